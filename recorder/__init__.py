@@ -1,0 +1,25 @@
+"""Project memory for people who work with coding agents.
+
+The names in `__all__` are the public interface. Every other module is internal.
+"""
+
+# Hooks import this package after every agent reply, so even `typing` waits until it is needed.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from recorder.errors import RecorderError
+    from recorder.model import Kind, Statement
+    from recorder.parser import parse
+    from recorder.project import Project
+
+__version__ = "0.1.0"
+__all__ = ["Kind", "Project", "RecorderError", "Statement", "parse"]
+
+_HOMES = {"Kind": "model", "Project": "project", "RecorderError": "errors", "Statement": "model", "parse": "parser"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'recorder' has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(f"recorder.{_HOMES[name]}"), name)

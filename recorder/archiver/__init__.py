@@ -1,0 +1,36 @@
+"""Archiving: old Notes and Done entries move, verbatim, to the end of the archive."""
+
+from recorder.document.entry import Entry
+from recorder.document.placement import oldest_first
+from recorder.document.progress import Progress
+from recorder.draft import Draft
+
+ARCHIVED_SECTIONS = ("notes", "done")
+
+
+def by_age(progress: Progress, name: str) -> list[Entry]:
+    """The entries under every heading of that name, oldest first."""
+    sections = [section for section in progress.sections if section.name == name]
+    return [entry for section in sections for entry in oldest_first(section)]
+
+
+def is_due(progress: Progress, threshold: int) -> bool:
+    return sum(len(section.entries) for section in progress.sections if section.name in ARCHIVED_SECTIONS) > threshold
+
+
+def archive(draft: Draft, keep: int | None = None, if_needed: bool = False) -> None:
+    progress = draft.progress
+    if if_needed and not is_due(progress, draft.settings.archive_threshold):
+        return
+    keep = draft.settings.archive_keep if keep is None else keep
+    for name in ARCHIVED_SECTIONS:
+        entries = by_age(progress, name)
+        leaving = set(entries[: max(0, len(entries) - keep)])
+        if leaving:
+            in_file_order = [entry for entry in progress.entries if entry in leaving]
+            draft.archive.append(name, in_file_order, draft.today)
+            progress.remove(*in_file_order)
+            draft.archived += in_file_order
+    if draft.archived and (fingerprints := progress.comment("merged")):
+        draft.archive.append_comment("merged", fingerprints)
+        progress.set_comment("merged", [])

@@ -1,0 +1,65 @@
+"""Mending what a crash or a git merge left between the two files."""
+
+from dataclasses import replace
+
+from recorder.archiver import ARCHIVED_SECTIONS, by_age
+from recorder.document.entry import Entry
+from recorder.draft import Draft
+from recorder.language import wording
+from recorder.model import OPEN, Kind
+
+
+def settle_leftovers(draft: Draft) -> None:
+    if not draft.archive.exists:
+        return
+    _finish_moves(draft)
+    for task in draft.progress.entries:
+        # An ID in a shape of the user's own is theirs to sort out; it is only warned about.
+        if task.id in draft.archive.ids and f"[#{task.id}]" in task.lines[0]:
+            twins = [twin for twin in draft.archive.with_id(task.id) if twin.label == task.label]
+            if twins:
+                _resolve_twin(draft, task, twins[0])
+
+
+def renumber(draft: Draft, task: Entry) -> None:
+    new = draft.progress.update(task, replace(task, label=draft.next_label()))
+    draft.add(
+        Entry(Kind.NOTE, draft.say("renumbered", old=task.label, new=new.label, text=task.text)), action="repaired"
+    )
+
+
+def _finish_moves(draft: Draft) -> None:
+    """The archive is written first, so an interrupted move leaves a section's oldest entries in both files."""
+    for name in ARCHIVED_SECTIONS:
+        used: set[int] = set()
+        moved = []
+        for entry in by_age(draft.progress, name):
+            copies = (copy for copy in draft.archive.containing(entry.text) if not copy.retired)
+            copy = next((copy for copy in copies if copy.verbatim == entry.verbatim and copy.line not in used), None)
+            if not copy:
+                break
+            used.add(copy.line)
+            moved.append(entry)
+        # Identical lines may be separate entries. If no more of them are left than archiving keeps, all stay.
+        complete = len(by_age(draft.progress, name)) <= draft.settings.archive_keep
+        if complete and len({entry.verbatim for entry in moved}) == 1 and not moved[0].label and not moved[0].date:
+            continue
+        draft.progress.remove(*moved)
+        for entry in moved:
+            draft.report("repaired", entry, draft.say("interrupted"))
+
+
+def _resolve_twin(draft: Draft, task: Entry, twin: Entry) -> None:
+    from recorder.merger.matching import Match, compare
+
+    if task.verbatim == twin.verbatim:
+        draft.progress.remove(task)
+    elif (
+        wording(task.text) in map(wording, twin.details)
+        or compare(task.text, twin.text, task.kind in OPEN) is Match.SAME
+    ):
+        draft.retire(task, "merged", draft.say("held_finished", id=twin.label))
+    else:
+        renumber(draft, task)
+        return
+    draft.report("repaired", task, draft.say("interrupted"))

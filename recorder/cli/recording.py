@@ -1,0 +1,65 @@
+"""The commands that fill the record: record, archive and init."""
+
+import datetime
+from typing import Annotated
+
+import typer
+
+from recorder import archiver, project
+from recorder.cli.options import Deltas, DryRun, Encoding, File, Json, Print, SaidBy, open_store
+from recorder.cli.reports import explain, report
+
+
+def _day(text: str | None) -> datetime.date | None:
+    if text is None:
+        return None
+    from recorder.parser.dates import read_date
+
+    if not (day := read_date(text, datetime.date.today())):
+        raise typer.BadParameter(f"{text!r} is not a date. Write it like 2026-03-02.", param_hint="--date")
+    return day
+
+
+def record(
+    deltas: Deltas = None,
+    speaker: SaidBy = None,
+    date: Annotated[str | None, typer.Option("--date", metavar="DATE", help="The date of the new entries.")] = None,
+    encoding: Encoding = None,
+    then_archive: Annotated[
+        bool, typer.Option("--archive", help="Archive afterwards, even below the threshold.")
+    ] = False,
+    explained: Annotated[bool, typer.Option("--explain", help="Show each statement with its kind and cues.")] = False,
+    print_files: Print = False,
+    file: File = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Sort a piece of conversation into progress.md."""
+    from recorder.cli.inputs import read_turns
+
+    day, store = _day(date), open_store(file)
+    result = project.record_turns(store, read_turns(deltas, speaker, encoding), day, then_archive, dry_run)
+    if explained and not as_json:
+        explain(result.statements)
+    idle = "nothing_new" if result.statements else "nothing_said"
+    report(result, store.location, dry_run, as_json, "recorded", idle, print_files)
+
+
+def archive(
+    keep: Annotated[int | None, typer.Option(min=0, metavar="N", help="How many Notes and how many Done stay.")] = None,
+    if_needed: Annotated[bool, typer.Option("--if-needed", help="Only if past the threshold.")] = False,
+    print_files: Print = False,
+    file: File = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Move old Notes and Done entries to the archive."""
+    store = open_store(file)
+    result = store.change(lambda draft: archiver.archive(draft, keep, if_needed), dry_run)
+    report(result, store.location, dry_run, as_json, idle="nothing_to_archive", print_files=print_files)
+
+
+def init(file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
+    """Create progress.md, or add its missing sections."""
+    store = open_store(file)
+    report(project.init(store, dry_run), store.location, dry_run, as_json)

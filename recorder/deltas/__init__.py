@@ -1,0 +1,1 @@
+"""Reading deltas: bytes and transcripts in, turns of speech out."""

@@ -1,0 +1,1 @@
+"""The two Markdown files as lossless documents: reading and printing one gives back its bytes."""

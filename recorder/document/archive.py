@@ -1,0 +1,187 @@
+"""The archive: searched as text, so that its size costs little, and changed only by appending."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from recorder.document.entry import KIND_NAMES, SECTION_OF, Entry, Form
+from recorder.document.fields import split_fields, write_fields
+from recorder.document.markdown import escape
+from recorder.document.outline import read_sections, section_named
+from recorder.document.progress import BOM, STAMP, newline_of
+from recorder.document.reading import iso_date, kind_named, read_entry
+from recorder.language import data
+from recorder.text.cleaning import split_lines
+
+# An ID among the marks, date and tags that open a line. This may find too many, never too few.
+_ID = re.compile(
+    r"\n(?:- \d{4}-\d\d-\d\d: \[#(?=\d)|[-*+|#\d\s.):/：年月日]{1,40}?(?:\[[^\]\n]{1,24}\][ :*]{0,4}){0,4}?\[?"
+    r"(?:#?(?:T|TODO|TASK|ID)-?|(?<![&\\])#))(\d{1,9})".replace(r"\s", r" \t")
+)
+_HEADING = re.compile(r"\n## [^\r\n]*")
+_RETIRED = re.compile(r"\s*- (Dropped|Edited|Confirmed|Merged) ?[(（]")
+_LOWER = bytes.maketrans(bytes(range(65, 91)), bytes(range(97, 123)))
+_PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum() and code != 10)
+_RECENT_LINES = 1000
+
+
+def without_stamp(text: str) -> str:
+    """The part of an archive that may only grow."""
+    match = STAMP.search(text, 0, 2000)
+    return text[: match.start("date")] + text[match.end() :] if match else text
+
+
+def ids_in(text: str) -> set[int]:
+    return set(map(int, _ID.findall("\n" + text)))
+
+
+class Archive:
+    def __init__(self, text: str, language: str = "en", newline: str = "\n") -> None:
+        self.old = text
+        self.added = ""
+        self._language = language
+        self._newline = newline_of(text) if text.strip() else newline
+
+    @property
+    def exists(self) -> bool:
+        return bool(self.added or (self.old and not self.old.isspace()))
+
+    def text(self, name: str, today: str) -> str:
+        if not self.added:
+            return self.old
+        if not self.old.strip():
+            title = f"# Project Archive: {escape(name)}{self._newline}_Last updated: {today}_{self._newline}"
+            return self.old + title + self.added
+        match = STAMP.search(self.old, 0, 2000)
+        old = self.old[: match.start("date")] + today + self.old[match.end("date") :] if match else self.old
+        return old + ("" if old.endswith(("\n", "\r")) else self._newline) + self.added
+
+    @cached_property
+    def ids(self) -> set[int]:
+        """Every number that may be a task ID, retired ones included."""
+        return ids_in(self.old)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return _read(split_lines(self.old.removeprefix(BOM)), 1)
+
+    @cached_property
+    def recent(self) -> list[Entry]:
+        lines = self._lines
+        return self.entries if len(lines) <= _RECENT_LINES else self._between(len(lines) - _RECENT_LINES, len(lines))
+
+    def containing(self, text: str) -> Iterator[Entry]:
+        """Entries whose first line may hold the text, newest first. Case and punctuation do not count."""
+        runs = re.split(r"[^\x00-\x7f\w]", text)
+        needle = max((_squeeze(run) for run in runs), key=len)
+        if not needle or len(self._lines) <= _RECENT_LINES:
+            yield from reversed(self.recent)
+            return
+        haystack = self._squeezed
+        end, index = len(haystack), len(self._lines) - 1
+        while (found := haystack.rfind(needle, 0, end)) >= 0:
+            index -= haystack.count(b"\n", found, end)
+            end = haystack.rfind(b"\n", 0, found) + 1
+            yield from self._at(index)
+
+    def with_id(self, number: int) -> list[Entry]:
+        """The archived tasks that hold this ID. Retired lines are history and do not."""
+        found = self.containing(str(number)) if number in self.ids else ()
+        return [entry for entry in found if entry.id == number and not entry.retired]
+
+    def append(self, section: str, entries: Iterable[Entry], today: str) -> None:
+        header: tuple[str, ...] = ()
+        self._open(section, today)
+        for entry in entries:
+            if entry.header != header:
+                header = entry.header
+                self._write(["", *header])
+            self._write(entry.lines)
+
+    def retire(self, entry: Entry, action: str, reason: str, today: str) -> None:
+        """Keep the old lines of an entry that a direct command removes or rewords."""
+        self.append("changes", [entry], today)
+        fields = write_fields({"kind": KIND_NAMES[entry.kind], "reason": reason}, self._language)
+        indent = entry.lines[0][: -len(entry.lines[0].lstrip())] + "  " * (entry.form is Form.BULLET)
+        self._write([f"{indent}- {action.title()}{fields}"])
+
+    def append_comment(self, name: str, values: list[str]) -> None:
+        self._write([f"<!-- recorder: {name} {' '.join(values)} -->"])
+
+    def _write(self, lines: Iterable[str]) -> None:
+        self.added += "".join(line if line.endswith(("\n", "\r")) else line + self._newline for line in lines)
+
+    def _open(self, section: str, today: str) -> None:
+        """Start a batch, unless the last one is of the same kind and day."""
+        text = self.added if "## " in self.added else self.old
+        last = _HEADING.match(text, max(text.rfind("\n## "), 0))
+        stamp = STAMP.search(self.old, 0, 2000)
+        first_day = not self.old.strip() or (stamp and stamp["date"] == today and last and not iso_date(last[0]))
+        ours = last and last[0].startswith("\n## Archived") and section_named(last[0][4:]) == section
+        if last and ours and (first_day or iso_date(last[0]) == today):
+            return
+        heading = data(self._language)["file"]["archive_headings"][section]
+        self._write(["", f"## {heading}" + (f" — {today}" if self.old.strip() else "")])
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.old.split("\n")
+
+    @cached_property
+    def _squeezed(self) -> bytes:
+        return _squeeze(self.old)
+
+    @cached_property
+    def _heading_lines(self) -> list[int]:
+        indexes, index, position = [], 0, 0
+        for match in _HEADING.finditer(self.old):
+            index += self.old.count("\n", position, match.start() + 1)
+            position = match.start() + 1
+            indexes.append(index)
+        return indexes
+
+    def _at(self, index: int) -> list[Entry]:
+        """The entry that starts on one line, read with just enough of its surroundings."""
+        lines = self._lines
+        start, end = index, index + 1
+        while start and lines[start].lstrip().startswith("|") and lines[start - 1].lstrip().startswith("|"):
+            start -= 1
+        while end < min(len(lines), index + 200) and not (lines[end][:2] == lines[index][:2] != "  "):
+            end += 1
+        if lines[index].lstrip().startswith("|"):
+            end += 1
+        return [entry for entry in self._between(start, end) if entry.line == index + 1]
+
+    def _between(self, start: int, end: int) -> list[Entry]:
+        above = bisect_right(self._heading_lines, start - 1)
+        heading = self._lines[self._heading_lines[above - 1]] if above else ""
+        return _read([line + "\n" for line in (heading, *self._lines[start:end])], start)
+
+
+def _squeeze(text: str) -> bytes:
+    return text.encode().translate(_LOWER, _PUNCTUATION)
+
+
+def _read(lines: list[str], first_line: int) -> list[Entry]:
+    entries: list[Entry] = []
+    for section in read_sections(lines, everything=True, first_line=first_line):
+        for entry in section.entries:
+            if section.name != "changes":
+                entries.append(entry)
+            elif _RETIRED.match(entry.lines[0]) and entries and entries[-1].form is Form.ROW:
+                entries[-1] = _retired(replace(entries[-1], lines=entries[-1].lines + entry.lines))
+            else:
+                entries.append(_retired(entry))
+    return entries
+
+
+def _retired(entry: Entry) -> Entry:
+    """An old line under Archived Changes, read as what it was. The line below it says what happened."""
+    match = _RETIRED.match(entry.lines[-1]) if len(entry.lines) > 1 else None
+    if not match:
+        return replace(entry, retired="edited")
+    kind = kind_named(split_fields(entry.lines[-1].strip())[1].get("kind", "")) or entry.kind
+    old = read_entry(entry.lines[:-1], SECTION_OF[kind], entry.form, entry.header)
+    return replace(old, kind=kind, line=entry.line, retired=match[1].lower())

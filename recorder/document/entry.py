@@ -1,0 +1,81 @@
+"""An entry: its lines as they stand in the file, and what they mean."""
+
+import re
+import zlib
+from dataclasses import dataclass, field
+from enum import Enum
+
+from recorder.document.markdown import unescape
+from recorder.language import wording
+from recorder.model import TASKS, Kind
+
+SECTIONS = ("pinned", "decisions", "todo", "doing", "done", "risks", "notes", "index")
+TASK_SECTIONS = ("todo", "doing", "done")
+SECTION_OF = {
+    Kind.PINNED: "pinned",
+    Kind.DECISION: "decisions",
+    Kind.TODO: "todo",
+    Kind.DOING: "doing",
+    Kind.DONE: "done",
+    Kind.RISK: "risks",
+    Kind.ASSUMPTION: "risks",
+    Kind.NEEDS_CONFIRMATION: "notes",
+    Kind.NOTE: "notes",
+}
+KIND_NAMES = {kind: kind.title().replace("_", "-") for kind in Kind} | {Kind.TODO: "TODO"}
+DEFAULT_PRIORITY = "P1"
+
+_NUMBERED = re.compile(r"(?:T|TODO|TASK|ID)?[-_]?(\d{1,9})[a-z]?", re.IGNORECASE)
+_SUB_BULLET = re.compile(r"^\s*(?:[-*+]\s+)?")
+
+
+class Form(Enum):
+    BULLET = "bullet"
+    ROW = "row"
+    BLOCK = "block"
+
+
+@dataclass(eq=False)
+class Entry:
+    kind: Kind
+    text: str
+    # The task's ID as written, without "#": "7", "T004", "20b".
+    label: str = ""
+    date: str = ""
+    priority: str = ""
+    fields: dict[str, str] = field(default_factory=dict)
+    lines: list[str] = field(default_factory=list)
+    line: int = 0
+    # Where it stands. A ticked task may have been left in "todo".
+    section: str = ""
+    form: Form = Form.BULLET
+    # The header and rule of the table that holds a row.
+    header: tuple[str, ...] = ()
+    # For an old line under Archived Changes: "dropped", "edited", "confirmed" or "merged".
+    retired: str = ""
+
+    @property
+    def id(self) -> int | None:
+        return number_of(self.label)
+
+    @property
+    def ref(self) -> str:
+        """A handle that stays the same wherever the entry moves."""
+        if self.id is not None:
+            return self.label if self.label[-1].isalpha() else str(self.id)
+        letter = "t" if self.kind in TASKS else self.kind[0]
+        return f"{letter}-{zlib.crc32((self.date + wording(self.text)).encode()) >> 12:05x}"
+
+    @property
+    def details(self) -> list[str]:
+        return [unescape(_SUB_BULLET.sub("", line).strip()) for line in self.lines[1:] if line.strip()]
+
+    @property
+    def verbatim(self) -> tuple[str, ...]:
+        """The lines, without the differences in line ends and trailing space that git and editors make."""
+        return tuple(line.rstrip() for line in self.lines if line.strip())
+
+
+def number_of(label: str) -> int | None:
+    match = _NUMBERED.fullmatch(label)
+    return int(match[1]) if match else None

@@ -1,0 +1,96 @@
+"""Where in a section a new entry goes, and which way the section runs."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from recorder.document.entry import Entry, Form
+from recorder.document.markdown import HEADING, RULE, TABLE_RULE
+from recorder.document.outline import Section, section_named
+from recorder.document.reading import is_placeholder, iso_date
+from recorder.model import Kind
+
+
+def newest_first(entries: Sequence[Entry]) -> bool | None:
+    """The order that the dates show, if they show one."""
+    dates = [entry.date for entry in entries if entry.date]
+    balance = sum((earlier > later) - (earlier < later) for earlier, later in pairwise(dates))
+    return balance > 0 if balance else None
+
+
+def runs_backwards(section: Section) -> bool:
+    if section.name not in ("done", "notes", "decisions"):
+        return False
+    shown = newest_first(section.entries)
+    return section.name == "done" if shown is None else shown
+
+
+def oldest_first(section: Section) -> list[Entry]:
+    """An undated entry counts as being as old as the one before it."""
+    entries = section.entries[:: -1 if runs_backwards(section) else 1]
+    dates, date = {}, ""
+    for entry in entries:
+        date = dates[entry] = entry.date or date
+    return sorted(entries, key=dates.__getitem__)
+
+
+def make_room(section: Section, entry: Entry, backwards: bool, newline: str) -> tuple[int, Entry | None]:
+    """The index for the entry and the neighbour to imitate. Placeholders go, and a day's heading may come."""
+    blocks = section.blocks
+    start, end = _group_for(section, entry, backwards, newline)
+    order = range(start, end) if backwards else range(end - 1, start - 1, -1)
+    beyond = None
+    for index in order:
+        if isinstance(neighbour := blocks[index], Entry):
+            # An entry with an earlier date goes among its own days, so that it cannot turn the order round.
+            if entry.section not in ("done", "notes", "decisions") or neighbour.date <= entry.date:
+                return index + (not backwards), neighbour
+            beyond = index + backwards, neighbour
+    if beyond:
+        return beyond
+    kept = [block for block in blocks[start:end] if not (isinstance(block, str) and _is_filler(block))]
+    blocks[start:end] = kept
+    index = start + max((at + 1 for at, block in enumerate(kept) if _is_intro(str(block))), default=0)
+    above = str(blocks[index - 1]).splitlines(keepends=True)
+    if len(above) == 2 and TABLE_RULE.match(above[1]):
+        return index, Entry(entry.kind, "", lines=[""], form=Form.ROW, header=tuple(above))
+    return index, next((other for other in section.entries if other.form is not Form.ROW), None)
+
+
+def _is_filler(line: str) -> bool:
+    return is_placeholder(line) or line.strip() in ("-", "*", "- [ ]")
+
+
+def _is_intro(block: str) -> bool:
+    return bool(block.strip()) and not RULE.match(block) and not block.lstrip().startswith("<!-- recorder:")
+
+
+def _group_for(section: Section, entry: Entry, backwards: bool, newline: str) -> tuple[int, int]:
+    """The blocks under the sub-heading that suits the entry, else those above all sub-headings."""
+    blocks = section.blocks
+    if not section.grouped:
+        return 1, len(blocks)
+    groups = {
+        index: match
+        for index, block in enumerate(blocks)
+        if index and type(block) is str and (match := HEADING.match(block))
+    }
+    bounds = [*groups, len(blocks)]
+    for start, end in pairwise(bounds):
+        if _suits(groups[start][2], entry):
+            return start + 1, end
+    if groups and entry.date and all(iso_date(match[2]) for match in groups.values()):
+        last = max(index for index, block in enumerate(blocks) if isinstance(block, Entry) or index in groups)
+        index = bounds[0] if backwards else last + 1
+        sample = groups[bounds[0]]
+        blocks.insert(index, f"{sample[0][: sample.start(2)]}{entry.date}{newline}")
+        return index + 1, index + 1
+    return 1, bounds[0]
+
+
+def _suits(title: str, entry: Entry) -> bool:
+    if entry.kind in (Kind.RISK, Kind.ASSUMPTION):
+        return section_named(title) == f"{entry.kind}s"
+    if priority := re.search(r"\bP\d\b", title):
+        return priority[0] == entry.priority
+    return bool(entry.date) and iso_date(title) == entry.date

@@ -1,0 +1,248 @@
+"""progress.md as a document that can be edited entry by entry."""
+
+import datetime
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from recorder.document.entry import SECTION_OF, SECTIONS, Entry, Form
+from recorder.document.markdown import HEADING, escape, unescape
+from recorder.document.outline import Section, read_sections
+from recorder.document.placement import make_room, runs_backwards
+from recorder.document.reading import is_placeholder, read_entry
+from recorder.document.writing import Style, sub_line, write_entry
+from recorder.language import data, language_of
+from recorder.model import Kind
+from recorder.text.cleaning import CHINESE, split_lines
+
+BOM = "\ufeff"
+STAMP = re.compile(
+    r"^[ \t>*_\ufeff-]*(?:Last[ -]updated|最[后後]更新(?:时间|時間)?|更新(?:时间|時間))[*_:： ]*"
+    r"(?P<date>\d{4}-\d\d-\d\d)(?P<time>[ T]\d\d:\d\d(?P<seconds>:\d\d)?)?",
+    re.IGNORECASE | re.MULTILINE,
+)
+COMMENT = re.compile(r"[ \t]*<!-- recorder: (last-id|merged) ([0-9a-f ]+) -->\s*$")
+
+
+def newline_of(text: str) -> str:
+    match = re.search(r"\r\n|\n|\r", text)
+    return match[0] if match else "\n"
+
+
+class Progress:
+    def __init__(self, text: str, language: str = "en") -> None:
+        """`language` is used only if the file has no style of its own yet."""
+        self.newline = newline_of(text)
+        self._bom = BOM if text.startswith(BOM) else ""
+        lines = split_lines(text.removeprefix(BOM))
+        self._open_end = ""
+        if lines and not lines[-1].endswith(("\n", "\r")):
+            self._open_end = lines[-1] = lines[-1] + self.newline
+        self.sections = read_sections(lines)
+        self.language = self._own_language() or language
+        self.is_new = False
+        self._backwards: dict[Section, bool] = {}
+        self._homes = {entry: section for section in self.sections for entry in section.entries}
+
+    def __str__(self) -> str:
+        blocks = (block for section in self.sections for block in section.blocks)
+        text = "".join(block if isinstance(block, str) else "".join(block.lines) for block in blocks)
+        if self._open_end and text.endswith(self._open_end):
+            text = text.removesuffix(self.newline)
+        return self._bom + text
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for section in self.sections for entry in section.entries]
+
+    @property
+    def is_blank(self) -> bool:
+        """Empty, or nothing but a title."""
+        lines = [line for line in split_lines(str(self).removeprefix(BOM)) if line.strip() and not STAMP.match(line)]
+        return not self._known and len(lines) <= 1 and all(map(HEADING.match, lines))
+
+    @property
+    def is_foreign(self) -> bool:
+        return not self._known and not self.is_blank
+
+    @property
+    def missing_sections(self) -> list[str]:
+        return [name for name in SECTIONS if not self.section(name)]
+
+    @property
+    def last_id(self) -> int:
+        counted = [int(value) for value in self.comment("last-id") if value.isdigit()]
+        return max([0, *counted, *(entry.id or 0 for entry in self._homes)])
+
+    @property
+    def title(self) -> str:
+        """The project's name, as the first heading gives it."""
+        match = next(filter(None, (HEADING.match(str(one.blocks[0])) for one in self.sections if one.blocks)), None)
+        return unescape(match[2].strip().removeprefix("Project:").strip()) if match and match[1] == "#" else ""
+
+    def heading(self, name: str) -> str:
+        return str(data(self.language)["file"]["headings"][name])
+
+    def section(self, name: str) -> Section | None:
+        return next((section for section in self.sections if section.name == name), None)
+
+    def fill_in(self, name: str, now: datetime.datetime) -> None:
+        """Give a blank file the template."""
+        self.is_new = True
+        preamble = self.sections[-1].blocks
+        if not any(HEADING.match(str(block)) for block in preamble):
+            preamble.insert(0, f"# Project: {escape(name)}{self.newline}")
+        if not STAMP.search(str(self)):
+            title = next(index for index, block in enumerate(preamble) if HEADING.match(str(block)))
+            preamble.insert(title + 1, f"_Last updated: {now:%Y-%m-%d %H}:00_{self.newline}")
+        for section in SECTIONS:
+            self.add_section(section)
+        self.set_comment("last-id", ["0"])
+
+    def add_section(self, name: str) -> Section:
+        """After the nearest section that comes before it in the template."""
+        earlier = (self.section(other) for other in reversed(SECTIONS[: SECTIONS.index(name)]))
+        previous = next(filter(None, earlier), None)
+        if previous:
+            index = self.sections.index(previous) + 1
+        else:
+            index = self.sections.index(self._known[0]) if self._known else len(self.sections)
+        sample = HEADING.match(str(self._known[0].blocks[0])) if self._known else None
+        marks = sample[0][: sample.start(2)] if sample else "## "
+        section = Section(name, [marks + self.heading(name) + self.newline])
+        above = self.sections[index - 1].blocks
+        trailer: list[Entry | str] = []
+        while above and COMMENT.match(str(above[-1])):
+            trailer.insert(0, above.pop())
+        if above and str(above[-1]).strip():
+            above.append(self.newline)
+        if trailer or index < len(self.sections):
+            section.blocks += [self.newline, *trailer]
+        self.sections.insert(index, section)
+        return section
+
+    def add(self, entry: Entry, details: Iterable[str] = ()) -> Entry:
+        """Write the entry into the section of its kind, and return it as it now reads."""
+        name = SECTION_OF[entry.kind]
+        own = self.section("assumptions") if entry.kind is Kind.ASSUMPTION else None
+        section = own or self.section(name) or self.add_section(name)
+        entry = replace(entry, section=section.name)
+        if entry.lines[:1] and (details := list(details)):
+            entry.lines = entry.lines + [sub_line(detail, entry.lines[0], self.newline) for detail in details]
+        if section not in self._backwards:
+            self._backwards[section] = runs_backwards(section)
+        index, neighbour = make_room(section, entry, self._backwards[section], self.newline)
+        if not entry.lines:
+            head = neighbour.lines[0] if neighbour else self._indent(section) + "- "
+            entry.lines = ["", *(sub_line(detail, head, self.newline) for detail in details)]
+        written = self._written(entry, section, neighbour)
+        spaced: list[Entry | str] = [written]
+        if written.form is Form.BLOCK:
+            spaced.insert(0 if isinstance(section.blocks[index - 1], Entry) else 1, self.newline)
+        section.blocks[index:index] = spaced
+        return written
+
+    def update(self, old: Entry, new: Entry, details: Iterable[str] = ()) -> Entry:
+        """Rewrite an entry in its place, or in another section if its kind has changed."""
+        if new.kind is not old.kind:
+            self.remove(old)
+            return self.add(new, details)
+        section = self._homes.pop(old)
+        added = [sub_line(detail, old.lines[0], self.newline) for detail in details]
+        if old.form is not Form.ROW and _meaning(old) == _meaning(new):
+            written = replace(old, lines=old.lines + added)
+            self._homes[written] = section
+        else:
+            written = self._written(replace(new, lines=old.lines + added), section, old)
+        section.blocks[section.blocks.index(old)] = written
+        return written
+
+    def remove(self, *entries: Entry) -> None:
+        if len(entries) == 1 and entries[0].form is not Form.BLOCK:
+            self._homes.pop(entries[0]).blocks.remove(entries[0])
+            return
+        leaving = set(entries)
+        for section in {self._homes.pop(entry) for entry in entries}:
+            kept: list[Entry | str] = []
+            after_gap = False
+            for block in section.blocks:
+                if block in leaving:
+                    after_gap = kept[-1] == self.newline
+                elif after_gap and block == self.newline:
+                    after_gap = False
+                else:
+                    kept.append(block)
+                    after_gap = False
+            section.blocks = kept
+
+    def comment(self, name: str) -> list[str]:
+        """The values of our comment of that name."""
+        return [value for _, _, match in self._comments(name) for value in match[2].split()]
+
+    def set_comment(self, name: str, values: list[str]) -> None:
+        line = f"<!-- recorder: {name} {' '.join(values)} -->{self.newline}"
+        found = list(self._comments(name))
+        for section, index, _ in reversed(found):
+            section.blocks[index : index + 1] = [line] if values and (section, index) == found[-1][:2] else []
+        if values and not found:
+            blocks = self.sections[-1].blocks
+            if COMMENT.match(str(blocks[-1])):
+                blocks.insert(len(blocks) - (name != "last-id"), line)
+            else:
+                blocks += [self.newline, line] if str(blocks[-1]).strip() else [line]
+
+    def stamp(self, now: datetime.datetime) -> None:
+        """Bring the Last updated line, if there is one, up to date in its own format."""
+        for section in self.sections:
+            for index, block in enumerate(section.blocks):
+                if isinstance(block, str) and (match := STAMP.match(block)):
+                    time = f"{match['time'][0]}{now:%H}:00{':00' if match['seconds'] else ''}" if match["time"] else ""
+                    section.blocks[index] = f"{block[: match.start('date')]}{now:%Y-%m-%d}{time}{block[match.end() :]}"
+                    return
+
+    def point_to(self, archive_name: str) -> None:
+        section = self.section("index") or self.add_section("index")
+        if any(archive_name in str(block) for block in section.blocks):
+            return
+        section.blocks = [
+            block for block in section.blocks if not is_placeholder(re.sub("Archive[:：]", "", str(block), count=1))
+        ]
+        index, _ = make_room(section, Entry(Kind.NOTE, ""), False, self.newline)
+        colon = data(self.language)["file"]["colon"]
+        section.blocks.insert(index, f"{self._indent(section)}- Archive{colon}./{archive_name}{self.newline}")
+
+    @property
+    def _known(self) -> list[Section]:
+        return [section for section in self.sections if section.name not in ("", "changes")]
+
+    def _comments(self, name: str) -> Iterator[tuple[Section, int, re.Match[str]]]:
+        for section in self.sections:
+            for index, block in enumerate(section.blocks):
+                if type(block) is str and (match := COMMENT.match(block)) and match[1] == name:
+                    yield section, index, match
+
+    def _indent(self, section: Section) -> str:
+        return str(section.blocks[0]).partition("#")[0]
+
+    def _written(self, entry: Entry, section: Section, neighbour: Entry | None) -> Entry:
+        form = neighbour.form if neighbour else Form.BULLET
+        others = tuple(section.entries) if form is not Form.BULLET else ()
+        lines = write_entry(entry, Style(self.language, self.newline, self._indent(section), neighbour, others))
+        written = read_entry(lines, section.name, form, neighbour.header if neighbour else ())
+        self._homes[written] = section
+        return written
+
+    def _own_language(self) -> str:
+        headings = [str(section.blocks[0]).strip() for section in self._known]
+        if any(map(CHINESE.search, headings)):
+            return "zh"
+        entries = self.entries
+        # A file that we started in English stays English, whatever is recorded into it.
+        started_here = len(headings) == len(SECTIONS) and self.comment("last-id")
+        if started_here and not any("（Added：" in entry.lines[0] for entry in entries):
+            return "en"
+        return language_of(" ".join(entry.text for entry in entries[:50])) if headings else ""
+
+
+def _meaning(entry: Entry) -> tuple[object, ...]:
+    return entry.text, entry.label, entry.date, entry.priority, entry.fields

@@ -1,0 +1,162 @@
+"""Writing one entry in the form of its neighbours."""
+
+import re
+from dataclasses import dataclass
+
+from recorder.document.entry import DEFAULT_PRIORITY, KIND_NAMES, Entry, Form
+from recorder.document.fields import ORDER, write_fields
+from recorder.document.markdown import BULLET, HEADING, cells, escape, indent_of
+from recorder.document.reading import BLOCK_FIELD, column_named, column_roles, state_named
+from recorder.language import data
+from recorder.model import OPEN, TASKS, Kind
+
+_STATES = {Kind.TODO: "OPEN", Kind.DOING: "DOING", Kind.DONE: "DONE"}
+_DATED = (Kind.DECISION, Kind.DONE, Kind.NOTE)
+_MARKED = (Kind.RISK, Kind.ASSUMPTION, Kind.NEEDS_CONFIRMATION)
+
+
+@dataclass(frozen=True)
+class Style:
+    language: str
+    newline: str
+    indent: str
+    # The entry to imitate, and the others of its section for their words.
+    neighbour: Entry | None = None
+    others: tuple[Entry, ...] = ()
+
+
+def write_entry(entry: Entry, style: Style) -> list[str]:
+    """The entry's lines. Its `lines` hold the old ones, if any; all but the first are carried over."""
+    form = style.neighbour.form if style.neighbour else Form.BULLET
+    if style.neighbour and form is Form.ROW:
+        return [_row(entry, style, style.neighbour) + style.newline]
+    below = [_restated(line, entry, style) for line in entry.lines[1:]] if entry.form is Form.BLOCK else entry.lines[1:]
+    below = [sub_line(detail, "", style.newline) for detail in _unnamed_cells(entry)] + below
+    if style.neighbour and form is Form.BLOCK:
+        head, *fields = _block(entry, style, style.neighbour)
+        return [head + style.newline, *(field + style.newline for field in fields), *below]
+    head = _bullet(entry, style)
+    shallowest = min((indent_of(line) for line in below if line.strip()), default=0)
+    shift = " " * (indent_of(head) + 2 - shallowest) if shallowest <= indent_of(head) else ""
+    return [head + style.newline, *(shift + line if line.strip() else line for line in below)]
+
+
+def sub_line(text: str, head: str, newline: str) -> str:
+    """A detail bullet to stand under the line `head`."""
+    bullet = BULLET.match(head)
+    indent = bullet[1] + " " * (len(bullet[2]) + 1) if bullet else "" if HEADING.match(head) else "  "
+    return f"{indent}- {escape(text)}{newline}"
+
+
+def _bullet(entry: Entry, style: Style) -> str:
+    sample = style.neighbour.lines[0] if style.neighbour else ""
+    bullet = BULLET.match(sample)
+    indent, mark = bullet.groups() if bullet else (style.indent, "-")
+    if mark[0].isdigit() and style.neighbour and entry.lines[:1] != style.neighbour.lines[:1]:
+        mark = f"{int(mark[:-1]) + 1}{mark[-1]}"
+    opening = sample[bullet.end() :] if bullet else ""
+    box = ""
+    if entry.kind in TASKS and re.match(r"\[[ xX]\] ", opening):
+        box = "[x] " if entry.kind is Kind.DONE else "[ ] "
+    return f"{indent}{mark} {box}{_prefix(entry, style, opening)}{_body(entry, style, dated=entry.kind in _DATED)}"
+
+
+def _prefix(entry: Entry, style: Style, sample: str) -> str:
+    label = [f"[#{entry.label}]"] if entry.label else []
+    if entry.kind in OPEN:
+        gap = " " if re.match(r"\[P\d\] \[", sample) else ""
+        return gap.join([f"[{entry.priority or DEFAULT_PRIORITY}]", f"[{_STATES[entry.kind]}]", *label]) + " "
+    if entry.kind in _DATED and entry.date:
+        return " ".join([f"[{entry.date}]" if re.match(r"\[\d{4}-", sample) else f"{entry.date}:", *label, ""])
+    return " ".join([*label, ""])
+
+
+def _body(entry: Entry, style: Style, dated: bool, elsewhere: tuple[str, ...] = ()) -> str:
+    """The text and those fields that have no place `elsewhere`."""
+    fields = {**entry.fields, "added": "" if dated else entry.fields.get("added", entry.date)}
+    marker = KIND_NAMES[entry.kind] + data(style.language)["file"]["colon"] if entry.kind in _MARKED else ""
+    tail = write_fields({name: value for name, value in fields.items() if name not in elsewhere}, style.language)
+    return f"{marker}{escape(entry.text)}{tail}"
+
+
+def _label_like(entry: Entry, sample: str) -> str:
+    """Our number in the shape of a neighbour's ID: 12 beside "T008" is "T012"."""
+    shape = re.search(r"(#|(?:T|TODO|TASK|ID)-?|^)(\d+)", sample)
+    if not entry.label.isdigit():
+        return entry.label
+    return shape[1] + entry.label.zfill(len(shape[2]) if shape[2][0] == "0" else 0) if shape else f"#{entry.label}"
+
+
+def _state_word(entry: Entry, style: Style) -> str:
+    """The word that this section already uses for the entry's state."""
+    for other in style.others:
+        words = [match[2] for match in map(BLOCK_FIELD.match, other.lines) if match]
+        for word in cells(other.lines[0]) if other.form is Form.ROW else words:
+            if state_named(word) is entry.kind:
+                return word.strip()
+    return _STATES.get(entry.kind, "")
+
+
+def _row(entry: Entry, style: Style, neighbour: Entry) -> str:
+    roles = column_roles(neighbour.header[0])
+    sample = dict(zip(roles, cells(neighbour.lines[0]), strict=False))
+    label = f"[#{entry.label}] " if entry.label and "id" not in roles else ""
+    if entry.priority not in ("", DEFAULT_PRIORITY) and "priority" not in roles and entry.kind in OPEN:
+        label = f"[{entry.priority}]{label or ' '}"
+    same_table = entry.header == neighbour.header
+    details = entry.details + ([] if same_table else _unnamed_cells(entry))
+    values = {
+        **{name: escape(value) for name, value in entry.fields.items()},
+        "id": _label_like(entry, sample.get("id", "")) if entry.label else "",
+        "state": _state_word(entry, style),
+        "date": entry.date,
+        "priority": entry.priority,
+        "text": label + _body(entry, style, "date" in roles, tuple(roles)),
+    }
+    if details:
+        text = escape(entry.text)
+        values["text"] = values["text"].replace(text, "; ".join([text, *map(escape, details)]), 1)
+    old = (cells(entry.lines[0]) if same_table else []) + [""] * len(roles)
+    row = [values.get(role) or ("" if role in ORDER else old[index]) for index, role in enumerate(roles)]
+    return style.indent + "| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |"
+
+
+def _unnamed_cells(entry: Entry) -> list[str]:
+    """What a row holds in columns that we do not know, so that it survives a move out of its table."""
+    if entry.form is not Form.ROW or not entry.lines:
+        return []
+    columns = zip(cells(entry.header[0]), column_roles(entry.header[0]), cells(entry.lines[0]), strict=False)
+    return [f"{name}: {value}" for name, role, value in columns if value and not role]
+
+
+def _block(entry: Entry, style: Style, neighbour: Entry) -> list[str]:
+    marks = neighbour.lines[0].split()[0]
+    present = {column_named(match[1]) for match in map(BLOCK_FIELD.match, entry.lines[1:]) if match}
+    fields = {"date": entry.date} if entry.label else {}
+    if entry.kind in OPEN:
+        fields = {"state": _state_word(entry, style), "priority": entry.priority or DEFAULT_PRIORITY, **fields}
+    shaped = next((other.lines[0] for other in style.others if other.label and other.label in other.lines[0]), "")
+    prefix = f"{_label_like(entry, shaped)}: " if entry.label else f"{entry.date} - " if entry.date else ""
+    names = {"state": "Status", "priority": "Priority", "date": "Date"}
+    return [
+        f"{style.indent}{marks} {prefix}{_body(entry, style, True, tuple(present))}",
+        *(
+            f"{style.indent}**{names[role]}**: {value}"
+            for role, value in fields.items()
+            if value and role not in present
+        ),
+    ]
+
+
+def _restated(line: str, entry: Entry, style: Style) -> str:
+    """A block's own field line, brought up to date."""
+    match = BLOCK_FIELD.match(line)
+    if not match:
+        return line
+    role, old = column_named(match[1]), match[2].strip()
+    value = {
+        "state": "" if state_named(old) is entry.kind else _state_word(entry, style),
+        "priority": entry.priority if re.fullmatch(r"P\d", old) or entry.priority == "P0" else "",
+        "date": entry.date if entry.kind is Kind.DONE else "",
+    }.get(role, escape(entry.fields.get(role, "")))
+    return line[: match.start(2)] + value + style.newline if value and value != escape(old) else line

@@ -1,0 +1,96 @@
+"""Faults in one version of the record, and promises broken between two."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from recorder.document.archive import Archive, without_stamp
+from recorder.document.entry import KIND_NAMES, Entry
+from recorder.document.markdown import BULLET, FENCE
+from recorder.document.progress import Progress
+from recorder.document.reading import is_placeholder
+from recorder.model import TASKS
+from recorder.text.cleaning import shorten
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    line: int
+    message: str
+    is_error: bool = True
+    in_archive: bool = False
+    # The entry at fault, or the one that was lost.
+    entry: Entry | None = None
+
+
+def describe(entry: Entry) -> str:
+    return f'{KIND_NAMES[entry.kind]}{" #" + entry.label if entry.label else ""} "{shorten(entry.text, 60)}"'
+
+
+def identity(task: Entry) -> str:
+    """What two tasks must not share: "T004" and "#4" clash, "#20" and "#20b" do not."""
+    return task.ref if task.id is not None else ""
+
+
+def duplicate_ids(progress: Progress, archive: Archive) -> Iterator[Finding]:
+    seen: dict[str, Entry] = {}
+    for task in progress.entries:
+        if task.id is None:
+            continue
+        first = seen.setdefault(identity(task), task)
+        if first is not task:
+            yield Finding("duplicate-id", task.line, f"ID #{task.label} is also on line {first.line}", entry=task)
+        elif twin := next((twin for twin in archive.with_id(task.id) if identity(twin) == identity(task)), None):
+            # A line that only points into the archive is no second task.
+            if "archived" not in task.lines[0].lower().replace(task.text.lower(), ""):
+                message = f"ID #{task.label} is also in the archive, on line {twin.line}"
+                yield Finding("duplicate-id", task.line, message, entry=task)
+
+
+def malformed_lines(progress: Progress) -> Iterator[Finding]:
+    line = 1
+    for section in progress.sections:
+        for block in section.blocks:
+            if isinstance(block, Entry):
+                if block.kind in TASKS and not block.label and ("[#" in block.text[:24] or block.text[:2] == "[P"):
+                    yield Finding("malformed", line, "this task's prefix is not like [P1][OPEN][#1]", False)
+                line += len(block.lines)
+                continue
+            size = max(block.count("\n"), block.count("\r"), 1)
+            opening = block.lstrip()
+            if size == 1 and (FENCE.match(block) or (opening.startswith("<!--") and "-->" not in block)):
+                yield Finding("malformed", line, "this fence or comment is never closed", False)
+            elif section.name and _is_broken_bullet(opening):
+                yield Finding("malformed", line, 'this line is not read as an entry; start it with "- "', False)
+            line += size
+
+
+def _is_broken_bullet(line: str) -> bool:
+    looks_like_one = line.startswith(("[P", "[#")) or (line[:1] == "-" and line[1:2] not in "- \r\n")
+    return looks_like_one and not BULLET.match(line) and not is_placeholder(line)
+
+
+def lost_entries(old: list[Entry], kept: list[Entry]) -> Iterator[Entry]:
+    """Old entries that were kept neither verbatim nor as a task of the same ID."""
+    lines = Counter(entry.verbatim for entry in kept)
+    missing = []
+    for entry in old:
+        lines[entry.verbatim] -= 1
+        if lines[entry.verbatim] < 0:
+            missing.append(entry)
+    identities = {identity(entry) for entry in kept} - {""} if missing else set()
+    return (entry for entry in missing if identity(entry) not in identities)
+
+
+def appended_to(old: str, new: str) -> str | None:
+    """What the archive gained, or None if it did more than grow."""
+    old, new = without_stamp(old), without_stamp(new)
+    if not new.startswith(old):
+        return None
+    gained = new[len(old) :]
+    start = old.rfind("\n## ")
+    if start < 0 or not gained:
+        return gained
+    # The new lines may continue under the last old heading, and are read with it.
+    return old[start + 1 :].partition("\n")[0] + "\n" + gained

@@ -1,0 +1,70 @@
+"""The language files: everything that recorder knows about Chinese and English is in the two TOML files here."""
+
+import os
+import re
+from functools import cache, lru_cache
+from typing import Any
+
+from recorder.text.cleaning import CHINESE, NARROW
+
+LANGUAGES = ("en", "zh")
+
+_NEUTRAL = re.compile(r"[\s*_`\"'\\,;:!?()\[\]、「」『』【】《》…]+|\.(?!\d)")
+
+
+@cache
+def data(language: str) -> dict[str, Any]:
+    import tomllib
+
+    with open(os.path.join(os.path.dirname(__file__), f"{language}.toml"), "rb") as file:
+        return tomllib.load(file)
+
+
+def items(text: str) -> list[str]:
+    """The members of a list in a language file, which commas or line ends separate."""
+    lines = (line for line in text.split("\n") if not line.startswith("# "))
+    return [item for line in lines for item in map(str.strip, line.split(",")) if item]
+
+
+@cache
+def lists(table: str) -> dict[str, list[str]]:
+    """One table of lists, such as "words", with the members of all languages together."""
+    merged: dict[str, list[str]] = {}
+    for language in LANGUAGES:
+        for name, members in data(language).get(table, {}).items():
+            merged.setdefault(name, []).extend(items(members))
+    return merged
+
+
+@cache
+def meanings(table: str) -> dict[str, str]:
+    """The reverse of `lists`: from each member to the name of its list."""
+    return {member: name for name, members in lists(table).items() for member in members}
+
+
+def say(language: str, message: str, **values: object) -> str:
+    return str(data(language)["messages"][message]).format(**values)
+
+
+def language_of(text: str) -> str:
+    """Chinese text is full of English terms and paths, so a modest share of characters decides."""
+    sample = text[:4000]
+    return "zh" if len(CHINESE.findall(sample)) * 2 > len(re.findall("[A-Za-z]+", sample)) else "en"
+
+
+@cache
+def _folding() -> dict[int, int]:
+    pairs = "".join(data("zh")["script"]["traditional_simplified"].split())
+    lower = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
+    return NARROW | lower | str.maketrans(pairs[::2], pairs[1::2])
+
+
+def fold(text: str) -> str:
+    """Lower case, half-width and Simplified, character for character, so that positions carry over."""
+    return text.lower() if text.isascii() else text.translate(_folding())
+
+
+@lru_cache(maxsize=65536)
+def wording(text: str) -> str:
+    """What two texts share when they differ only in case, script, spacing, emphasis or punctuation."""
+    return _NEUTRAL.sub("", fold(text).lower()) or text

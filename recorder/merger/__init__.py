@@ -1,0 +1,1 @@
+"""Merging: statements in, changes to the record out."""

@@ -1,0 +1,116 @@
+"""Merging a delta's statements into the record, one after another."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from recorder.document.entry import Entry
+from recorder.draft import Draft
+from recorder.language import wording
+from recorder.language.terms import terms_of
+from recorder.merger.conflicts import contradiction
+from recorder.merger.index import Index
+from recorder.merger.replay import Holdings, new_details
+from recorder.merger.tasks import Tasks, entry_for, quoted
+from recorder.model import LONGEST_TEXT, PROTECTED, TASKS, Change, Kind, Statement
+
+_COMPARED = 12
+
+
+def merge(draft: Draft, statements: Sequence[Statement]) -> None:
+    merger = _Merger(draft)
+    steps: dict[str, list[Statement]] = {}
+    for statement in statements:
+        steps.setdefault(statement.part_of, []).append(statement)
+    for statement in steps.pop("", []):
+        for one in merger.with_steps(statement, steps.pop(statement.text, []) if statement.kind is Kind.DONE else []):
+            merger.merge(one)
+    for statement in (step for orphans in steps.values() for step in orphans):
+        merger.merge(statement)
+    merger.holdings.save()
+
+
+class _Merger:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self.holdings = Holdings(draft)
+
+    @cached_property
+    def _tasks(self) -> Tasks:
+        return Tasks(self._draft, self.holdings)
+
+    @cached_property
+    def _protected(self) -> dict[Kind, Index]:
+        entries = self._draft.progress.entries
+        return {kind: Index(entry for entry in entries if entry.kind is kind) for kind in PROTECTED}
+
+    def with_steps(self, summary: Statement, steps: list[Statement]) -> list[Statement]:
+        """One piece of work is one entry: its steps become sub-lines, except those that are tasks of their own."""
+        details, apart = list(summary.details), []
+        room = LONGEST_TEXT - len(summary.text) - sum(map(len, details))
+        for step in steps:
+            evidence = step.fields.get("evidence", "")
+            text = step.text if evidence.split(", ")[0] in step.text else f"{step.text} ({evidence})"
+            room -= len(text) + sum(map(len, step.details))
+            if room < 0 or self._tasks.closes_a_task(step) or self.holdings.why_held(step):
+                apart.append(step)
+            else:
+                details += [text, *step.details]
+        return [replace(summary, details=tuple(details)), *apart]
+
+    def merge(self, statement: Statement) -> None:
+        if why := self.holdings.why_held(statement):
+            self._skip(statement, why)
+        elif statement.kind in TASKS:
+            self._tasks.merge(statement)
+        elif statement.kind in PROTECTED:
+            self._merge_protected(statement)
+        else:
+            self._add(statement)
+        for doubt in list(self.holdings.live(statement.settles)) if statement.settles and not why else ():
+            if doubt.kind is Kind.NEEDS_CONFIRMATION:
+                self.holdings.discard(doubt)
+                self._draft.withdraw(doubt, "confirmed")
+                self.holdings.remember(doubt.kind, doubt.text, tuple(doubt.details))
+
+    def _merge_protected(self, statement: Statement) -> None:
+        near = {kind: index.near(statement.text, _COMPARED) for kind, index in self._protected.items()}
+        said = terms_of(statement.text)
+        if statement.kind is Kind.PINNED and any(
+            terms_of(rule.text) == said and not new_details(rule, statement) for rule in near[Kind.PINNED]
+        ):
+            self._skip(statement, "held")
+            return
+        broken = _contradicted(near[Kind.PINNED], statement)
+        if statement.kind is Kind.PINNED and broken:
+            self.holdings.remember(statement.kind, statement.text, statement.details)
+            self._note("conflict", *broken[0], statement, statement.details)
+            return
+        self._protected[statement.kind].add(self._add(statement))
+        for rule, reason in broken[:1]:
+            self._note("conflict", rule, reason, statement)
+        for decision, reason in (
+            _contradicted(near[Kind.DECISION], statement) if statement.kind is Kind.DECISION else ()
+        ):
+            self._protected[Kind.DECISION].discard(decision)
+            self._note("overturned", decision, reason, statement)
+
+    def _add(self, statement: Statement) -> Entry:
+        action = "flagged" if statement.kind is Kind.NEEDS_CONFIRMATION else "added"
+        entry = self._draft.add(entry_for(statement), statement.details, action)
+        self.holdings.add(entry)
+        if wording(entry.text) != wording(statement.text) or new_details(entry, statement):
+            self.holdings.remember(statement.kind, statement.text, statement.details)
+        return entry
+
+    def _note(self, message: str, old: Entry, reason: str, new: Statement, details: Sequence[str] = ()) -> None:
+        text = self._draft.say(message, old=quoted(old.text), new=new.text)
+        note = Entry(Kind.NOTE, text, date=entry_for(new).date, fields={"reason": self._draft.say(reason)})
+        self._draft.add(note, details, "flagged")
+
+    def _skip(self, statement: Statement, why: str) -> None:
+        self._draft.skipped.append(Change("skipped", statement.kind, None, statement.text, self._draft.say(why)))
+
+
+def _contradicted(entries: list[Entry], statement: Statement) -> list[tuple[Entry, str]]:
+    return [(entry, reason) for entry in entries if (reason := contradiction(entry.text, statement.text))]

@@ -1,0 +1,142 @@
+"""Merging one task statement: update a task, move it forward, or add a new one."""
+
+from dataclasses import replace
+
+from recorder.document.entry import DEFAULT_PRIORITY, Entry
+from recorder.draft import Draft
+from recorder.language import wording
+from recorder.language.terms import terms_of
+from recorder.merger.index import Index
+from recorder.merger.matching import Match, compare, says_more
+from recorder.merger.replay import Holdings, new_details
+from recorder.model import OPEN, TASKS, Change, Kind, Statement
+from recorder.text.cleaning import shorten
+
+# The Kind field of the note that asks whether two tasks are one.
+CLOSE_CALL = "Merge"
+
+
+def quoted(text: str) -> str:
+    """As much of an entry as a Note quotes."""
+    return shorten(text, 300)
+
+
+def entry_for(statement: Statement) -> Entry:
+    fields = dict(statement.fields)
+    priority = fields.pop("priority", "")
+    date = statement.date.isoformat() if statement.date else ""
+    return Entry(statement.kind, statement.text, date=date, priority=priority, fields=fields)
+
+
+def moved(task: Entry, kind: Kind, date: str) -> Entry:
+    """The task in another state. A finished task carries the day it was finished."""
+    if (kind is Kind.DONE) == (task.kind is Kind.DONE):
+        return replace(task, kind=kind)
+    return replace(task, kind=kind, date=date, fields={k: v for k, v in task.fields.items() if k != "added"})
+
+
+class Tasks:
+    def __init__(self, draft: Draft, holdings: Holdings) -> None:
+        self._draft = draft
+        self._holdings = holdings
+        tasks = [entry for entry in draft.progress.entries if entry.kind in TASKS]
+        self._by_id = {task.id: task for task in tasks if task.id is not None}
+        self._open = Index(task for task in tasks if task.kind in OPEN)
+        archived = [entry for entry in draft.archive.recent if entry.kind is Kind.DONE and not entry.retired]
+        self._finished = Index([*archived, *(task for task in tasks if task.kind is Kind.DONE)])
+
+    def closes_a_task(self, statement: Statement) -> bool:
+        return self._best(statement)[0] is Match.SAME
+
+    def merge(self, statement: Statement) -> None:
+        match, task = self._best(statement)
+        if task and match is Match.SAME:
+            self._absorb(task, statement)
+            return
+        likeness, finished = self._nearest(self._finished, statement.text, closing=False)
+        repeats = likeness is Match.SAME and finished and not says_more(statement.text, finished.text)
+        if self._holdings.was_merged(statement):
+            self._skip(statement, self._draft.say("held"))
+        elif finished and repeats and finished.id is not None and not new_details(finished, statement):
+            self._holdings.remember(statement.kind, statement.text, statement.details)
+            self._skip(statement, self._draft.say("held_finished", id=finished.label))
+        else:
+            self._add(statement, task, finished if statement.kind in OPEN else None)
+
+    def _best(self, statement: Statement) -> tuple[Match, Entry | None]:
+        if named := self._by_id.get(statement.task) if statement.task is not None else None:
+            said = terms_of(statement.text.replace(f"#{statement.task}", ""))
+            if len(said.words) <= 2 or terms_of(named.text).overlap(said) > 0:
+                return Match.SAME, named
+        for text in filter(None, (statement.text, statement.settles)):
+            same = [entry for entry in self._holdings.live(text) if entry.kind in OPEN]
+            if same:
+                return Match.SAME, same[0]
+        return self._nearest(self._open, statement.settles or statement.text, statement.kind is Kind.DONE)
+
+    @staticmethod
+    def _nearest(index: Index, text: str, closing: bool) -> tuple[Match, Entry | None]:
+        matches = [(compare(task.text, text, closing), task) for task in index.near(text)]
+        best = max((match for match, _ in matches), default=Match.DIFFERENT)
+        tasks = [task for match, task in matches if match is best and best]
+        if best is Match.SAME and len(tasks) > 1:
+            # Several tasks fit: only one with the very same words is safe.
+            exact = [task for task in tasks if terms_of(task.text).words == terms_of(text).words]
+            return (best, exact[0]) if exact else (Match.CLOSE, tasks[0])
+        return best, tasks[0] if tasks else None
+
+    def _absorb(self, task: Entry, statement: Statement) -> None:
+        said = entry_for(statement)
+        new = moved(task, max(task.kind, said.kind, key=TASKS.index), said.date or self._draft.today)
+        new.fields = said.fields | new.fields
+        if said.priority and new.kind in OPEN:
+            new.priority = min(said.priority, task.priority or DEFAULT_PRIORITY)
+        details = new_details(task, statement)
+        if statement.task is None and task.kind in OPEN:
+            new.text = said.text if says_more(said.text, task.text) or statement.settles else task.text
+            if statement.settles and not terms_of(task.text).overlap(terms_of(said.text)) > 0.7:
+                details.insert(0, task.text)
+        for kind, text, below in ((said.kind, said.text, statement.details), (task.kind, task.text, ())):
+            if wording(text) != wording(new.text):
+                self._holdings.remember(kind, text, below)
+        unchanged = (new.kind, new.text, new.fields) == (task.kind, task.text, task.fields) and not details
+        if (unchanged and new.priority in (task.priority, DEFAULT_PRIORITY)) or task.kind is Kind.DONE:
+            self._skip(statement, self._draft.say("held_task", id=task.ref))
+            return
+        new.label = task.label or (self._draft.next_label() if new.kind is not task.kind else "")
+        self._open.discard(task)
+        self._holdings.discard(task)
+        written = self._draft.progress.update(task, new, details)
+        self._keep(written, statement)
+        action = "updated" if new.kind is task.kind else "closed" if new.kind is Kind.DONE else "started"
+        self._draft.report(action, written)
+
+    def _add(self, statement: Statement, rival: Entry | None, finished: Entry | None) -> None:
+        why = ""
+        if finished and finished.id is not None:
+            why = self._draft.say("seen_before", id=finished.label, date=finished.date or "?")
+            why += f" ({finished.fields['evidence']})" if "evidence" in finished.fields else ""
+        task = self._draft.add(entry_for(statement), statement.details, why=why)
+        self._keep(task, statement)
+        named = self._by_id.get(statement.task) if statement.task is not None else None
+        if rival := rival or (named if named and named.kind in OPEN and named is not task else None):
+            text = self._draft.say(
+                "close_call",
+                old=f"#{rival.ref}",
+                new=f"#{task.ref}",
+                old_text=quoted(rival.text),
+                new_text=quoted(task.text),
+            )
+            note = Entry(Kind.NEEDS_CONFIRMATION, text, date=task.date, fields={"kind": CLOSE_CALL})
+            self._draft.add(note, action="flagged")
+
+    def _keep(self, task: Entry, statement: Statement) -> None:
+        (self._open if task.kind in OPEN else self._finished).add(task)
+        self._holdings.add(task)
+        if task.id is not None:
+            self._by_id[task.id] = task
+        if wording(task.text) != wording(statement.text) or new_details(task, statement):
+            self._holdings.remember(statement.kind, statement.text, statement.details)
+
+    def _skip(self, statement: Statement, why: str) -> None:
+        self._draft.skipped.append(Change("skipped", statement.kind, None, statement.text, why))

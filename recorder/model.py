@@ -1,0 +1,72 @@
+"""The nouns that every layer shares: turns go in, statements are sorted, changes come out."""
+
+import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    PINNED = "pinned"
+    DECISION = "decision"
+    TODO = "todo"
+    DOING = "doing"
+    DONE = "done"
+    RISK = "risk"
+    ASSUMPTION = "assumption"
+    NEEDS_CONFIRMATION = "needs_confirmation"
+    NOTE = "note"
+
+
+# In the order that a task moves through them.
+TASKS = (Kind.TODO, Kind.DOING, Kind.DONE)
+OPEN = (Kind.TODO, Kind.DOING)
+PROTECTED = (Kind.PINNED, Kind.DECISION)
+
+# Text and sub-lines together. The prefix and fields fit in the rest of an entry's 2,000 characters.
+LONGEST_TEXT = 1300
+
+USER = "user"
+ASSISTANT = "assistant"
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What one speaker said. `line` is where it starts in its delta."""
+
+    text: str
+    speaker: str | None = None
+    line: int = 1
+    date: datetime.date | None = None
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Statement:
+    """One thing that a delta says, with the kind it was sorted into and the cues that decided it."""
+
+    kind: Kind
+    text: str
+    line: int
+    cues: tuple[str, ...] = ()
+    fields: Mapping[str, str] = field(default_factory=dict)
+    details: tuple[str, ...] = ()
+    date: datetime.date | None = None
+    labelled: bool = False
+    # The task that the statement names, as in "#7 is done".
+    task: int | None = None
+    # The text of the summary that this finished step belongs under.
+    part_of: str = ""
+    # The text of the request or proposal that this reply settles.
+    settles: str = ""
+
+
+@dataclass(frozen=True)
+class Change:
+    """One thing that a command did, or skipped. `why` is for people and may be reworded."""
+
+    action: str
+    kind: str
+    id: int | None
+    text: str
+    why: str = ""

@@ -1,0 +1,109 @@
+"""Cutting text into sentences and clauses, each with the cues that it holds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from recorder.language.lexicon import Lexicon, Token
+from recorder.language.patterns import Hit, patterns
+from recorder.text.cleaning import CHINESE
+
+_LONGEST_ASIDE = 60
+
+
+@dataclass(eq=False)
+class Clause:
+    start: int
+    end: int
+    # Words only: no punctuation, and nothing from inside brackets.
+    tokens: list[Token]
+    # The punctuation that ends it.
+    mark: str
+    hits: dict[str, Hit]
+
+    def __contains__(self, cue: str) -> bool:
+        return cue in self.hits
+
+    def first(self, *cues: str) -> str:
+        return next((cue for cue in cues if cue in self.hits), "")
+
+    def matched(self, cue: str) -> list[Token]:
+        return self.tokens[slice(*self.hits[cue])]
+
+    def phrase(self, cue: str) -> str:
+        """The words behind a cue, for --explain."""
+        if cue not in self.hits:
+            return cue
+        words = [token.text for token in patterns("cues").telling(cue, self.matched(cue))]
+        return ("" if CHINESE.search(words[0]) else " ").join(words) if words else cue
+
+    def has(self, tag: str) -> bool:
+        return any(tag in token.tags for token in self.tokens)
+
+    @property
+    def size(self) -> float:
+        """Roughly its length in English words."""
+        return sum(len(token.text) / 2 if CHINESE.match(token.text) else 1 for token in self.tokens)
+
+
+def read_sentences(text: str, lexicon: Lexicon) -> list[list[Clause]]:
+    sentences: list[list[Clause]] = [[]]
+    words: list[Token] = []
+    start: int | None = None
+    end = 0
+
+    def close(mark: str) -> None:
+        nonlocal words, start
+        if words and start is not None:
+            sentences[-1].append(Clause(start, end, words, mark, patterns("cues").find(words)))
+            words, start = [], None
+        elif sentences[-1] and mark == "?":
+            sentences[-1][-1].mark = mark
+
+    for token, is_word, mark in _with_boundaries(text, lexicon.tokens(text)):
+        if mark:
+            close(mark)
+            if mark in ".!?" and sentences[-1]:
+                sentences.append([])
+            continue
+        start = token.start if start is None else start
+        end = token.end
+        if is_word:
+            words.append(token)
+    close("")
+    return [sentence for sentence in sentences if sentence]
+
+
+def _with_boundaries(text: str, tokens: list[Token]) -> Iterator[tuple[Token, bool, str]]:
+    """Each token, whether cues may see it, and the boundary that it makes, if any."""
+    aside_end = -1
+    for index, token in enumerate(tokens):
+        previous = tokens[index - 1] if index else token
+        following = text[token.end : token.end + 2]
+        if token.text in ("(", "[", "【") and index > aside_end:
+            aside_end = _aside_end(tokens, index)
+        if index <= aside_end:
+            # "(maybe)" and "(done)" speak for their clause; longer asides do not.
+            alone = tokens[index - 1].text == "(" and index + 1 == aside_end
+            yield token, alone and not token.tags.isdisjoint(("@hedge", "@suggest", "@finished")), ""
+        elif token.text in ".!?" and len(token.text) == 1:
+            ends = not text[token.start].isascii() or not following or following[0] in " *_" or CHINESE.match(following)
+            yield token, False, token.text if ends and "@abbreviation" not in previous.tags else ""
+        elif token.text in (",", ";", ":"):
+            inside_a_number = previous.text[-1].isdigit() and following[:1].isdigit()
+            yield token, False, "" if inside_a_number or following == "//" else token.text
+        elif token.text in ("—", "–", "→") or (token.text == "-" and text[token.start - 1 : token.end + 1] == " - "):
+            yield token, False, "-" if token.text != "→" else ""
+        else:
+            spaced = previous.end < token.start and CHINESE.match(previous.text) and CHINESE.match(token.text)
+            if spaced or ("@contrast" in token.tags and index):
+                yield token, False, " "
+            yield token, len(token.text) > 1 or token.text.isalnum() or token.text in "%&", ""
+
+
+def _aside_end(tokens: list[Token], start: int) -> int:
+    depth = 0
+    for index in range(start, min(len(tokens), start + _LONGEST_ASIDE)):
+        depth += (tokens[index].text in ("(", "[", "【")) - (tokens[index].text in (")", "]", "】"))
+        if not depth:
+            return index
+    return -1

@@ -1,0 +1,142 @@
+"""Finding a statement's fields in its words. Nothing is filled in that the text does not give."""
+
+import datetime
+import re
+from collections.abc import Mapping
+from functools import cache
+
+from recorder.document.fields import field_named, split_fields
+from recorder.language import fold, lists, meanings
+from recorder.model import OPEN, Kind
+from recorder.parser.dates import find_due, read_date
+from recorder.text.cleaning import shorten
+
+# The fields that each kind may carry.
+ALLOWED = {
+    Kind.PINNED: ("reason",),
+    Kind.DECISION: ("reason",),
+    Kind.TODO: ("priority", "owner", "context", "due"),
+    Kind.DOING: ("priority", "owner", "context", "due"),
+    Kind.DONE: ("owner", "evidence"),
+    Kind.RISK: ("mitigation", "owner"),
+    Kind.ASSUMPTION: ("confidence",),
+    Kind.NEEDS_CONFIRMATION: ("kind",),
+    Kind.NOTE: (),
+}
+LONGEST_VALUE = 200
+
+_NAMED = re.compile(r"(?:[,，;；.。(（]| [-–—]| )\s*([^\W\d]{2,12})\s?[:：]\s*")
+_PRIORITY = re.compile(r"(?<![\w/-])[\[(（【]?(P[0-3])[\])）】]?(?![\w/.-])[:：,，]?", re.ASCII)
+_LINK = r"https?://[!#-'*-;=?-~]{1,180}[\w/=#-]"
+_PATH = (
+    r"(?<![\w/.:-])(?:(?:\.{0,2}/)?(?:[\w.-]{1,60}/){1,12}[\w-]{1,60}\.[a-z]\w{0,5}"
+    r"|[\w-]{1,60}\.(?:py|tsx?|jsx|go|rs|java|kt|cpp|md|toml|ya?ml|json|sql|sh|vue|css|html))(?::\d+)?(?![\w/])"
+)
+_PLACE = re.compile(f"{_LINK}|{_PATH}", re.ASCII)
+_EVIDENCE = re.compile(
+    rf"{_LINK}|(?i:\b(?:PR|MR|pull request|issue) ?[#!]?\d+|\bcommit:? `?[0-9a-f]{{6,40}}\b)"
+    rf"|(?<![\w#./-])(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{{7,40}}(?![\w-])|{_PATH}",
+    re.ASCII,
+)
+_MENTION = re.compile(
+    r"(?<![\w@/.`])@([A-Za-z][\w-]{1,30}|[\u3400-\u9fff]{2,3}(?![\u3400-\u9fff]))(?![\w/-]|\.\w)", re.ASCII
+)
+
+
+def read_fields(kind: Kind, text: str, today: datetime.date, known: Mapping[str, str]) -> tuple[str, dict[str, str]]:
+    """The text without what was spelt out as a field, and all the fields, including those `known` already."""
+    text, fields = stated_fields(kind, text)
+    fields = {name: shorten(value, LONGEST_VALUE) for name, value in known.items() if value} | fields
+    if kind in OPEN:
+        text, priority = _priority(text)
+        mention, place = _MENTION.search(text), _PLACE.search(text)
+        due = read_date(fields["due"], today) if "due" in fields else find_due(text, today)
+        found = {"priority": priority, "owner": mention[1] if mention else "", "context": place[0] if place else ""}
+        fields = found | fields | ({"due": due.isoformat()} if due else {})
+    elif kind is Kind.DONE and "evidence" not in fields:
+        fields["evidence"] = _evidence(text)
+        text = _without_brackets(text, fields["evidence"])
+    elif kind is Kind.DECISION and "reason" not in fields:
+        text, fields["reason"] = _split_at(text, "because")
+    elif kind is Kind.RISK and "mitigation" not in fields:
+        text, fields["mitigation"] = _split_at(text, "remedy")
+    if "confidence" in fields:
+        fields["confidence"] = meanings("confidences").get(fold(fields["confidence"]), fields["confidence"])
+    return text, {name: value for name, value in fields.items() if value}
+
+
+def stated_fields(kind: Kind, text: str) -> tuple[str, dict[str, str]]:
+    """Fields that the author named: "(Owner: Ana)" at the end, or "…, owner: Ana"."""
+    rest, fields = split_fields(text)
+    fields.pop("added", None)
+    if not rest or any(len(value) > LONGEST_VALUE for value in fields.values()):
+        return text, {}
+    named = [(name, match) for match in _NAMED.finditer(rest) if (name := field_named(match[1])) in ALLOWED[kind]]
+    for name, match in reversed(named):
+        value = rest[match.end() :].strip(" ,，;；.。")
+        if not match.start() or not value or len(value) > LONGEST_VALUE or match[0][0] in "(（" or name in fields:
+            break
+        if name in ("owner", "due", "confidence") and re.search("[,，;；。]|\\. ", value.replace(", 20", "")):
+            break
+        fields[str(name)], rest = value, rest[: match.start()].rstrip(" ,，;；.。")
+    return rest, fields
+
+
+def field_line(text: str, kind: Kind) -> tuple[str, str] | None:
+    """A detail line that is one field of its parent: "Mitigation: keep a spare"."""
+    match = re.match(r"([^\W\d]{2,12})\s?[:：]\s*(\S.*)", text)
+    name = field_named(match[1]) if match else None
+    return (name, match[2]) if match and name in ALLOWED[kind] and len(match[2]) <= LONGEST_VALUE else None
+
+
+def priority_named(word: str) -> str:
+    return word.upper() if re.fullmatch(r"[Pp]\d", word) else meanings("priorities").get(fold(word), "")
+
+
+@cache
+def _urgency() -> re.Pattern[str]:
+    # "high" and 高 name a priority only in a column of their own.
+    words = sorted((word for word in meanings("priorities") if word not in _PLAIN_LEVELS), key=len, reverse=True)
+    return re.compile(rf"(?<![a-z])(?:{'|'.join(words)})(?![a-z])")
+
+
+_PLAIN_LEVELS = ("high", "medium", "normal", "low", "critical", "blocker", "高", "中", "低")
+
+
+def _priority(text: str) -> tuple[str, str]:
+    if match := _PRIORITY.search(text):
+        at_an_edge = not match.start() or match.end() == len(text)
+        rest = (text[: match.start()] + text[match.end() :]).strip(" ,，-–—:：")
+        return rest if at_an_edge and rest else text, match[1]
+    if match := _urgency().search(fold(text)):
+        tag = (
+            re.match(r"[\[(（【]?.{%d}(?:[\])）】]|[:：!！,，])\s*(?=\S)" % len(match[0]), text)
+            if match.start() < 2
+            else None
+        )
+        return text[tag.end() :] if tag else text, meanings("priorities")[match[0]]
+    return text, ""
+
+
+def _evidence(text: str) -> str:
+    found = list(dict.fromkeys(match[0].replace("`", "") for match in _EVIDENCE.finditer(text)))[:3]
+    while len(", ".join(found)) > LONGEST_VALUE:
+        found.pop()
+    return ", ".join(found)
+
+
+def _without_brackets(text: str, evidence: str) -> str:
+    """Evidence that stood alone at the end is not repeated."""
+    match = (
+        re.search(rf"(?: ?[(（]{re.escape(evidence)}[)）]|[,，] ?{re.escape(evidence)})$", text) if evidence else None
+    )
+    return text[: match.start()] if match and match.start() else text
+
+
+def _split_at(text: str, word_list: str) -> tuple[str, str]:
+    words = "|".join(sorted(lists("words")[word_list], key=len, reverse=True))
+    match = re.search(rf"(?:[,;.(]\s*| )(?:{words})(?![a-z])(?: of)?:? ?", fold(text))
+    value = text[match.end() :].strip() if match else ""
+    if not match or not match.start() or not value or len(value) > LONGEST_VALUE:
+        return text, ""
+    return text[: match.start()].rstrip(" ,，-–—"), value.rstrip(")）") if match[0][0] == "(" else value

@@ -1,0 +1,60 @@
+"""Telling code, logs and stack traces from prose, and what of them is worth keeping."""
+
+import re
+from collections.abc import Sequence
+
+from recorder.text.cleaning import CHINESE, one_line, shorten
+
+_LOG_LINES_KEPT = 10
+
+_FRAME = re.compile(r"at \S+(?: \(|:\d|\(\S*[:)])|File \".*\", line \d|Traceback \(most|goroutine \d|\S+\s+@\s+\S+:\d+")
+_ERROR = re.compile(
+    r"(?:Uncaught |Caused by: |Exception in thread \S+ )?[\w.$]*(?:Error|Exception)\b(?: \[\w+\])?:|panic:"
+)
+_LOG = re.compile(
+    r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d\S*\s+(?![\w ]{1,20}[:：] (?![A-Z]{4}))"
+    r"|\[?(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|FAILED|PASSED)\b[\]: ]|npm (?:ERR|WARN|warn|error)|\[[a-z]+[:/][\w:/-]+\]"
+    r"|(?:error|warning|fatal)(?:\[\w+\]| TS\d+)?: |[\w./\\-]+\.\w+[:(]\d+[:,]\d*\)?:? (?:error|warning|[A-Z]\d)|E {3}"
+)
+_CODE_START = re.compile(
+    r"</?[A-Za-z][\w.:-]*(?:>|\s+[\w:@-]+=|\s*/?>|$)|//|/\*|\*/|\* @\w+ [a-z{]\w* [^a-z]|#include|#!/|\$ \w|>>> |@@ |[<=>]{7}|(?:> ){6}"
+    r"|[\])}]|\{[\s\"\[/]|\{$|\"[\w-]+\": |\d*\s*\|\s{2}|diff --git|(?:\+\+\+|---) [ab]/|[│├└⎿]|DOM Path:"
+    r"|import [\w{*].*(?:from ['\"]|;$)|import [\w.]+$|from [\w.]+ import |(?:def|fn|func|function) \w+\(|class \w+[(:]"
+    r"|(?:const|let|var) \w+ ?[=:]|(?:export|public|private) (?:default|const|class|function|static|void|async)"
+    r"|[a-z_][\w.\[\]-]* ?[+:]?= ?[^\s=]\S*$|[a-z_][\w.]*\(.*\)[;:]?$|(?:if|for|while|elif|with) .*[()=\[].*[:{]$"
+    r"|(?:SELECT|INSERT|UPDATE|DELETE|CREATE|ALTER) .*(?:FROM|INTO|SET|TABLE)|[A-Za-z]:[\\/]\S+$"
+    r"|(?:git|npm|npx|pnpm|pip|docker|kubectl|cargo|sudo|cd|curl|pytest) (?:[a-z]+ )?(?:-|\S+$)"
+)
+_CODE_END = re.compile(r"(?:[{(\[]|\);|\};?|=>|/>|\w>|[=(].*;|^[\w-]+: \S+;)$")
+
+
+def is_machine(line: str) -> bool:
+    """Whether a line outside any fence is code or a program's output."""
+    line = line.strip()[:400]
+    if _FRAME.match(line) or _LOG.match(line) or _ERROR.match(line):
+        return True
+    bare = re.sub(r"`[^`]*`|\"[^\"]*\"", "", line)
+    if _CODE_START.match(line):
+        return line.startswith(("/", "*")) or len(CHINESE.findall(bare)) < 4
+    return not CHINESE.search(bare) and bool(_CODE_END.search(bare)) and not re.search(r"(?:[A-Za-z]+,? ){5}", bare)
+
+
+def is_trace_line(line: str) -> bool:
+    return bool(_FRAME.match(line.strip()))
+
+
+def is_prose(lines: Sequence[str]) -> bool:
+    """Whether a fence without a language was used only to set prose apart."""
+    text = "".join("".join(lines).split())
+    return "。" in text and len(CHINESE.findall(text)) > len(text) / 2 and not any(map(is_machine, lines))
+
+
+def worth_keeping(lines: Sequence[str]) -> list[str]:
+    """A stack trace's error message, a log's last lines, and nothing of code."""
+    lines = [shorten(one_line(line), 130) for line in lines if line.strip()]
+    errors = [line for line in lines if _ERROR.match(line)]
+    if any(map(_FRAME.match, lines)):
+        return errors[-1:] if lines[0].startswith("Traceback") else errors[:1]
+    if sum(bool(_LOG.match(line)) for line in lines) * 2 >= len(lines):
+        return lines[-_LOG_LINES_KEPT:]
+    return errors[:1]

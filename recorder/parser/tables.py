@@ -1,0 +1,36 @@
+"""Table rows, where a column's header or one cell gives the kind."""
+
+from recorder.document.reading import column_named, state_named
+from recorder.language.lexicon import Lexicon
+from recorder.model import Kind
+from recorder.parser.fields import priority_named
+from recorder.parser.layout import Block
+from recorder.parser.topics import topic_of
+from recorder.parser.verdict import TOPIC_KINDS, Verdict
+from recorder.parser.wording import plain
+
+_MARKS = {"✅": Kind.DONE, "✔": Kind.DONE, "⏳": Kind.DOING, "🚧": Kind.DOING, "🔄": Kind.DOING}
+
+
+def read_row(row: Block, inherited: Verdict, lexicon: Lexicon) -> tuple[Verdict, str, dict[str, str]]:
+    """The row's kind, its cells as one text, and the cells that are fields."""
+    verdict = inherited
+    for title in row.header[:3]:
+        topic = "todo" if column_named(title) in ("owner", "due") else topic_of(plain(title), lexicon, 3)
+        if topic in ("todo", "risk", "decision", "assumption"):
+            verdict = Verdict(TOPIC_KINDS[topic], (title.lower(),))
+            break
+    texts: list[str] = []
+    fields: dict[str, str] = {}
+    for title, cell in zip(row.header or [""] * len(row.parts), map(plain, row.parts), strict=False):
+        role = column_named(title)
+        state = state_named(cell) or (_MARKS.get(cell[:1]) if role == "state" else None)
+        if state and texts and verdict.kind not in (Kind.RISK, Kind.DECISION):
+            verdict = Verdict(state, (cell.lower(),))
+        elif role == "priority" and priority_named(cell):
+            fields[role] = priority_named(cell)
+        elif role in ("owner", "due", "mitigation", "reason") and texts and cell.strip("-—"):
+            fields[role] = cell
+        elif cell.strip("-—") and not (cell.isdigit() and not texts):
+            texts.append(cell)
+    return verdict, " · ".join(texts), fields

@@ -1,0 +1,61 @@
+"""Tidying a statement's text, and keeping it within the length of an entry."""
+
+import re
+from itertools import accumulate
+
+from recorder.language.lexicon import Lexicon
+from recorder.language.patterns import patterns
+from recorder.model import LONGEST_TEXT
+from recorder.text.cleaning import one_line
+
+_DECORATION = re.compile(
+    r"\[Image #\d+\]|(?<![\w`*])__(?=\w+ )|(?<=\w)__(?= )|^(?:[\U0001f300-\U0001faff⚠❗✨⭐]\ufe0f? ?)+"
+)
+_CODE_OR_BOLD = re.compile(r"(`[^`]*`)|(?<![/*])\*\*(?![/*])")
+_SENTENCE_END = re.compile(r"[.!?;] |[。！？；]")
+
+
+def plain(text: str) -> str:
+    """Without emphasis, so that bold and plain text sort alike."""
+    return one_line(_DECORATION.sub("", _CODE_OR_BOLD.sub(lambda match: match[1] or "", text)))
+
+
+def tidy(text: str) -> str:
+    return text.strip().rstrip(" .。,，;；:：!！~～、").lstrip(",，;；:：、 ") or text.strip()
+
+
+def capitalised(text: str) -> str:
+    first = text.split(" ", 1)[0]
+    return text[0].upper() + text[1:] if first.isalpha() and first.islower() else text
+
+
+def in_pieces(text: str) -> list[str]:
+    """Cut at sentence ends where there are any, else at spaces, else anywhere. Nothing is left out."""
+    pieces = []
+    start = 0
+    while len(text) - start > LONGEST_TEXT:
+        window = text[start : start + LONGEST_TEXT]
+        ends = [match.end() for match in _SENTENCE_END.finditer(window)]
+        cut = ends[-1] if ends else window.rfind(" ") + 1 or window.rfind("，") + 1 or LONGEST_TEXT
+        pieces.append(window[:cut].strip())
+        start += cut
+    return [piece for piece in (*pieces, text[start:].strip()) if piece]
+
+
+def within_limit(text: str, details: list[str]) -> tuple[tuple[str, ...], list[str]]:
+    """The details that fit in one entry with the text, and the rest."""
+    lengths = accumulate((len(detail) + 5 for detail in details), initial=len(text))
+    count = max(0, sum(length <= LONGEST_TEXT + 200 for length in lengths) - 1)
+    return tuple(details[:count]), [piece for detail in details[count:] for piece in in_pieces(detail)]
+
+
+def without_hedge(text: str, lexicon: Lexicon) -> str:
+    """A confirmed statement, without the words that made it doubtful."""
+    tokens = lexicon.tokens(text)
+    while hit := patterns("cues").find(tokens).get("softener"):
+        cut = tokens[hit.start].start, tokens[hit.end].start if hit.end < len(tokens) else len(text)
+        shorter = tidy(text[: cut[0]] + text[cut[1] :])
+        if not shorter or shorter == text:
+            break
+        text, tokens = shorter, lexicon.tokens(shorter)
+    return capitalised(text.rstrip("?？")) or text

@@ -1,0 +1,67 @@
+"""The settings and their validation. `storage.locate` finds the file that holds them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from recorder.errors import RecorderError
+from recorder.language import LANGUAGES
+
+CUE_KINDS = ("pinned", "decision", "todo", "doing", "done", "risk", "assumption", "hedge")
+
+
+@dataclass(frozen=True)
+class Settings:
+    file: str = "progress.md"
+    language: str = ""
+    archive_threshold: int = 100
+    archive_keep: int = 50
+    # (kind, phrase) pairs
+    add_cues: tuple[tuple[str, str], ...] = ()
+    remove_cues: tuple[str, ...] = ()
+
+
+def read_settings(table: Mapping[str, Any], source: str) -> Settings:
+    """Check a parsed TOML table. `source` names its file in messages."""
+    defaults = {field.name: field.default for field in fields(Settings)}
+    values: dict[str, Any] = {}
+    for key, value in table.items():
+        _require_known(key, defaults, source)
+        if key == "add_cues":
+            values[key] = _added_cues(value, source)
+        elif key == "remove_cues":
+            values[key] = _phrases(key, value, source)
+        else:
+            values[key] = _plain(key, value, defaults[key], source)
+    if values.get("language", "") not in ("", *LANGUAGES):
+        raise RecorderError(f"{source}: language must be one of {', '.join(LANGUAGES)}, not {values['language']!r}.")
+    return Settings(**values)
+
+
+def _require_known(key: str, known: Iterable[str], source: str) -> None:
+    if key not in known:
+        from difflib import get_close_matches
+
+        nearest = get_close_matches(key, list(known), n=1, cutoff=0)[0]
+        raise RecorderError(f"{source}: unknown setting {key!r}. Did you mean {nearest!r}?")
+
+
+def _plain(key: str, value: object, default: object, source: str) -> object:
+    if type(value) is not type(default) or (isinstance(value, int) and value < 0):
+        wanted = {bool: "true or false", int: "a whole number, 0 or more", str: "text in quotes"}[type(default)]
+        raise RecorderError(f"{source}: {key} must be {wanted}, not {value!r}.")
+    return value
+
+
+def _phrases(key: str, value: object, source: str) -> tuple[str, ...]:
+    if not isinstance(value, list) or not all(isinstance(phrase, str) and phrase.strip() for phrase in value):
+        raise RecorderError(f'{source}: {key} must be a list of phrases, such as ["on the hook for"].')
+    return tuple(value)
+
+
+def _added_cues(table: object, source: str) -> tuple[tuple[str, str], ...]:
+    if not isinstance(table, dict):
+        raise RecorderError(f'{source}: add_cues must be a table, such as add_cues.todo = ["on the hook for"].')
+    for kind in table:
+        _require_known(kind, CUE_KINDS, source)
+    return tuple((kind, phrase) for kind in table for phrase in _phrases(f"add_cues.{kind}", table[kind], source))

@@ -1,0 +1,1 @@
+"""The edge that touches files, git and the clock."""

@@ -1,0 +1,126 @@
+"""Reading files strictly, and replacing them atomically."""
+
+import os
+import stat
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from recorder.errors import RecorderError
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A file's text before and after. None means that the file does not exist."""
+
+    path: Path
+    before: str | None
+    after: str | None
+
+
+class ChangedMeanwhile(Exception):
+    """Someone saved the file after we read it."""
+
+
+def read_text(path: Path) -> str | None:
+    """None only if the file does not exist: an unreadable file is never taken for an empty one."""
+    try:
+        raw = path.read_bytes()
+        text = raw.decode("utf-8")
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise RecorderError(f"Cannot read {path}: {error.strerror}. Nothing was written.") from error
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise RecorderError(f"{path} is not UTF-8 (line {line}). Save it as UTF-8, then run this again.") from error
+    if "\0" in text:
+        raise RecorderError(f"{path} is not UTF-8 text: it holds NUL bytes. Save it as UTF-8, then run this again.")
+    return text
+
+
+def hidden_folder(folder: Path) -> Path:
+    """Create a folder that git does not see."""
+    if folder.is_symlink():
+        raise RecorderError(f"{folder} is a symbolic link. Remove it; recorder keeps only disposable files there.")
+    folder.mkdir(exist_ok=True)
+    marker = folder / ".gitignore"
+    if not marker.exists() or not marker.stat().st_size:
+        marker.write_bytes(b"*\n")
+    return folder
+
+
+def save(edits: Sequence[Edit], scratch: Path | None = None) -> None:
+    """Replace the files in order. All are written out in full first, so a full disk changes none of them."""
+    staged: dict[Edit, Path] = {}
+    current = edits[0]
+    try:
+        for current in edits:
+            if current.after is not None:
+                staged[current] = _temporary(current.path.resolve(), scratch)
+                _write(staged[current], current.after, current.path)
+        for index, current in enumerate(edits):
+            # Editors ignore our lock.
+            if any(read_text(edit.path) != edit.before for edit in edits[index:]):
+                raise ChangedMeanwhile
+            target = current.path.resolve()
+            if current in staged:
+                _rename(staged[current], target)
+            else:
+                target.unlink()
+            _sync(target.parent)
+    except OSError as error:
+        raise RecorderError(
+            f"Cannot write {current.path}: {error.strerror}. No entry was lost; fix that and run this again."
+        ) from error
+    finally:
+        for path in staged.values():
+            with suppress(OSError):
+                path.unlink(missing_ok=True)
+
+
+def _temporary(target: Path, scratch: Path | None) -> Path:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if scratch and target.is_relative_to(scratch.parent.resolve()):
+        folder = hidden_folder(scratch)
+        if folder.stat().st_dev == target.parent.stat().st_dev:
+            return folder / f"{target.parent.name}.{target.name}.tmp"
+    return target.with_name(f".{target.name}.recorder-tmp")
+
+
+def _write(temporary: Path, text: str, original: Path) -> None:
+    status = original.stat() if original.exists() else None
+    if status and not os.access(original, os.W_OK):
+        raise PermissionError(13, "the file is read-only")
+    temporary.unlink(missing_ok=True)
+    with open(temporary, "xb") as file:
+        if status:
+            if sys.platform != "win32":
+                with suppress(OSError):
+                    os.chown(temporary, status.st_uid, status.st_gid)
+            os.chmod(temporary, stat.S_IMODE(status.st_mode))
+        file.write(text.encode())
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _rename(source: Path, target: Path) -> None:
+    # Windows refuses while an editor, indexer or virus scanner has the file open, usually for moments.
+    for _ in range(20 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(0.1)
+    return os.replace(source, target)
+
+
+def _sync(folder: Path) -> None:
+    # Windows and some network drives cannot sync a folder.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

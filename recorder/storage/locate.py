@@ -1,0 +1,98 @@
+"""Finding a project's files and settings from any folder inside it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from recorder.errors import RecorderError
+from recorder.settings import Settings, read_settings
+
+
+@dataclass(frozen=True)
+class Location:
+    progress: Path
+    settings: Settings
+    git_root: Path | None
+
+    @property
+    def archive(self) -> Path:
+        return self.progress.with_name(f"{self.progress.stem}.archive.md")
+
+    @property
+    def state(self) -> Path:
+        """The folder for what may be deleted at any time. It hides itself from git."""
+        return self.progress.parent / ".recorder"
+
+
+def locate(folder: Path, file: str | os.PathLike[str] | None = None) -> Location:
+    folder = Path(os.path.abspath(folder))
+    root = git_root(folder)
+    # Outside git nothing marks where a project ends, except that it is not the whole home folder.
+    parents = [parent for parent in folder.parents if (parent.is_relative_to(root) if root else _is_private(parent))]
+    folders = [folder, *parents]
+    home, settings = next(filter(None, map(_settings_in, folders)), (None, Settings()))
+    if named := file or os.environ.get("RECORDER_FILE"):
+        progress = Path(os.path.abspath(folder / named))
+        if progress.parent not in folders:
+            return locate(progress.parent, progress) if progress.parent != progress else locate(folder, "progress.md")
+    elif home and settings.file != Settings.file:
+        progress = inside(home, settings.file, "file")
+    else:
+        existing = (path for path in (parent / Settings.file for parent in folders) if os.path.lexists(path))
+        progress = next(existing, (root or home or folder) / Settings.file)
+    if progress.name.endswith(".archive.md"):
+        raise RecorderError(f"{progress.name} is an archive. Name the progress file itself with --file.")
+    return Location(progress, settings, root)
+
+
+def git_root(folder: Path) -> Path | None:
+    return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
+
+
+def inside(home: Path, relative: str, setting: str) -> Path:
+    """Settings arrive with a cloned repository, so they may only name files within it."""
+    path = Path(os.path.abspath(home / relative))
+    if not path.parent.resolve().is_relative_to(home.resolve()) or ".git" in path.relative_to(path.anchor).parts[-3:]:
+        raise RecorderError(f"The setting {setting} = {relative!r} points outside the project. Use a path within it.")
+    return path
+
+
+def _is_private(folder: Path) -> bool:
+    shared = folder.exists() and folder.stat().st_mode & 0o1000
+    return not shared and not Path.home().is_relative_to(folder)
+
+
+def _settings_in(folder: Path) -> tuple[Path, Settings] | None:
+    own, shared = folder / ".recorder.toml", folder / "pyproject.toml"
+    if own.is_file():
+        table = _toml(own)
+        return folder, read_settings(
+            table.get("tool", {}).get("recorder", table) if "tool" in table else table, own.name
+        )
+    # Someone else's broken pyproject.toml is no reason to stop, unless it is meant for us.
+    if (
+        shared.is_file()
+        and b"tool.recorder" in _bytes(shared)
+        and (table := _toml(shared).get("tool", {}).get("recorder"))
+    ):
+        return folder, read_settings(table, shared.name)
+    return None
+
+
+def _bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise RecorderError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _toml(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    from recorder.deltas.decoding import decode
+
+    try:
+        return tomllib.loads(decode(_bytes(path), path.name).replace("\r\n", "\n").replace("\r", "\n"))
+    except tomllib.TOMLDecodeError as error:
+        raise RecorderError(f"{path} is not valid TOML: {error}.") from error

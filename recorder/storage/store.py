@@ -1,0 +1,139 @@
+"""The one write path: lock, read, plan, check, save."""
+
+import datetime
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from recorder.archiver.leftovers import settle_leftovers
+from recorder.document.archive import Archive
+from recorder.document.markdown import conflict_line
+from recorder.document.progress import Progress
+from recorder.draft import Draft
+from recorder.errors import RecorderError
+from recorder.guard.before_write import verify
+from recorder.guard.findings import duplicate_ids, malformed_lines
+from recorder.model import Change, Kind, Statement
+from recorder.storage.files import ChangedMeanwhile, Edit, hidden_folder, read_text, save
+from recorder.storage.locate import Location
+from recorder.storage.lock import locked
+
+_ATTEMPTS = 5
+
+
+@dataclass
+class Result:
+    """What a command did, or in a dry run would do. Names with an underscore are internal."""
+
+    statements: list[Statement] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    skipped: list[Change] = field(default_factory=list)
+    archived: dict[str, int] = field(default_factory=lambda: {"notes": 0, "done": 0})
+    warnings: list[str] = field(default_factory=list)
+    _unresolved: int = 0
+    _language: str = "en"
+    _edits: list[Edit] = field(default_factory=list, repr=False)
+
+
+class Store:
+    def __init__(self, location: Location) -> None:
+        self.location = location
+
+    def change(
+        self, plan: Callable[[Draft], object], dry_run: bool = False, language: str = "", adopt: bool = False
+    ) -> Result:
+        """`language` is that of the text in hand, for a new file. With `adopt`, a foreign file may be extended."""
+        with self.exclusive(dry_run):
+            for _ in range(_ATTEMPTS):
+                result = self._planned(plan, language, adopt)
+                try:
+                    if result._edits and not dry_run:
+                        save(result._edits, self.location.state)
+                except ChangedMeanwhile:
+                    continue
+                return result
+        raise RecorderError(
+            f"{self.location.progress} keeps changing. Let the other program finish, then run this again."
+        )
+
+    @contextmanager
+    def exclusive(self, dry_run: bool = False) -> Iterator[None]:
+        with ExitStack() as stack:
+            try:
+                for folder in [] if dry_run else self._shared_folders():
+                    stack.enter_context(locked(folder, lambda held: hidden_folder(held / ".recorder") / "lock"))
+            except OSError as error:
+                raise RecorderError(f"Cannot write in {error.filename}: {error.strerror}.") from error
+            yield
+
+    def draft(self, text: str, archive_text: str, language: str = "") -> Draft:
+        location = self.location
+        progress = Progress(text, location.settings.language or language or _locale_language())
+        archive = Archive(archive_text, progress.language, progress.newline)
+        name = progress.title or location.progress.parent.name or "project"
+        return Draft(progress, archive, location.settings, datetime.datetime.now(), name, location.archive.name)
+
+    def _shared_folders(self) -> list[Path]:
+        folder = self.location.progress.resolve().parent
+        folder.mkdir(parents=True, exist_ok=True)
+        return [folder]
+
+    def _planned(self, plan: Callable[[Draft], object], language: str, adopt: bool) -> Result:
+        location = self.location
+        text, archive_text = read_text(location.progress), read_text(location.archive)
+        draft = self.draft(text or "", archive_text or "", language)
+        self._refuse_unfit(draft, text or "", archive_text or "", adopt)
+        old_entries = draft.progress.entries
+        if draft.progress.is_blank:
+            draft.progress.fill_in(draft.project_name, draft.now)
+        faults = list(malformed_lines(draft.progress))
+        settle_leftovers(draft)
+        faults += duplicate_ids(draft.progress, draft.archive)
+        draft.warnings += [f"{location.progress.name}:{fault.line}: {fault.message}" for fault in faults]
+        plan(draft)
+        result = _result(draft)
+        if draft.changes or draft.archived:
+            new_text, new_archive = draft.finish()
+            verify(old_entries, draft.archive, new_text, new_archive)
+            # The archive goes first: after a crash an entry is in both files, never in neither.
+            edits = [
+                Edit(location.archive, archive_text, new_archive or archive_text),
+                Edit(location.progress, text, new_text),
+            ]
+            result._edits = [edit for edit in edits if edit.before != edit.after]
+        return result
+
+    def _refuse_unfit(self, draft: Draft, text: str, archive_text: str, adopt: bool) -> None:
+        for path, content in ((self.location.progress, text), (self.location.archive, archive_text)):
+            if line := conflict_line(content):
+                raise RecorderError(
+                    f"{path.name}:{line} has git conflict markers. Resolve them, or run `recorder check --fix`."
+                )
+        if draft.progress.is_foreign and not adopt:
+            raise RecorderError(
+                f"{self.location.progress} has none of recorder's sections, so it seems to be something else. "
+                "Use --file to keep the record in another file, or `recorder init` to add the sections to this one."
+            )
+
+
+def _result(draft: Draft) -> Result:
+    done = sum(entry.kind is Kind.DONE for entry in draft.archived)
+    return Result(
+        changes=draft.changes,
+        skipped=draft.skipped,
+        archived={"notes": len(draft.archived) - done, "done": done},
+        warnings=draft.warnings,
+        _unresolved=sum(entry.kind is Kind.NEEDS_CONFIRMATION for entry in draft.archived),
+        _language=draft.progress.language,
+    )
+
+
+def _locale_language() -> str:
+    name = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
+    if not name:
+        import locale
+
+        name = locale.getlocale()[0] or ""
+    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"

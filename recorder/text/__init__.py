@@ -1,0 +1,1 @@
+"""Making text safe and comparable, whatever it is about."""
