@@ -18,7 +18,7 @@ _PIECE = re.compile(
     re.ASCII,
 )
 _NO_TAGS: frozenset[str] = frozenset()
-_TYPOS = {"dont": "don't", "cant": "can't", "wont": "won't", "lets": "let's", "doesnt": "doesn't", "im": "i"}
+_TYPOS = {"dont": "don't", "cant": "can't", "wont": "won't", "lets": "let's", "doesnt": "doesn't", "im": "i", "ive": "i"}
 
 
 class Token(NamedTuple):
@@ -102,6 +102,8 @@ class Lexicon:
                 forms = tags & {"@past", "@ing", "@verbs"} or {"@ing" if word.endswith("ing") else "@past"}
                 return Token(word + rest, start, last.end(), frozenset(forms), stem + rest)
         unknown = word not in self._classes and len(tags) == 1
+        if unknown:
+            tags |= {"@latin"}
         if word[0] == "@" or (unknown and text[start:end].istitle() and word.isalpha() and not word.endswith("ing")):
             tags |= {"@name"}
         return Token(word, start, end, tags, stem)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from recorder.language import lists
+from recorder.language import data, items
 from recorder.language.lexicon import Token
 
 _GAPS = {"_": (1, 1), "_?": (0, 1), "..": (0, 4), "...": (0, 14)}
@@ -37,13 +37,13 @@ class Hit(NamedTuple):
 
 
 class Patterns:
-    def __init__(self, table: str) -> None:
-        self.names = list(lists(table))
+    def __init__(self, table: str, language: str) -> None:
+        self.names = list(data(language)[table])
         self._spelt: dict[str, set[str]] = {name: set() for name in self.names}
         self._anchored: dict[str, list[_Pattern]] = {}
         self._floating: dict[str, list[_Pattern]] = {}
-        for name, sources in lists(table).items():
-            for source in sources:
+        for name, sources in data(language)[table].items():
+            for source in items(sources):
                 words = source.replace("<", "< ").replace(">", " >").split()
                 index = self._anchored if words[0] == "^" else self._floating
                 pattern = _Pattern(name, tuple(_step(word) for word in words if word != "^"))
@@ -106,6 +106,8 @@ def _match(steps: Sequence[_Step], index: int, tags: Sequence[frozenset[str]], a
         return _match(steps, index + 1, tags, at) if passes else ()
     if mode == "!":
         return _match(steps, index + 1, tags, at) if names.isdisjoint(tags[at]) else ()
+    if index == len(steps) - 1 and not names and not least:
+        return (min(len(tags), at + most),)
     for count in range(most + 1):
         if count >= least and (rest := _match(steps, index + 1, tags, at + count)):
             return rest
@@ -114,6 +116,10 @@ def _match(steps: Sequence[_Step], index: int, tags: Sequence[frozenset[str]], a
     return ()
 
 
-@cache
-def patterns(table: str) -> Patterns:
-    return Patterns(table)
+def patterns(table: str, tokens: Sequence[Token]) -> Patterns:
+    """The patterns for the language that these tokens are in. Word classes are shared, for mixed text."""
+    chinese = sum(token.text >= "\u3400" and token.text[0].isalpha() for token in tokens)
+    return _patterns(table, "zh" if chinese * 4 >= len(tokens) > 0 else "en")
+
+
+_patterns = cache(Patterns)

@@ -33,7 +33,7 @@ class Clause:
         """The words behind a cue, for --explain."""
         if cue not in self.hits:
             return cue
-        words = [token.text for token in patterns("cues").telling(cue, self.matched(cue))]
+        words = [token.text for token in patterns("cues", self.tokens).telling(cue, self.matched(cue))]
         return ("" if CHINESE.search(words[0]) else " ").join(words) if words else cue
 
     def has(self, tag: str) -> bool:
@@ -54,7 +54,7 @@ def read_sentences(text: str, lexicon: Lexicon) -> list[list[Clause]]:
     def close(mark: str) -> None:
         nonlocal words, start
         if words and start is not None:
-            sentences[-1].append(Clause(start, end, words, mark, patterns("cues").find(words)))
+            sentences[-1].append(Clause(start, end, words, mark, patterns("cues", words).find(words)))
             words, start = [], None
         elif sentences[-1] and mark == "?":
             sentences[-1][-1].mark = mark

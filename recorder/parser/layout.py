@@ -123,6 +123,9 @@ def _is_wrapped(above: str, raw: str, block: Block) -> bool:
     line, above = raw.strip(), above.rstrip()
     if read_label(line) or above.endswith((":", "：", "**")):
         return False
+    # People who type without full stops still start a new line for a new thought.
+    if not _ENDED.search(above) and block.parts[0][:1].islower() and not above.endswith(",") and block.shape is Shape.PARAGRAPH:
+        return False
     if CHINESE.search(above[-12:]) and CHINESE.search(line[:12]):
         width = len(above) + len(CHINESE.findall(above))
         return above.endswith(("，", "、")) or (width >= 70 and not _ENDED.search(above) and "。" in line)

@@ -14,11 +14,12 @@ _ERROR = re.compile(
 _LOG = re.compile(
     r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d\S*\s+(?![\w ]{1,20}[:：] (?![A-Z]{4}))"
     r"|\[?(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|FAILED|PASSED)\b[\]: ]|npm (?:ERR|WARN|warn|error)|\[[a-z]+[:/][\w:/-]+\]"
+    r"|\d+ (?:passed|failed)\b|(?:Compiling|Finished|Downloading) \S+ (?:v\d|target)|make(?:\[\d\])?: |[\w./\\-]+\.\w+:\d+:? "
     r"|(?:error|warning|fatal)(?:\[\w+\]| TS\d+)?: |[\w./\\-]+\.\w+[:(]\d+[:,]\d*\)?:? (?:error|warning|[A-Z]\d)|E {3}"
 )
 _CODE_START = re.compile(
     r"</?[A-Za-z][\w.:-]*(?:>|\s+[\w:@-]+=|\s*/?>|$)|//|/\*|\*/|\* @\w+ [a-z{]\w* [^a-z]|#include|#!/|\$ \w|>>> |@@ |[<=>]{7}|(?:> ){6}"
-    r"|[\])}]|\{[\s\"\[/]|\{$|\"[\w-]+\": |\d*\s*\|\s{2}|diff --git|(?:\+\+\+|---) [ab]/|[│├└⎿]|DOM Path:"
+    r"|[\])}]|\{[\s\"\[/]|\{$|\"[\w-]+\": |\d+ ?\|\s|\|\s{2}|diff --git|(?:\+\+\+|---) [ab]/|[│├└⎿]|DOM Path:"
     r"|import [\w{*].*(?:from ['\"]|;$)|import [\w.]+$|from [\w.]+ import |(?:def|fn|func|function) \w+\(|class \w+[(:]"
     r"|(?:const|let|var) \w+ ?[=:]|(?:export|public|private) (?:default|const|class|function|static|void|async)"
     r"|[a-z_][\w.\[\]-]* ?[+:]?= ?[^\s=]\S*$|[a-z_][\w.]*\(.*\)[;:]?$|(?:if|for|while|elif|with) .*[()=\[].*[:{]$"
@@ -35,7 +36,7 @@ def is_machine(line: str) -> bool:
         return True
     bare = re.sub(r"`[^`]*`|\"[^\"]*\"", "", line)
     if _CODE_START.match(line):
-        return line.startswith(("/", "*")) or len(CHINESE.findall(bare)) < 4
+        return line.startswith(("/", "*", "import")) or line[0].isdigit() or len(CHINESE.findall(bare)) < 4
     return not CHINESE.search(bare) and bool(_CODE_END.search(bare)) and not re.search(r"(?:[A-Za-z]+,? ){5}", bare)
 
 

@@ -1,6 +1,7 @@
 """Walking the blocks of one turn and turning them into statements."""
 
 import datetime
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -12,7 +13,7 @@ from recorder.parser.clauses import Clause, read_sentences
 from recorder.parser.fields import field_line, priority_named, read_fields
 from recorder.parser.labels import read_label, read_mark
 from recorder.parser.layout import Block, Shape, read_blocks
-from recorder.parser.machine import worth_keeping
+from recorder.parser.machine import is_machine, worth_keeping
 from recorder.parser.spans import Span, read_spans
 from recorder.parser.tables import read_row
 from recorder.parser.topics import Scope, is_name, size_of, split_lead, topic_of, words_of
@@ -50,6 +51,7 @@ class _Sorter:
         self._lexicon = lexicon
         self._top = Scope(Place(turn.speaker))
         self._speaker = turn.speaker
+        self._after_title = False
         # The sentence that reported finished work, whose steps may follow as a list.
         self._summary: _Found | None = None
 
@@ -73,13 +75,16 @@ class _Sorter:
                 self._item(block, scope, host)
             else:
                 scope, host = self._paragraph(block, headings[-1][1], scope, following)
+            self._after_title = block.shape is Shape.HEADING
 
     def _is_speech(self, heading: Block) -> bool:
         label = read_label(heading.text)
-        return bool(label and label[2]) or (self._speaker == USER and heading.depth == 4 and len(heading.text) > 60)
+        return bool(label and label[2]) or (self._speaker == USER and heading.depth == 4 and len(heading.text) > 60 and not is_machine(heading.text))
 
     def _under(self, title: str, scope: Scope) -> Scope:
-        if topic := topic_of(title, self._lexicon):
+        topic = topic_of(title, self._lexicon)
+        # An assistant's "Conclusion" sums up an explanation.
+        if topic and not (self._speaker == ASSISTANT and topic == "decision" and size_of(words_of(title, self._lexicon)) < 2):
             return scope.under(topic, tidy(title))
         return replace(scope, label=None) if scope.place.topic not in ("people", "plain") else self._top
 
@@ -123,11 +128,16 @@ class _Sorter:
         words = text[clause.start : clause.end]
         kind = host.verdict.kind if host and host.core in sentences[-1] else None
         topic = next((name for name, value in TOPIC_KINDS.items() if value is kind), "")
-        named = topic_of(words, self._lexicon, 12)
+        named = topic_of(words, self._lexicon)
         topic = named if named == "forbidden" or not topic else topic
+        if self._speaker == ASSISTANT and topic in ("decision", "pinned") and "announces" not in clause:
+            topic = ""
         if host and "announces" in clause and host.core is clause and len(sentences[-1]) == 1 and clause.size <= 8:
             self.found.pop()
             self._summary = None if self._summary is host else self._summary
+            host = None
+        elif host and topic == "forbidden" and len(sentences[-1]) == 1:
+            self.found.pop()
             host = None
         elif host and kind and kind is not Kind.DONE:
             return replace(section, place=replace(section.place, topic="")), host
@@ -142,7 +152,7 @@ class _Sorter:
         if host and host.verdict.kind and (pair := field_line(text, host.verdict.kind)):
             host.fields.setdefault(*pair)
             return
-        if block.children and (inner := self._group(text, scope)):
+        if (block.children or block.text.endswith("**")) and (inner := self._group(text, scope)):
             for child in block.children:
                 self._item(child, inner, None)
             return
@@ -172,7 +182,7 @@ class _Sorter:
         """The scope that an item gives its children, if it is only a title or a person's name."""
         if (label := read_label(text)) and not label[2]:
             return replace(scope, label=label[0])
-        if (topic := topic_of(text, self._lexicon, 3)) and not self._reports(text, topic):
+        if (topic := topic_of(text, self._lexicon, 4)) and not self._reports(text, topic):
             return scope.under(topic, tidy(text))
         if self._speaker != ASSISTANT and is_name(tidy(text), self._lexicon):
             return replace(scope, owner=tidy(text))
@@ -199,9 +209,16 @@ class _Sorter:
         if label := read_label(text) or (scope.label and (mark if is_box and mark else scope.label, "", text)):
             found = self._labelled(block, *label)
         else:
-            place = replace(scope.place, listed=listed)
-            if mark and place.topic != "people" and (is_box or place.topic not in ("plain", "pinned")):
-                place = replace(place, topic=mark.value, topic_cue="[ ]" if mark is Kind.TODO else "✓")
+            place = replace(scope.place, listed=listed, direct=self._after_title and not text.endswith((":", "：")))
+            # Under an agenda a tick means "discussed"; under goals or rules it is decoration.
+            if place.topic in ("people", "plain") or (place.topic == "pinned" and not is_box):
+                mark = mark if is_box and mark is not Kind.DONE and place.topic == "plain" else None
+            if mark and re.search(r"[?？]$", text):
+                mark = None
+            if mark is not Kind.DOING and mark and re.search(r"\b\d\d?%$", text):
+                mark = Kind.DOING
+            if mark:
+                place = replace(place, topic=mark.value, topic_cue="[ ]" if mark is Kind.TODO else "✓", direct=True)
             found = self._prose(block, whole, text, replace(scope, place=place), mark if is_box else None)
         self.found += found
         return found
@@ -224,8 +241,10 @@ class _Sorter:
         place, owner = scope.place, scope.owner
         lead, rest = split_lead(text)
         topic = topic_of(lead, self._lexicon, 4) if lead and not box else ""
+        if topic == "decision" and self._speaker == ASSISTANT:
+            topic = ""
         if topic and not self._reports(lead, topic):
-            place = replace(place, topic=topic, topic_cue=lead.lower())
+            place = replace(place, topic=topic, topic_cue=lead.lower(), direct=True)
             text = text if topic in ("plain", "options", "forbidden", "hedged") else rest
         elif lead and self._speaker != ASSISTANT and is_name(lead, self._lexicon):
             owner = lead if lead[0] == "@" or not lead.isascii() or place.topic in ("todo", "doing", "done") else owner
@@ -240,6 +259,8 @@ class _Sorter:
             spans = [Span(spans[0].verdict if keeps_hedge else Verdict(box, (place.topic_cue,)), clauses, clauses[0])]
         found = []
         for span in spans:
+            if not span.verdict.kind and _is_roster_line(text):
+                continue
             if span.verdict.kind or span.size >= _SHORTEST_NOTE or block.children or text.endswith((":", "：")):
                 offset = (len(whole) - len(text) + span.core.start) * len(block.text) // len(whole)
                 one = _Found(span.verdict, _wording(span, text, scope.prefix), block.line_at(offset), span.core)
@@ -247,6 +268,12 @@ class _Sorter:
                     one.fields["owner"] = owner.lstrip("@")
                 found.append(_with_names(one, text))
         return found
+
+
+def _is_roster_line(text: str) -> bool:
+    """A name with its handle or affiliation, as in a list of attendees or a signature."""
+    parts = re.split(r"\s*[/|,，、]\s*|\s*\(@", text)
+    return len(text) < 120 and text.isascii() and all(len(part.split()) <= 4 for part in parts) and bool(re.fullmatch(r"(?:[A-Z][\w.'-]* ){1,2}[A-Z][\w.'-]*", parts[0]))
 
 
 def _wording(span: Span, text: str, prefix: str) -> str:

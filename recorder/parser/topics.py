@@ -11,7 +11,7 @@ from recorder.text.cleaning import CHINESE
 
 _LONGEST_HEADING = 9
 _NUMBERING = re.compile(r"^(?:[\d.]+|[一二三四五六七八九十]+、)\s*")
-_LEAD = re.compile(r"([^:：,，。`\"]{1,48}?)\s?(?:[:：](?!//|\d)|\s[-–—]\s)\s*(?=\S)")
+_LEAD = re.compile(r"([^:：,，。`\"]{1,48}?)\s?(?:：|:(?!//|\d)|\s[-–—]\s)\s*(?=\S)")
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,24 @@ def size_of(words: list[Token]) -> float:
 
 
 def topic_of(text: str, lexicon: Lexicon, longest: float = _LONGEST_HEADING) -> str:
-    """A name from [headings]. A linked title names a subject, not a kind."""
+    """A name from [headings]. The words that give it must end the title or be most of it: "Technical risks"
+    is about risks, and "Risks of the old parser, revisited" is about the parser."""
     words = words_of(text, lexicon)
-    if size_of(words) > longest or "](" in text:
+    if not words or size_of(words) > longest or "](" in text:
         return ""
-    hits = patterns("headings").find(words)
-    return next((name for name in patterns("headings").names if name in hits), "")
+    headings = patterns("headings", words)
+    hits = headings.find(words)
+    if "finished" in hits:
+        return "done"
+    for name in filter(hits.__contains__, headings.names):
+        start, end = hits[name]
+        joined = any("@and" in word.tags for word in words[:start])
+        asks = text.rstrip().endswith(("?", "？")) and end - start < 3
+        if name in ("people", "plain") or (size_of(words[end:]) <= 1 and not joined and not asks):
+            return name
+        if name == "forbidden" or (start == 0 and "@and" in words[min(end, len(words) - 1)].tags and name != "pinned"):
+            return name
+    return ""
 
 
 def split_lead(text: str) -> tuple[str, str]:

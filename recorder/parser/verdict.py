@@ -20,12 +20,12 @@ TOPIC_KINDS = {
 }
 # What a clause may still be, by its own firm cue, under a heading of another kind.
 _OVERRULES = {
-    Kind.PINNED: (),
-    Kind.DECISION: (Kind.PINNED, Kind.TODO),
+    Kind.PINNED: (Kind.DONE, Kind.DECISION),
+    Kind.DECISION: (Kind.PINNED, Kind.TODO, Kind.DONE),
     Kind.TODO: (Kind.DOING, Kind.DONE),
     Kind.DOING: (Kind.DONE,),
     Kind.DONE: (Kind.DOING, Kind.TODO),
-    Kind.RISK: (Kind.ASSUMPTION,),
+    Kind.RISK: (Kind.ASSUMPTION, Kind.TODO, Kind.DECISION),
     Kind.ASSUMPTION: (),
     Kind.NEEDS_CONFIRMATION: (Kind.DONE,),
 }
@@ -41,6 +41,8 @@ class Place:
     topic: str = ""
     topic_cue: str = ""
     listed: bool = False
+    # Whether it comes straight after the words that gave the topic.
+    direct: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,8 @@ def judge(sentence: list[Clause], place: Place, leading: bool = True) -> list[Ve
             verdict = verdicts[-1]
         if index and _only_hedges(sentence[index - 1]) and verdict.kind in _HEDGEABLE:
             verdict = demoted(verdict, sentence[index - 1].phrase("hedge"))
+        if index and "lasting" in sentence[index - 1] and not verdicts[-1].kind and verdict.kind in (None, Kind.TODO):
+            verdict = verdict if verdict.noise or asked else _found(Kind.PINNED, sentence[index - 1], "lasting")
         verdicts.append(_by_speaker(verdict, clause, place))
         conditional = conditional or "condition" in clause
     return _under_heading(sentence, verdicts, place) if leading and not asked else verdicts
@@ -89,7 +93,14 @@ def demoted(verdict: Verdict, cue: str) -> Verdict:
 def hedge_in(clause: Clause) -> str:
     if clause.has("@own_hedge"):
         return next(token.text for token in clause.tokens if "@own_hedge" in token.tags)
-    return clause.phrase("hedge") if "hedge" in clause else ""
+    if "hedge" not in clause:
+        return ""
+    # In "fix the bugs that might crash it", the doubt is about the bugs.
+    start, end = clause.hits["hedge"]
+    embedded = any("@relative" in token.tags for token in clause.tokens[2:start]) or (
+        start > 1 and any("@attributive" in token.tags for token in clause.tokens[end : end + 3])
+    )
+    return "" if embedded and end < len(clause.tokens) else clause.phrase("hedge")
 
 
 def _is_lead(clause: Clause) -> bool:
@@ -120,8 +131,10 @@ def _found(kind: Kind, clause: Clause, cue: str, weak: bool = False) -> Verdict:
 def _question(clause: Clause, place: Place) -> Verdict:
     if place.speaker == ASSISTANT:
         return NOISE
-    if "request" in clause:
+    if "request" in clause and ("question" not in clause or clause.hits["request"].start <= clause.hits["question"].start):
         return _found(Kind.TODO, clause, "request")
+    if "joint_request" in clause and place.speaker == USER:
+        return _found(Kind.TODO, clause, "joint_request")
     return demoted(NOTHING, clause.phrase("proposal")) if "proposal" in clause else NOTHING
 
 
@@ -164,10 +177,10 @@ def _rule(clause: Clause, place: Place, opening: bool) -> Verdict:
         return _found(Kind.PINNED, clause, "must")
     if one_off or "error_text" in clause:
         return NOTHING
-    if "lasting" in clause and clause.size > 3:
+    if "lasting" in clause and clause.size > 3 and not clause.first("need", "risk"):
         return _found(Kind.PINNED, clause, "lasting")
     cue = clause.first("ban", "habit", "bare_ban")
-    if cue and opening and ("standing" in clause or (place.speaker is None and cue != "habit")):
+    if cue and opening and ((cue != "habit" and "standing" in clause) or "general" in clause or (place.speaker is None and cue != "habit" and clause.start == 0)):
         return _found(Kind.PINNED, clause, cue)
     return NOTHING
 
@@ -190,13 +203,15 @@ def _state(clause: Clause, place: Place, opening: bool, conditional: bool) -> Ve
             continue
         if "unfinished" in clause and clause.hits["unfinished"].start <= clause.hits[cue].end:
             continue
+        if cue == "finished" and place.speaker == USER and "imperative" in clause:
+            continue
         if cue == "finished":
             return _found(Kind.DONE, clause, cue)
         if place.speaker == USER or place.topic == "plain" or not opening:
             continue
         if cue == "past" or (cue == "past_anywhere" and place.listed):
             return _found(Kind.DONE, clause, cue, weak=True)
-        if cue == "gerund" and place.speaker is None and "finite" not in clause:
+        if cue == "gerund" and place.speaker is None and place.topic in ("doing", "done", "status") and "finite" not in clause:
             return _found(Kind.DOING, clause, cue, weak=True)
     return NOTHING
 
@@ -205,18 +220,19 @@ def _task(clause: Clause, place: Place, opening: bool) -> Verdict:
     if "not_needed" in clause:
         return NOTHING
     if place.speaker == ASSISTANT:
-        return _found(Kind.TODO, clause, "need") if "need" in clause and place.topic != "plain" else NOTHING
+        stated = "need" in clause and place.topic not in ("plain", "options")
+        return _found(Kind.TODO, clause, "need", weak=True) if stated else NOTHING
     if cue := clause.first("request", "need", "commitment", "should"):
         return _found(Kind.TODO, clause, cue)
     if place.topic == "plain" or "prediction" in clause:
         return NOTHING
-    if "imperative" in clause and (opening or place.speaker == USER):
-        return _found(Kind.TODO, clause, "imperative", weak=True)
-    if "maybe_imperative" in clause and opening and "finite" not in clause and place.speaker == USER:
-        return _found(Kind.TODO, clause, "maybe_imperative", weak=True)
-    if "wish" in clause and place.speaker == USER:
-        return _found(Kind.TODO, clause, "wish", weak=True)
-    return NOTHING
+    if place.speaker == USER:
+        cue = clause.first("imperative", "loose_order", "passive_need", "wish")
+        cue = cue or ("maybe_imperative" if opening and "maybe_imperative" in clause and "finite" not in clause else "")
+    else:
+        cue = "imperative" if "imperative" in clause and opening and "finite" not in clause else ""
+        cue = cue or clause.first("passive_need")
+    return _found(Kind.TODO, clause, cue, weak=True) if cue else NOTHING
 
 
 def _hedged(verdict: Verdict, clause: Clause, place: Place) -> Verdict:
@@ -229,12 +245,10 @@ def _hedged(verdict: Verdict, clause: Clause, place: Place) -> Verdict:
     )
     if "proposal" in clause and not (firm and before < clause.hits["proposal"].start):
         return demoted(verdict, clause.phrase("proposal"))
-    hedge = hedge_in(clause)
-    if hedge and verdict.kind and "guess" not in clause:
-        return demoted(verdict, hedge)
-    if hedge and verdict.kind:
+    hedge = hedge_in(clause) if verdict.kind else ""
+    if hedge and ("guess" in clause or (verdict.weak and place.speaker != USER and verdict.kind is not Kind.TODO)):
         return NOTHING
-    return verdict
+    return demoted(verdict, hedge) if hedge else verdict
 
 
 def _by_speaker(verdict: Verdict, clause: Clause, place: Place) -> Verdict:
@@ -242,6 +256,15 @@ def _by_speaker(verdict: Verdict, clause: Clause, place: Place) -> Verdict:
     if place.speaker != ASSISTANT or verdict.kind not in PROTECTED or TOPIC_KINDS.get(place.topic) in PROTECTED:
         return verdict
     return demoted(verdict, ASSISTANT) if verdict.kind is Kind.DECISION else NOTHING
+
+
+def _only_describes(clause: Clause, kind: Kind, place: Place) -> bool:
+    """Whether a line with no cue of its own is commentary, rather than one of the things that its heading lists."""
+    if clause.first("condition", "nothing"):
+        return kind is not Kind.RISK or "nothing" in clause
+    if not place.listed and not place.direct:
+        return place.speaker is not None or kind not in (Kind.TODO, Kind.DECISION)
+    return kind in (Kind.TODO, Kind.DOING, Kind.NEEDS_CONFIRMATION) and "finite" in clause and not clause.has("@modal")
 
 
 def _under_heading(sentence: list[Clause], verdicts: list[Verdict], place: Place) -> list[Verdict]:
@@ -256,8 +279,10 @@ def _under_heading(sentence: list[Clause], verdicts: list[Verdict], place: Place
         given = replace(found, would_be=kind)
     elif kind in _HEDGEABLE and (hedge := hedge_in(sentence[index])):
         given = demoted(given, hedge)
-    elif found.kind in _OVERRULES[kind] and not found.weak:
+    elif found.kind in _OVERRULES[kind] and not found.weak and (own == index or found.kind is not Kind.TODO):
         given = found
+    elif not found.kind and _only_describes(sentence[index], kind, place):
+        return verdicts
     elif kind is Kind.DONE and "unfinished" in sentence[index] and sentence[index].has("@not"):
         return verdicts
     if own > index + 1 and given.kind is not kind:

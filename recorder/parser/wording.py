@@ -52,7 +52,7 @@ def within_limit(text: str, details: list[str]) -> tuple[tuple[str, ...], list[s
 def without_hedge(text: str, lexicon: Lexicon) -> str:
     """A confirmed statement, without the words that made it doubtful."""
     tokens = lexicon.tokens(text)
-    while hit := patterns("cues").find(tokens).get("softener"):
+    while hit := patterns("cues", tokens).find(tokens).get("softener"):
         cut = tokens[hit.start].start, tokens[hit.end].start if hit.end < len(tokens) else len(text)
         shorter = tidy(text[: cut[0]] + text[cut[1] :])
         if not shorter or shorter == text:
