@@ -55,8 +55,8 @@ class Statement:
     labelled: bool = False
     # The task that the statement names, as in "#7 is done".
     task: int | None = None
-    # The text of the summary that this finished step belongs under.
-    part_of: str = ""
+    # The line of the summary that this finished step belongs under.
+    part_of: int | None = None
     # The text of the request or proposal that this reply settles.
     settles: str = ""
 

@@ -52,7 +52,8 @@ class Patterns:
                     index.setdefault(tag, []).append(pattern)
 
     def find(self, tokens: Sequence[Token]) -> dict[str, Hit]:
-        """The first hit of each name."""
+        """The first hit of each name; the longest, if several start together."""
+        starts: dict[str, int] = {}
         hits: dict[str, Hit] = {}
         tags = [token.tags for token in tokens]
         opening = True
@@ -60,8 +61,9 @@ class Patterns:
             for index in (self._anchored, self._floating) if opening else (self._floating,):
                 for tag in ("", *own):
                     for name, steps in index.get(tag, ()):
-                        if name not in hits and (marks := _match(steps, 0, tags, start)):
-                            hits[name] = Hit(*marks[:2]) if len(marks) > 1 else Hit(start, marks[0])
+                        if starts.get(name, start) == start and (marks := _match(steps, 0, tags, start)):
+                            hit = Hit(*marks[:2]) if len(marks) > 1 else Hit(start, marks[0])
+                            hits[name], starts[name] = max(hit, hits.get(name, hit)), start
             opening = opening and "@filler" in own and start < _MOST_FILLERS
         return hits
 

@@ -19,15 +19,23 @@ _COMPARED = 12
 
 def merge(draft: Draft, statements: Sequence[Statement]) -> None:
     merger = _Merger(draft)
-    steps: dict[str, list[Statement]] = {}
-    for statement in statements:
-        steps.setdefault(statement.part_of, []).append(statement)
-    for statement in steps.pop("", []):
-        for one in merger.with_steps(statement, steps.pop(statement.text, []) if statement.kind is Kind.DONE else []):
+    for statement, steps in _with_their_steps(statements):
+        for one in merger.with_steps(statement, steps) if steps else [statement]:
             merger.merge(one)
-    for statement in (step for orphans in steps.values() for step in orphans):
-        merger.merge(statement)
     merger.holdings.save()
+
+
+def _with_their_steps(statements: Sequence[Statement]) -> list[tuple[Statement, list[Statement]]]:
+    groups: list[tuple[Statement, list[Statement]]] = []
+    summaries: dict[int | None, list[Statement]] = {}
+    for statement in statements:
+        if statement.part_of in summaries:
+            summaries[statement.part_of].append(statement)
+            continue
+        groups.append((statement, []))
+        if statement.kind is Kind.DONE:
+            summaries[statement.line] = groups[-1][1]
+    return groups
 
 
 class _Merger:

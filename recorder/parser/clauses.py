@@ -81,6 +81,8 @@ def _with_boundaries(text: str, tokens: list[Token]) -> Iterator[tuple[Token, bo
         following = text[token.end : token.end + 2]
         if token.text in ("(", "[", "【") and index > aside_end:
             aside_end = _aside_end(tokens, index)
+            is_link_text = token.text == "[" and text[tokens[aside_end].end : tokens[aside_end].end + 1] in ("(", "[")
+            aside_end = -1 if is_link_text else aside_end
         if index <= aside_end:
             # "(maybe)" and "(done)" speak for their clause; longer asides do not.
             alone = tokens[index - 1].text == "(" and index + 1 == aside_end

@@ -15,6 +15,7 @@ _ITEM = re.compile(
     r"(?:[-*+–—]|\d{1,3}[.)]|\(?[a-z]\))\s+|[•◦▪▫●○■□‣⁃·・➤►▸]\s*|\d{1,3}(?:[、）．]|[.)](?=[^\d\sa-z]))\s*"
     r"|[(（]\d{1,2}[)）]\s*|[一二三四五六七八九十]{1,2}、\s*|[①-⑳]\s*|-(?=[\u3400-\u9fff])|(?=[✅☑☐☒✔✓⏳🚧🔄⬜]|\[[ xX]\] )"
 )
+_TIGHT_HEADING = re.compile(r"(#{2,6})([*\u3400-\u9fff].*)")
 _QUOTE = re.compile(r"\s*(?:> ?){1,5}(?!>)")
 _ENDED = re.compile(r"[.!?:;。！？：；～~][\"'”’)）*_]*$")
 
@@ -74,7 +75,7 @@ def read_blocks(text: str, first_line: int) -> list[Block]:
                 flat.pop()
         elif (header and "|" in line) or (line[0] == "|" and line[-1] == "|"):
             flat.append(Block(Shape.ROW, number, cells(line), header=header))
-        elif heading := HEADING.match(line):
+        elif heading := HEADING.match(line) or _TIGHT_HEADING.match(line):
             flat.append(Block(Shape.HEADING, number, [heading[2].rstrip("# ")], len(heading[1])))
         elif _is_output(raw, last):
             _add_machine(flat, line, number)

@@ -6,15 +6,19 @@ from recorder.model import Kind
 from recorder.parser.fields import priority_named
 from recorder.parser.layout import Block
 from recorder.parser.topics import topic_of
-from recorder.parser.verdict import TOPIC_KINDS, Verdict
+from recorder.parser.verdict import NOTHING, TOPIC_KINDS, Place, Verdict
+from recorder.parser.found import Found
 from recorder.parser.wording import plain
 
 _MARKS = {"✅": Kind.DONE, "✔": Kind.DONE, "⏳": Kind.DOING, "🚧": Kind.DOING, "🔄": Kind.DOING}
 
 
-def read_row(row: Block, inherited: Verdict, lexicon: Lexicon) -> tuple[Verdict, str, dict[str, str]]:
-    """The row's kind, its cells as one text, and the cells that are fields."""
-    verdict = inherited
+def read_row(row: Block, place: Place, lexicon: Lexicon) -> list[Found]:
+    """The row as one statement: its cells joined, except those that are fields."""
+    if place.topic == "people" or sum(topic_of(title, lexicon, 2) == "people" for title in row.header[:12]) > 1:
+        return []
+    kind = TOPIC_KINDS.get(place.topic)
+    verdict = Verdict(kind, (place.topic_cue,)) if kind not in (None, Kind.NEEDS_CONFIRMATION) else NOTHING
     for title in row.header[:3]:
         topic = "todo" if column_named(title) in ("owner", "due") else topic_of(plain(title), lexicon, 3)
         if topic in ("todo", "risk", "decision", "assumption"):
@@ -33,4 +37,4 @@ def read_row(row: Block, inherited: Verdict, lexicon: Lexicon) -> tuple[Verdict,
             fields[role] = cell
         elif cell.strip("-—") and not (cell.isdigit() and not texts):
             texts.append(cell)
-    return verdict, " · ".join(texts), fields
+    return [Found(verdict, " · ".join(texts), row.line, fields=fields)] if texts else []

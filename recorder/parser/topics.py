@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from recorder.language.lexicon import Lexicon, Token
 from recorder.language.patterns import patterns
-from recorder.model import Kind
+from recorder.model import ASSISTANT, Kind
+from recorder.parser.clauses import read_sentences
 from recorder.parser.verdict import Place
 from recorder.text.cleaning import CHINESE
 
-_LONGEST_HEADING = 9
 _NUMBERING = re.compile(r"^(?:[\d.]+|[一二三四五六七八九十]+、)\s*")
 _LEAD = re.compile(r"([^:：,，。`\"]{1,48}?)\s?(?:：|:(?!//|\d)|\s[-–—]\s)\s*(?=\S)")
 
@@ -39,7 +39,21 @@ def size_of(words: list[Token]) -> float:
     return sum(len(word.text) / 2 if CHINESE.match(word.text) else 1 for word in words)
 
 
-def topic_of(text: str, lexicon: Lexicon, longest: float = _LONGEST_HEADING) -> str:
+def topic_for(title: str, speaker: str | None, lexicon: Lexicon, longest: float) -> str:
+    """The topic that a title gives, unless it is a statement in itself."""
+    topic = topic_of(title, lexicon, longest)
+    clause = next((sentence[0] for sentence in read_sentences(title, lexicon)), None) if topic else None
+    if not clause:
+        return topic
+    # An assistant's "Conclusion" sums up an explanation.
+    explains = topic == "decision" and speaker == ASSISTANT and "sums_up" in clause
+    # "Finished the importer" names its work, and "Remove old assumptions" is an order.
+    reports = topic == "done" and "finished" in clause and "announces" not in clause and clause.size > 2
+    orders = topic in ("pinned", "risk", "assumption", "decision") and "imperative" in clause and clause.size > 2
+    return "" if explains or (reports and longest < 9) or orders else topic
+
+
+def topic_of(text: str, lexicon: Lexicon, longest: float) -> str:
     """A name from [headings]. The words that give it must end the title or be most of it: "Technical risks"
     is about risks, and "Risks of the old parser, revisited" is about the parser."""
     words = words_of(text, lexicon)
@@ -73,3 +87,10 @@ def is_name(text: str, lexicon: Lexicon) -> bool:
     if CHINESE.match(text):
         return 2 <= len(text) <= 3 and len(words) > 1 and (text[0] in "小老阿" or "@surname" in words[0].tags)
     return all("@name" in word.tags for word in words)
+
+
+def is_roster_line(text: str) -> bool:
+    """A full name with its handle or affiliation, as in a list of attendees or a signature."""
+    name, *others = re.split(r"\s*[/|,]\s*|\s*\(@", text[:120])
+    is_full_name = re.fullmatch(r"(?:[A-Z][\w.'-]* ){1,2}[A-Z][\w.'-]*", name)
+    return bool(is_full_name) and len(text) < 120 and all(len(other.split()) <= 4 for other in others)

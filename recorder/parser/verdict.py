@@ -131,7 +131,7 @@ def _found(kind: Kind, clause: Clause, cue: str, weak: bool = False) -> Verdict:
 def _question(clause: Clause, place: Place) -> Verdict:
     if place.speaker == ASSISTANT:
         return NOISE
-    if "request" in clause and ("question" not in clause or clause.hits["request"].start <= clause.hits["question"].start):
+    if "request" in clause and "@we" not in clause.matched("request")[0].tags and "real_question" not in clause:
         return _found(Kind.TODO, clause, "request")
     if "joint_request" in clause and place.speaker == USER:
         return _found(Kind.TODO, clause, "joint_request")
@@ -170,14 +170,16 @@ def _outlook(clause: Clause, conditional: bool) -> Verdict:
 def _rule(clause: Clause, place: Place, opening: bool) -> Verdict:
     if "error_text" in clause and clause.hits["error_text"].start <= min(hit.start for hit in clause.hits.values()):
         return NOTHING
-    one_off = "one_off" in clause and "lasting" not in clause
+    one_off = "one_off" in clause and "lasting" not in clause and place.topic != "pinned"
     if "must" in clause and "error_text" not in clause:
+        if any("@relative" in token.tags for token in clause.tokens[1 : clause.hits["must"].start]) and "standing" not in clause:
+            return NOTHING
         if one_off or (place.topic == "todo" and "standing" not in clause):
             return _found(Kind.TODO, clause, "must") if not clause.has("@not") else NOTHING
         return _found(Kind.PINNED, clause, "must")
     if one_off or "error_text" in clause:
         return NOTHING
-    if "lasting" in clause and clause.size > 3 and not clause.first("need", "risk"):
+    if "lasting" in clause and clause.size > 3 and not clause.first("need", "risk", "condition", "decided"):
         return _found(Kind.PINNED, clause, "lasting")
     cue = clause.first("ban", "habit", "bare_ban")
     if cue and opening and ((cue != "habit" and "standing" in clause) or "general" in clause or (place.speaker is None and cue != "habit" and clause.start == 0)):
@@ -207,12 +209,16 @@ def _state(clause: Clause, place: Place, opening: bool, conditional: bool) -> Ve
             continue
         if cue == "finished":
             return _found(Kind.DONE, clause, cue)
-        if place.speaker == USER or place.topic == "plain" or not opening:
+        explains = place.topic in ("detail", "options") or (place.topic == "plain" and place.speaker == ASSISTANT)
+        if place.speaker == USER or explains or not opening:
             continue
         if cue == "past" or (cue == "past_anywhere" and place.listed):
             return _found(Kind.DONE, clause, cue, weak=True)
-        if cue == "gerund" and place.speaker is None and place.topic in ("doing", "done", "status") and "finite" not in clause:
+        if cue == "gerund" and place.speaker is None and place.topic in ("doing", "done", "status", "report") and "finite" not in clause:
             return _found(Kind.DOING, clause, cue, weak=True)
+    verb_first = clause.first("imperative", "maybe_imperative", "gerund", "loose_order")
+    if place.topic == "report" and verb_first and not clause.start and not clause.first("finite", "need", "request"):
+        return Verdict(Kind.DONE, (place.topic_cue,), weak=True) if "tenseless" in clause or place.speaker else NOTHING
     return NOTHING
 
 
@@ -220,11 +226,11 @@ def _task(clause: Clause, place: Place, opening: bool) -> Verdict:
     if "not_needed" in clause:
         return NOTHING
     if place.speaker == ASSISTANT:
-        stated = "need" in clause and place.topic not in ("plain", "options")
+        stated = "need" in clause and place.topic not in ("plain", "options", "detail")
         return _found(Kind.TODO, clause, "need", weak=True) if stated else NOTHING
     if cue := clause.first("request", "need", "commitment", "should"):
         return _found(Kind.TODO, clause, cue)
-    if place.topic == "plain" or "prediction" in clause:
+    if place.topic in ("plain", "detail", "options", "status") or "prediction" in clause:
         return NOTHING
     if place.speaker == USER:
         cue = clause.first("imperative", "loose_order", "passive_need", "wish")
@@ -246,7 +252,7 @@ def _hedged(verdict: Verdict, clause: Clause, place: Place) -> Verdict:
     if "proposal" in clause and not (firm and before < clause.hits["proposal"].start):
         return demoted(verdict, clause.phrase("proposal"))
     hedge = hedge_in(clause) if verdict.kind else ""
-    if hedge and ("guess" in clause or (verdict.weak and place.speaker != USER and verdict.kind is not Kind.TODO)):
+    if hedge and ("guess" in clause or (verdict.weak and place.speaker != USER)):
         return NOTHING
     return demoted(verdict, hedge) if hedge else verdict
 
@@ -256,6 +262,15 @@ def _by_speaker(verdict: Verdict, clause: Clause, place: Place) -> Verdict:
     if place.speaker != ASSISTANT or verdict.kind not in PROTECTED or TOPIC_KINDS.get(place.topic) in PROTECTED:
         return verdict
     return demoted(verdict, ASSISTANT) if verdict.kind is Kind.DECISION else NOTHING
+
+
+def _overrules(found: Verdict, kind: Kind, clause: Clause, comes_first: bool, place: Place) -> bool:
+    if found.weak or found.kind not in _OVERRULES[kind]:
+        return False
+    if kind is Kind.DECISION:
+        # What was resolved is a decision in any mood, unless it hands work to someone.
+        return "owner" in clause or (not place.direct and (found.kind is not Kind.TODO or "need" in clause))
+    return comes_first or found.kind is not Kind.TODO
 
 
 def _only_describes(clause: Clause, kind: Kind, place: Place) -> bool:
@@ -279,7 +294,7 @@ def _under_heading(sentence: list[Clause], verdicts: list[Verdict], place: Place
         given = replace(found, would_be=kind)
     elif kind in _HEDGEABLE and (hedge := hedge_in(sentence[index])):
         given = demoted(given, hedge)
-    elif found.kind in _OVERRULES[kind] and not found.weak and (own == index or found.kind is not Kind.TODO):
+    elif _overrules(found, kind, sentence[own], own == index, place):
         given = found
     elif not found.kind and _only_describes(sentence[index], kind, place):
         return verdicts

@@ -1,0 +1,64 @@
+"""A statement while its turn is still being read, and how it is finished."""
+
+import datetime
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from recorder.document.entry import KIND_NAMES
+from recorder.model import OPEN, Kind, Statement, Turn
+from recorder.parser.clauses import Clause
+from recorder.parser.fields import read_fields
+from recorder.parser.verdict import Verdict
+from recorder.parser.wording import in_pieces, tidy, within_limit
+from recorder.text.cleaning import shorten
+
+
+@dataclass(eq=False)
+class Found:
+    verdict: Verdict
+    text: str
+    line: int
+    # The clause whose cues decided the verdict.
+    core: Clause | None = None
+    labelled: bool = False
+    task: int | None = None
+    fields: dict[str, str] = field(default_factory=dict)
+    details: list[str] = field(default_factory=list)
+    summary: "Found | None" = None
+    # A title or a fragment says nothing unless details join it.
+    needs_details: bool = False
+
+    @property
+    def kind(self) -> Kind | None:
+        return self.verdict.kind
+
+    @property
+    def first_person(self) -> bool:
+        return bool(self.core and "@myself" in self.core.tokens[0].tags)
+
+
+def finish(found: Found, turn: Turn, today: datetime.date) -> Iterator[Statement]:
+    if found.needs_details and not found.details:
+        return
+    kind = found.kind or Kind.NOTE
+    details, overflow = within_limit(found.text, found.details)
+    known = {"owner": turn.name} if kind in OPEN and found.first_person else {}
+    for piece in in_pieces(found.text):
+        text, fields = read_fields(kind, piece, turn.date or today, known | found.fields)
+        if found.verdict.would_be:
+            fields["kind"] = KIND_NAMES[found.verdict.would_be]
+        yield Statement(
+            kind,
+            tidy(text),
+            found.line,
+            found.verdict.cues,
+            fields,
+            details,
+            date=turn.date,
+            labelled=found.labelled,
+            task=found.task,
+            part_of=found.summary.line if found.summary else None,
+        )
+        details = ()
+    for detail in overflow:
+        yield Statement(Kind.NOTE, f"{shorten(found.text, 40)} › {detail}", found.line, date=turn.date)

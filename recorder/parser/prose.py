@@ -1,0 +1,143 @@
+"""The statements in the text of one paragraph or list item."""
+
+import re
+from dataclasses import replace
+
+from recorder.document.entry import KIND_NAMES
+from recorder.language import fold, meanings
+from recorder.language.lexicon import Lexicon
+from recorder.model import ASSISTANT, OPEN, PROTECTED, TASKS, Kind
+from recorder.parser.clauses import read_sentences
+from recorder.parser.fields import priority_named
+from recorder.parser.found import Found
+from recorder.parser.labels import read_label, read_mark
+from recorder.parser.layout import Block
+from recorder.parser.spans import Span, read_spans
+from recorder.parser.topics import Scope, is_name, is_roster_line, split_lead, topic_for
+from recorder.parser.verdict import Verdict, demoted, hedge_in
+from recorder.parser.wording import capitalised, plain, tidy
+
+_SHORTEST_NOTE = 3
+
+
+def read_text(block: Block, scope: Scope, lexicon: Lexicon) -> list[Found]:
+    whole = plain(block.text)
+    if fold(whole) in meanings("instructions"):
+        return []
+    mark, is_box, text = read_mark(whole)
+    lead, rest = split_lead(text)
+    if not read_label(text) and read_label(rest) and is_name(lead, lexicon):
+        text = rest
+    if label := read_label(text):
+        return _labelled(block, *label, lexicon)
+    if scope.label:
+        return _labelled(block, mark if is_box and mark else scope.label, "", text, lexicon)
+    if mark := _meant(mark, is_box, text, scope.place.topic):
+        cue = "[ ]" if mark is Kind.TODO else "✓"
+        scope = replace(scope, place=replace(scope.place, topic=mark.value, topic_cue=cue, direct=True))
+    text, scope = _without_lead(text, scope, lexicon) if not (mark and is_box) else (text, scope)
+    spans = read_spans(read_sentences(text, lexicon), scope.place)
+    if scope.place.topic == "people":
+        spans = [span for span in spans if span.size > 5 and span.verdict.kind and not scope.place.direct]
+    if mark and is_box and spans:
+        spans = [_as_one(spans, Verdict(mark, (scope.place.topic_cue,)))]
+    found = []
+    for span in spans:
+        if span.verdict.kind or not is_roster_line(text):
+            # Emphasis was removed, so positions are only proportional; that is near enough to find the line.
+            offset = (len(whole) - len(text) + span.core.start) * len(block.text) // len(whole)
+            found.append(_found(span, text, block.line_at(offset), scope))
+    return found
+
+
+def _meant(mark: Kind | None, is_box: bool, text: str, topic: str) -> Kind | None:
+    """Under an agenda a tick means "discussed", and beside goals or rules it is decoration."""
+    if not mark or topic == "people" or text.endswith(("?", "？")):
+        return None
+    if (topic == "plain" and mark is Kind.DONE) or (topic in ("plain", "pinned") and not is_box):
+        return None
+    return Kind.DOING if re.search(r"(?<![\d.])\d\d?%$", text) and mark is Kind.DONE else mark
+
+
+def _without_lead(text: str, scope: Scope, lexicon: Lexicon) -> tuple[str, Scope]:
+    """Take "Resolution:" as a topic, and "Ana:" as a speaker or an owner."""
+    lead, rest = split_lead(text)
+    if not lead:
+        return text, scope
+    place = scope.place
+    if topic := topic_for(lead, place.speaker, lexicon, 4):
+        scope = replace(scope, place=replace(place, topic=topic, topic_cue=lead.lower(), direct=True))
+        return (text if topic in ("plain", "options", "forbidden", "hedged", "status") else rest), scope
+    if place.speaker != ASSISTANT and is_name(lead, lexicon):
+        speaks = any("@we" in token.tags for token in lexicon.tokens(rest[:20])[:1])
+        if speaks or lead[0] == "@" or not lead.isascii() or place.topic in ("todo", "doing", "done"):
+            return rest, replace(scope, owner=lead)
+    return text, scope
+
+
+def _as_one(spans: list[Span], verdict: Verdict) -> Span:
+    """A checkbox is one task, whatever its sentences say."""
+    clauses = [clause for span in spans for clause in span.clauses]
+    first = spans[0].verdict
+    stands = verdict.kind is Kind.TODO and (first.would_be or first.kind is Kind.DOING)
+    return Span(first if stands else verdict, clauses, clauses[0])
+
+
+def _labelled(block: Block, kind: Kind, aside: str, text: str, lexicon: Lexicon) -> list[Found]:
+    if not text.strip():
+        return []
+    verdict = Verdict(kind, (f"{KIND_NAMES[kind].lower()}:",))
+    clauses = next(iter(read_sentences(text, lexicon)), []) if kind in (*PROTECTED, *TASKS) else []
+    if kind in PROTECTED and clauses:
+        own = clauses[: 2 if clauses[0].size <= 4 else 1]
+        if hedge := next(filter(None, map(hedge_in, own)), ""):
+            verdict = demoted(verdict, hedge)
+    found = Found(verdict, tidy(text), block.line, clauses[0] if clauses else None, labelled=True)
+    if aside and kind in OPEN:
+        priority = priority_named(aside)
+        found.fields = {"priority": priority} if priority else {"owner": aside.lstrip("@")}
+    return [_with_names(found, text)]
+
+
+def _found(span: Span, text: str, line: int, scope: Scope) -> Found:
+    found = Found(span.verdict, _wording(span, text, scope.prefix), line, span.core)
+    introduces = span.clauses[-1].mark == ":" and span.clauses[-1].end + 1 >= len(text)
+    found.needs_details = not found.kind and (span.size < _SHORTEST_NOTE or (introduces and span.size < 12))
+    # "Ana: we need a runbook" and "Ana: please review it" give Ana no work.
+    for_others = "request" in span.core or ("@we" in span.core.tokens[0].tags and not found.first_person)
+    if scope.owner and found.kind in OPEN and not for_others:
+        found.fields["owner"] = scope.owner.lstrip("@")
+    return _with_names(found, text)
+
+
+def _wording(span: Span, text: str, prefix: str) -> str:
+    clauses = span.clauses
+    while len(clauses) > 1 and all("@aside" in token.tags for token in clauses[0].tokens):
+        clauses = clauses[1:]
+    first, last = clauses[0], clauses[-1]
+    start = first.start
+    for token, following in zip(first.tokens, first.tokens[1:], strict=False):
+        if "@aside" not in token.tags or token.start != start or text[token.end : following.start].strip():
+            break
+        start = following.start
+    is_order = span.verdict.kind is Kind.TODO and "opener" in first and first.matched("opener")[0].start <= start
+    if is_order:
+        start = first.tokens[first.hits["opener"].end].start
+    words = tidy(text[start : last.end]) + (text[last.end : last.end + 1] if last.mark == "?" and not is_order else "")
+    if prefix and span.verdict.kind and not ("@not" in first.tokens[0].tags or first.first("must", "ban")):
+        return prefix + (": " if prefix.isascii() else "：") + words
+    return capitalised(words) if start else words
+
+
+def _with_names(found: Found, text: str) -> Found:
+    """Take the owner, and the ID of a task, that the core clause names."""
+    core = found.core
+    if core and "owner" in core and found.kind in OPEN:
+        tokens = core.matched("owner")
+        found.fields.setdefault("owner", text[tokens[0].start : tokens[-1].end].lstrip("@"))
+    if core and found.kind in TASKS:
+        if "names_task" in core:
+            found.task = int(core.matched("names_task")[0].text[1:])
+        elif found.labelled and "@ticket" in core.tokens[0].tags:
+            found.task = int(core.tokens[0].text[1:])
+    return found
