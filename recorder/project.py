@@ -12,6 +12,7 @@ from recorder.draft import Draft
 from recorder.errors import RecorderError
 from recorder.language import language_of
 from recorder.model import Change, Turn
+from recorder.storage import clock
 from recorder.storage.locate import locate
 from recorder.storage.store import Result, Store
 from recorder.text.secrets import MASK
@@ -43,7 +44,7 @@ def record_turns(
     from recorder.parser import asks_to_archive, sort
 
     turns = [replace(turn, date=date or turn.date) for turn in turns]
-    statements = sort(turns, store.location.settings, datetime.date.today())
+    statements = sort(turns, store.location.settings, clock.now().date())
     archive = archive or asks_to_archive(turns)
 
     def plan(draft: Draft) -> None:

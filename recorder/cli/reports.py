@@ -13,7 +13,7 @@ from recorder.text.cleaning import shorten
 
 _MOST_ROWS = 60
 _MOST_WARNINGS = 10
-_SHORT_NAMES: dict[str, str] = {**KIND_NAMES, Kind.NEEDS_CONFIRMATION: "Confirm?"}
+_SHORT_NAMES = {kind.value: name for kind, name in KIND_NAMES.items()} | {Kind.NEEDS_CONFIRMATION.value: "Confirm?"}
 
 
 def kind_name(kind: str) -> str:

@@ -15,15 +15,17 @@ from recorder.document.reading import iso_date, kind_named, read_entry
 from recorder.language import data
 from recorder.text.cleaning import split_lines
 
-# An ID among the marks, date and tags that open a line. This may find too many, never too few.
+# An ID among the marks, date and tags that open a line. A bare "#7" counts only on a line that is not indented.
 _ID = re.compile(
-    r"\n(?:- \d{4}-\d\d-\d\d: \[#(?=\d)|[-*+|#\d\s.):/：年月日]{1,40}?(?:\[[^\]\n]{1,24}\][ :*]{0,4}){0,4}?\[?"
-    r"(?:#?(?:T|TODO|TASK|ID)-?|(?<![&\\])#))(\d{1,9})".replace(r"\s", r" \t")
+    r"\n(?:- \d{4}-\d\d-\d\d: \[#(?=\d)"
+    r"|[-*+|#\d \t.):/：年月日]{1,40}+(?<!#)(?:\[[^\]\n]{1,24}\][ :*]{0,4}){0,4}?(?:\[#|\[?#?(?:T|TODO|TASK|ID)-?)"
+    r"|(?![ \t])[-*+|\d \t.):/：年月日]{1,40}+(?:\[[^\]\n#]{1,24}\][ :*]{0,4}){0,4}#|#{3,6} #)(\d{1,9})"
 )
 _HEADING = re.compile(r"\n## [^\r\n]*")
 _RETIRED = re.compile(r"\s*- (Dropped|Edited|Confirmed|Merged) ?[(（]")
 _LOWER = bytes.maketrans(bytes(range(65, 91)), bytes(range(97, 123)))
 _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum() and code != 10)
+_WITHOUT_TASKS = ("notes", "pinned", "decisions", "risks")
 _RECENT_LINES = 1000
 
 
@@ -34,7 +36,10 @@ def without_stamp(text: str) -> str:
 
 
 def ids_in(text: str) -> set[int]:
-    return set(map(int, _ID.findall("\n" + text)))
+    """Every number that may be a task ID, in either file. This may find too many, which only skips some."""
+    parts = ("\n" + text).split("\n## ")
+    listed = (part for part in parts if section_named(part[:100].partition("\n")[0]) not in _WITHOUT_TASKS)
+    return {int(number) for part in listed for number in _ID.findall(part)}
 
 
 class Archive:
@@ -60,7 +65,6 @@ class Archive:
 
     @cached_property
     def ids(self) -> set[int]:
-        """Every number that may be a task ID, retired ones included."""
         return ids_in(self.old)
 
     @cached_property

@@ -80,9 +80,10 @@ class Terms:
     def overlap(self, other: "Terms") -> float:
         """How much of this text the other one repeats: 0 to 1, or -1 if they exclude each other."""
         mine, theirs = self.words - listed("generic"), other.words - listed("generic")
+        mine -= listed("particles")
         if opposed(self.words, other.words) or (has_number(mine - theirs) and has_number(theirs - mine)):
             return -1
-        return weight(mine & theirs) / (weight(mine) or 1)
+        return weight(mine & theirs) / weight(mine) if mine else 1
 
 
 @lru_cache(maxsize=8192)

@@ -64,7 +64,8 @@ def _claims(text: str) -> list[_Claim]:
     """The text as one claim, unless it both asks and forbids: "use tabs, never spaces"."""
     parts = [part for part in re.split(r"[,，;；]", text)[:6] if part.strip()]
     if len({terms_of(part).negated for part in parts}) > 1:
-        return [_claim(part) for part in parts]
+        claims = [_claim(part) for part in parts]
+        return [claims[0], *(claim for claim in claims[1:] if claim.chosen or (claim.negated and not claims[0].negated and claims[0].chosen))]
     return [_claim(text)]
 
 
@@ -75,6 +76,8 @@ def _claim(text: str) -> _Claim:
     terms = terms_of(text)
     grammar = listed("choosing") | listed("replacing") | listed("changing") | listed("particles")
     changes = any(term_of(token) in listed("changing") for token in tokens)
+    # "From" gives something up only beside a verb of change.
+    given_up = given_up or (_after(tokens, "origins") if changes else given_up)
     if given_up and chosen <= given_up:
         chosen = _after(tokens, "directions", skip=given_up)
     return _Claim(terms.negated and not given_up, terms.words - grammar - given_up, chosen, given_up, changes)

@@ -3,12 +3,15 @@
 import re
 from enum import IntEnum
 from functools import lru_cache
+from itertools import pairwise
 
-from recorder.language import fold, wording
-from recorder.language.terms import Terms, has_number, listed, opposed, terms_of, weight
+from recorder.language import wording
+from recorder.language.lexicon import lexicon
+from recorder.language.terms import Terms, has_number, listed, opposed, term_of, terms_of, weight
 
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 _DETAIL = re.compile(r" [-–—] |——")
+_STOP = re.compile(r"[：；。]|[:;.] ")
 _AREA = re.compile(r"([^:：`]{1,40})(?:：|: )(.+)")
 _CLOSE_SHARE = 0.6
 _CLOSE_SPELLING = 72
@@ -25,17 +28,21 @@ def compare(task: str, other: str, closing: bool = False) -> Match:
     if wording(task) == wording(other):
         return Match.SAME
     task, other = _without_shared_area(task, other)
-    (title_a, whole_a), (title_b, whole_b) = _parts(task), _parts(other)
+    headline = _shared_headline(task, other)
+    (title_a, whole_a), (title_b, whole_b) = _parts(task, headline), _parts(other, headline)
     if opposed(title_a.words, title_b.words):
         return Match.DIFFERENT
-    only_a, only_b = _telling(title_a.words - whole_b.words), _telling(title_b.words - whole_a.words)
-    if not (only_a and only_b and only_a | only_b <= listed("generic")):
-        only_a, only_b = _without_lone_verb(only_a, only_b), _without_lone_verb(only_b, only_a)
+    only_a, only_b = _missing(title_a, whole_b), _missing(title_b, whole_a)
+    # Adding a thing and fixing it are two tasks. Otherwise such verbs may be left out.
+    if only_a.isdisjoint(listed("distinct")) or only_b.isdisjoint(listed("distinct")):
+        only_a, only_b = only_a - listed("generic"), only_b - listed("generic")
     shared = _telling(whole_a.words & whole_b.words) - listed("generic")
     if not shared:
         return Match.DIFFERENT
     if only_a and only_b:
-        return _swapped(title_a, title_b, only_a, only_b)
+        slight = min(weight(only_a), weight(only_b)) <= weight(shared) / 5 and not has_number(only_a | only_b)
+        if not slight or _in_one_slot(title_a, title_b, only_a, only_b):
+            return _swapped(title_a, title_b, only_a, only_b)
     extra = only_a | only_b
     core = weight(shared)
     if core < 1.5 and extra:
@@ -43,11 +50,11 @@ def compare(task: str, other: str, closing: bool = False) -> Match:
     doubts = (
         title_a.negated != title_b.negated,
         _reversed(title_a, title_b),
-        _details_clash(whole_a, whole_b, core, closing),
+        _details_clash(whole_a, whole_b, weight(_telling(title_a.words & title_b.words) - listed("generic")), closing),
         not extra.isdisjoint(listed("shifts")),
         weight(extra) > 1.5 * core + 1,
-        closing and weight(only_a) >= 1,
-        core < 3 and _changes_head(task if only_a else other, extra),
+        closing and weight(only_a) >= max(1, core / 4),
+        _narrows(task if only_a else other, extra, core),
     )
     if any(doubts):
         return Match.CLOSE if weight(extra) <= 4 * core else Match.DIFFERENT
@@ -68,19 +75,31 @@ def _without_shared_area(first: str, second: str) -> tuple[str, str]:
     return first, second
 
 
-@lru_cache(maxsize=4096)
-def _parts(text: str) -> tuple[Terms, Terms]:
-    """The terms of the title, and of the whole text."""
+def _shared_headline(first: str, second: str) -> bool:
+    """Whether both open with the same words, up to a colon or full stop, and those are enough to name a task."""
+    a, b = (terms_of(_STOP.split(_title(text), 1)[0]).words for text in (first, second))
+    return a == b and weight(a) > 3
+
+
+def _title(text: str) -> str:
     title = _DETAIL.split(_ASIDE.sub(" ", _ASIDE.sub(" ", text)), 1)[0]
-    return terms_of(title if title.strip() else text), terms_of(text)
+    return title if title.strip() else text
+
+
+@lru_cache(maxsize=4096)
+def _parts(text: str, headline: bool = False) -> tuple[Terms, Terms]:
+    """The terms of the title, and of the whole text."""
+    return terms_of(_STOP.split(_title(text), 1)[0] if headline else _title(text)), terms_of(text)
 
 
 def _telling(words: frozenset[str]) -> frozenset[str]:
     return words - listed("particles")
 
 
-def _without_lone_verb(mine: frozenset[str], theirs: frozenset[str]) -> frozenset[str]:
-    return mine if theirs & listed("generic") else mine - listed("generic")
+def _missing(terms: Terms, other: Terms) -> frozenset[str]:
+    """The words that the other text lacks. A path and its last part name the same file."""
+    theirs = other.words | {path.rpartition("/")[2] for path in other.words if "." in path}
+    return frozenset(word for word in _telling(terms.words - theirs) if "." not in word or word.rpartition("/")[2] not in other.words)
 
 
 def _swapped(a: Terms, b: Terms, only_a: frozenset[str], only_b: frozenset[str]) -> Match:
@@ -106,19 +125,39 @@ def _reversed(a: Terms, b: Terms) -> bool:
     return a.directed and b.directed and order_a != order_b
 
 
-def _details_clash(a: Terms, b: Terms, core: float, closing: bool) -> bool:
+def _details_clash(a: Terms, b: Terms, title: float, closing: bool) -> bool:
+    """Remarks get rewritten as work goes on, and a report puts its results there. A swap is another matter."""
     only_a, only_b = (_telling(words) - listed("generic") for words in (a.words - b.words, b.words - a.words))
     if not only_a or not only_b:
-        return a.negated != b.negated and core < 4
-    # A report often replaces a long task's remarks with what was done.
-    return not (closing and core >= 4 and weight(only_b) > 2 and not opposed(a.words, b.words))
-
-
-def _changes_head(longer: str, extra: frozenset[str]) -> bool:
-    """Whether the added words make the shorter task a mere modifier: "login page" and "login page footer"."""
-    terms = _parts(longer)[0].ordered
-    if not extra or terms[-1] not in extra:
         return False
-    kept = [term for term in terms if term not in extra]
-    first_added = terms[len(terms) - terms[::-1].index(kept[-1])] if kept else terms[0]
-    return bool(kept and re.search(rf"{re.escape(kept[-1])}\w{{0,3}} ?{re.escape(first_added)}", fold(longer)))
+    renumbered = has_number(only_a) and has_number(only_b) and weight(only_a | only_b) <= 4
+    if renumbered or opposed(a.words, b.words) or max(weight(only_a), weight(only_b)) <= 1.5:
+        return True
+    return title < (2 if closing and weight(only_b) > 3 else 3.5)
+
+
+def _in_one_slot(a: Terms, b: Terms, only_a: frozenset[str], only_b: frozenset[str]) -> bool:
+    """Whether the words that differ stand in the same place, so that one side has swapped them."""
+
+    def neighbours(terms: Terms, own: frozenset[str]) -> set[tuple[str, str]]:
+        pairs = list(pairwise(["", *terms.ordered, ""]))
+        return {("after", x) for x, y in pairs if y in own} | {("before", y) for x, y in pairs if x in own}
+
+    return not neighbours(a, only_a).isdisjoint(neighbours(b, only_b))
+
+
+def _narrows(longer: str, extra: frozenset[str], core: float) -> bool:
+    """Whether the added words name a part of the shorter task, or another thing, rather than a detail of it:
+    "the footer of the login page", 登录页的页脚, "login page footer"."""
+    tokens = lexicon().tokens(_title(longer), literal=True)
+    silent = {"", *listed("particles")}
+    terms = [(index, term in extra) for index, term in enumerate(map(term_of, tokens)) if term not in silent]
+    shared = [index for index, is_extra in terms if not is_extra]
+    if not extra or not shared or len(shared) == len(terms):
+        return False
+    after = tokens[shared[-1] + 1 : shared[-1] + 2]
+    if after and terms[-1][1] and ("@attributive" in after[0].tags or (core < 3 and term_of(after[0]) in extra)):
+        return True
+    first_noun = next((index for index in shared if tokens[index].tags.isdisjoint(("@verb", "@past"))), 0)
+    before = [token for token in tokens[:first_noun] if term_of(token) in extra or "@within" in token.tags]
+    return len(before) > 1 and "@within" in before[-1].tags

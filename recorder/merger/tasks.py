@@ -92,10 +92,12 @@ class Tasks:
         if said.priority and new.kind in OPEN:
             new.priority = min(said.priority, task.priority or DEFAULT_PRIORITY)
         details = new_details(task, statement)
-        if statement.task is None and task.kind in OPEN:
+        if statement.task is None and task.kind in OPEN and not self._holdings.was_merged(statement):
             new.text = said.text if says_more(said.text, task.text) or statement.settles else task.text
-            if statement.settles and not terms_of(task.text).overlap(terms_of(said.text)) > 0.7:
-                details.insert(0, task.text)
+            # If the other wording says anything more, it stays as a sub-line: a wrong merge then loses nothing.
+            other = said.text if new.text == task.text else task.text
+            if terms_of(other).overlap(terms_of(" ".join([new.text, *task.details]))) < 0.8:
+                details.insert(0, other)
         for kind, text, below in ((said.kind, said.text, statement.details), (task.kind, task.text, ())):
             if wording(text) != wording(new.text):
                 self._holdings.remember(kind, text, below)

@@ -110,7 +110,7 @@ def _priority(text: str) -> tuple[str, str]:
         return rest if at_an_edge and rest else text, match[1]
     if match := _urgency().search(fold(text)):
         tag = (
-            re.match(r"[\[(（【]?.{%d}(?:[\])）】]|[:：!！,，])\s*(?=\S)" % len(match[0]), text)
+            re.match(rf"[\[(（【]?.{{{len(match[0])}}}(?:[\])）】]|[:：!！,，])\s*(?=\S)", text)
             if match.start() < 2
             else None
         )
@@ -128,7 +128,7 @@ def _evidence(text: str) -> str:
 def _without_brackets(text: str, evidence: str) -> str:
     """Evidence that stood alone at the end is not repeated."""
     match = (
-        re.search(rf"(?: ?[(（]{re.escape(evidence)}[)）]|[,，] ?{re.escape(evidence)})$", text) if evidence else None
+        re.search(rf"(?:(?<!\]) ?[(（]{re.escape(evidence)}[)）]|[,，] ?{re.escape(evidence)})$", text) if evidence else None
     )
     return text[: match.start()] if match and match.start() else text
 

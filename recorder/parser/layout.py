@@ -77,7 +77,7 @@ def read_blocks(text: str, first_line: int) -> list[Block]:
             flat.append(Block(Shape.ROW, number, cells(line), header=header))
         elif heading := HEADING.match(line) or _TIGHT_HEADING.match(line):
             flat.append(Block(Shape.HEADING, number, [heading[2].rstrip("# ")], len(heading[1])))
-        elif _is_output(raw, last):
+        elif _is_output(raw, last, lines[index + 1 : index + 2]):
             _add_machine(flat, line, number)
         elif item := _ITEM.match(line):
             flat.append(Block(Shape.ITEM, number, [line[item.end() :]], indent_of(raw)))
@@ -94,13 +94,37 @@ def _hidden_lines(lines: list[str]) -> dict[int, str]:
     hidden: dict[int, str] = {}
     if lines[0].strip() == "---" and "---" in lines[2:40] and re.match(r"[a-z_]+:", lines[1]):
         hidden |= dict.fromkeys(range(lines.index("---", 2) + 1), "")
-    for start, end in opaque_spans(lines).items():
+    fences = [index for index, line in enumerate(lines) if FENCE.match(line)]
+    if fences and _closes_cut_off_code(lines, fences[0]):
+        hidden |= {index: lines[index] for index in range(fences[0])}
+        lines = [*[""] * (fences[0] + 1), *lines[fences[0] + 1 :]]
+    spans = opaque_spans(lines)
+    for start, end in spans.items():
         if not FENCE.match(lines[start]):
             # A stray "<!--" must not swallow labelled lines.
             hidden |= {index: "" for index in range(start, end + 1) if not read_label(lines[index].strip())}
         elif lines[start].strip().strip("`~") or not is_prose(lines[start + 1 : end]):
             hidden |= {index: lines[index] if start < index < end else "" for index in range(start, end + 1)}
+    if fences and lines[fences[-1]] and fences[-1] not in spans.values():
+        hidden |= {index: lines[index] for index in _unclosed_code(lines, fences[-1])}
     return hidden
+
+
+def _closes_cut_off_code(lines: list[str], fence: int) -> bool:
+    """Whether the text starts in the middle of a fence."""
+    above = [line for line in lines[:fence] if line.strip()]
+    is_bare = not lines[fence].strip().strip("`~")
+    return is_bare and sum(map(is_machine, above[:40])) * 2 >= len(above[:40]) > 0 and not any(map(read_label, above))
+
+
+def _unclosed_code(lines: list[str], fence: int) -> range:
+    """A fence that never closes ends at a label, or at a paragraph that is not code."""
+    for index in range(fence + 1, len(lines)):
+        line = lines[index]
+        starts_prose = not lines[index - 1].strip() and line[:1].isalpha() and not is_machine(line)
+        if read_label(line.lstrip("-* ")) or starts_prose:
+            return range(fence + 1, index)
+    return range(fence + 1, len(lines))
 
 
 def _add_machine(flat: list[Block], line: str, number: int) -> None:
@@ -109,11 +133,13 @@ def _add_machine(flat: list[Block], line: str, number: int) -> None:
     flat[-1].parts.append(line)
 
 
-def _is_output(raw: str, last: Block | None) -> bool:
+def _is_output(raw: str, last: Block | None, below: list[str]) -> bool:
     line = raw.strip()
     item = _ITEM.match(line)
     if read_label(line[item.end() :] if item else line):
         return False
+    if last and last.shape is Shape.MACHINE and last.parts[-1] and not item and any(map(is_machine, below)):
+        return not _ENDED.search(line)
     if last and last.shape is Shape.MACHINE and raw[0] in " \t" and last.parts[-1]:
         return is_trace_line(last.parts[-1]) or not item
     return is_machine(line) if not item else line[0] in "+-" and line.endswith((";", "{")) and is_machine(line[1:])

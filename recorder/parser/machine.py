@@ -19,13 +19,14 @@ _LOG = re.compile(
 )
 _CODE_START = re.compile(
     r"</?[A-Za-z][\w.:-]*(?:>|\s+[\w:@-]+=|\s*/?>|$)|//|/\*|\*/|\* @\w+ [a-z{]\w* [^a-z]|#include|#!/|\$ \w|>>> |@@ |[<=>]{7}|(?:> ){6}"
-    r"|[\])}]|\{[\s\"\[/]|\{$|\"[\w-]+\": |\d+ ?\|\s|\|\s{2}|diff --git|(?:\+\+\+|---) [ab]/|[│├└⎿]|DOM Path:"
+    r"|[\])}]|\{[\s\"\[/]|\{$|\"[\w-]+\": |\d+ ?\|\s|\|\s{2}|diff --git|(?:\+\+\+|---) [ab]/|[│├└⎿]|DOM Path:|!\[[^\]]*\]\(\S+$"
     r"|import [\w{*].*(?:from ['\"]|;$)|import [\w.]+$|from [\w.]+ import |(?:def|fn|func|function) \w+\(|class \w+[(:]"
     r"|(?:const|let|var) \w+ ?[=:]|(?:export|public|private) (?:default|const|class|function|static|void|async)"
     r"|[a-z_][\w.\[\]-]* ?[+:]?= ?[^\s=]\S*$|[a-z_][\w.]*\(.*\)[;:]?$|(?:if|for|while|elif|with) .*[()=\[].*[:{]$"
     r"|(?:SELECT|INSERT|UPDATE|DELETE|CREATE|ALTER) .*(?:FROM|INTO|SET|TABLE)|[A-Za-z]:[\\/]\S+$"
     r"|(?:git|npm|npx|pnpm|pip|docker|kubectl|cargo|sudo|cd|curl|pytest) (?:[a-z]+ )?(?:-|\S+$)"
 )
+_SYMBOLS = re.compile(r"[{}=;<>\\|$_]")
 _CODE_END = re.compile(r"(?:[{(\[]|\);|\};?|=>|/>|\w>|[=(].*;|^[\w-]+: \S+;)$")
 
 
@@ -33,6 +34,8 @@ def is_machine(line: str) -> bool:
     """Whether a line outside any fence is code or a program's output."""
     line = line.strip()[:400]
     if _FRAME.match(line) or _LOG.match(line) or _ERROR.match(line):
+        return True
+    if len(_SYMBOLS.findall(re.sub(r"`[^`]*`|https?://\S+", "", line))) * 6 > len(line) > 8:
         return True
     bare = re.sub(r"`[^`]*`|\"[^\"]*\"", "", line)
     if _CODE_START.match(line):

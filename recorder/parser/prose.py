@@ -43,7 +43,7 @@ def read_text(block: Block, scope: Scope, lexicon: Lexicon) -> list[Found]:
         spans = [_as_one(spans, Verdict(mark, (scope.place.topic_cue,)))]
     found = []
     for span in spans:
-        if span.verdict.kind or not is_roster_line(text):
+        if span.verdict.kind or not is_roster_line(text, lexicon):
             # Emphasis was removed, so positions are only proportional; that is near enough to find the line.
             offset = (len(whole) - len(text) + span.core.start) * len(block.text) // len(whole)
             found.append(_found(span, text, block.line_at(offset), scope))
@@ -102,12 +102,25 @@ def _labelled(block: Block, kind: Kind, aside: str, text: str, lexicon: Lexicon)
 def _found(span: Span, text: str, line: int, scope: Scope) -> Found:
     found = Found(span.verdict, _wording(span, text, scope.prefix), line, span.core)
     introduces = span.clauses[-1].mark == ":" and span.clauses[-1].end + 1 >= len(text)
-    found.needs_details = not found.kind and (span.size < _SHORTEST_NOTE or (introduces and span.size < 12))
+    only_leads_in = introduces and (span.size < 12 or scope.place.speaker == ASSISTANT)
+    found.needs_details = not found.kind and (span.size < _SHORTEST_NOTE or only_leads_in or _is_caption(span))
     # "Ana: we need a runbook" and "Ana: please review it" give Ana no work.
     for_others = "request" in span.core or ("@we" in span.core.tokens[0].tags and not found.first_person)
     if scope.owner and found.kind in OPEN and not for_others:
         found.fields["owner"] = scope.owner.lstrip("@")
+    last = span.clauses[-1]
+    signed = len(span.clauses) > 1 and span.clauses[-2].mark == "-" and all("@name" in one.tags for one in last.tokens)
+    if signed and found.kind in OPEN:
+        found.fields.setdefault("owner", text[last.start : last.end].lstrip("@"))
     return _with_names(found, text)
+
+
+def _is_caption(span: Span) -> bool:
+    """ "Room: 4B" and "See: <link>" state nothing to remember."""
+    words = sum(token.tags.isdisjoint(("@link", "@number", "@name")) for one in span.clauses for token in one.tokens)
+    first = span.clauses[0]
+    captioned = first.mark == ":" and first.size <= 3 and span.size - first.size < _SHORTEST_NOTE
+    return (captioned or words < 2) and not any("finite" in clause for clause in span.clauses)
 
 
 def _wording(span: Span, text: str, prefix: str) -> str:

@@ -35,7 +35,7 @@ class _Sorter:
         self._summary: Found | None = None
 
     def read(self, blocks: list[Block]) -> None:
-        top = Scope(Place(self._speaker))
+        top = Scope(Place(self._speaker, document=any(block.shape is Shape.HEADING for block in blocks)))
         headings = [(0, top)]
         # A list or table takes `scope`. Its plain items, and any output, become details of `host`.
         scope, host, after_title = top, None, False
@@ -130,13 +130,15 @@ class _Sorter:
     def _list(self, items: list[Block], scope: Scope, host: Found | None) -> None:
         """Items agree with each other. Verbs may have no tense, so a list that is mostly finished work is a report."""
         if not scope.place.topic and not scope.label:
-            place = replace(scope.place, listed=True)
+            place = replace(scope.place, listed=True, document=False)
             firsts = [read_text(item, replace(scope, place=place), self._lexicon)[:1] for item in items[:12]]
             kinds = Counter(found[0].kind for found in firsts if found and not found[0].labelled)
             if (self._speaker == ASSISTANT and self._summary) or kinds[Kind.DONE] * 3 >= len(firsts) > 1:
-                scope = replace(scope, place=replace(place, topic="report", topic_cue="in a report"))
+                scope = replace(scope, place=replace(place, topic="report", topic_cue="in a report", document=scope.place.document))
             elif kinds[Kind.PINNED] * 2 > len(firsts) > 3:
                 scope = replace(scope, place=replace(place, topic="pinned", topic_cue="among rules"))
+            elif kinds[Kind.TODO] * 2 >= len(firsts) > 1:
+                scope = replace(scope, place=place)
         for item in items:
             self._item(item, scope, host)
 

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from recorder.model import Kind
+from recorder.language.terms import term_of
+from recorder.model import ASSISTANT, Kind
 from recorder.parser.clauses import Clause
 from recorder.parser.verdict import NOTHING, Place, Verdict, judge
 
@@ -21,15 +22,19 @@ class Span:
 
 def read_spans(sentences: list[list[Clause]], place: Place) -> list[Span]:
     spans: list[Span] = []
-    adjacent = False
+    adjacent = narrates = False
     for sentence in sentences:
         verdicts = judge(sentence, place, leading=not spans)
+        narrates = verdicts[-1].noise and any(clause.first("narration", "agent_narration") for clause in sentence)
         for index, span in enumerate(_within(sentence, verdicts, place)):
             if adjacent and not index and _belong_together(spans[-1], span, place):
                 _absorb(spans[-1], span)
             else:
                 spans.append(span)
         adjacent = bool(spans) and spans[-1].clauses[-1] is sentence[-1]
+    if narrates and place.speaker == ASSISTANT:
+        # What an agent remarks on its way to the next keystroke is narration too.
+        spans = [span for span in spans if span.verdict.kind]
     return [span for span in spans if not _says_nothing(span)]
 
 
@@ -63,7 +68,7 @@ def _stands_apart(span: Span, clause: Clause, verdict: Verdict, place: Place) ->
     if verdict.kind is not span.verdict.kind:
         if verdict.weak:
             return mark == ";" or (span.verdict.kind is Kind.DONE and not place.listed and not span.verdict.weak)
-        return mark != ":" and not (span.verdict.kind is Kind.RISK and verdict.kind is Kind.TODO and mark != ";")
+        return mark != ":" and not _is_hollow(Span(verdict, [clause], clause)) and not (span.verdict.kind is Kind.RISK and verdict.kind is Kind.TODO and mark != ";")
     if place.listed or "depends" in clause:
         return False
     reports_again = verdict.kind is Kind.DONE and "finished" in clause and "finished" in span.core and clause.size > 3
@@ -73,7 +78,7 @@ def _stands_apart(span: Span, clause: Clause, verdict: Verdict, place: Place) ->
 def _belong_together(span: Span, following: Span, place: Place) -> bool:
     """Whether a sentence joins the one before it."""
     first, second = span.verdict.kind, following.verdict.kind
-    leans_back = "depends" in following.core or "depends" in following.clauses[0]
+    leans_back = "depends" in following.core or "depends" in following.clauses[0] or _is_hollow(following)
     if first and second:
         return first is second and (place.listed or leans_back)
     if second:
@@ -81,7 +86,11 @@ def _belong_together(span: Span, following: Span, place: Place) -> bool:
     return not first or place.listed or leans_back or "@because" in following.clauses[0].tokens[0].tags
 
 
+def _is_hollow(span: Span) -> bool:
+    """Whether it names no work at all: "Can you do that by tomorrow?"."""
+    tokens = (token for clause in span.clauses for token in clause.tokens)
+    return all(not term_of(token) or not token.tags.isdisjoint(("@plain_verb", "@moment", "@day")) for token in tokens)
+
+
 def _says_nothing(span: Span) -> bool:
-    if span.verdict.kind:
-        return all("agrees" in clause or "bare_done" in clause for clause in span.clauses)
-    return span.verdict is not NOTHING and span.verdict.noise
+    return (span.verdict.kind is Kind.TODO and _is_hollow(span)) or all("agrees" in clause or "bare_done" in clause for clause in span.clauses)

@@ -29,6 +29,7 @@ _OVERRULES = {
     Kind.ASSUMPTION: (),
     Kind.NEEDS_CONFIRMATION: (Kind.DONE,),
 }
+_NEAR_THE_START = 80
 _HEDGEABLE = (Kind.PINNED, Kind.DECISION, Kind.TODO, Kind.DOING, Kind.DONE)
 
 
@@ -43,6 +44,8 @@ class Place:
     listed: bool = False
     # Whether it comes straight after the words that gave the topic.
     direct: bool = False
+    # Whether the text is a document with headings. Documents describe far more often than they ask or report.
+    document: bool = False
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,8 @@ def judge(sentence: list[Clause], place: Place, leading: bool = True) -> list[Ve
             verdict = demoted(verdict, sentence[index - 1].phrase("hedge"))
         if index and "lasting" in sentence[index - 1] and not verdicts[-1].kind and verdict.kind in (None, Kind.TODO):
             verdict = verdict if verdict.noise or asked else _found(Kind.PINNED, sentence[index - 1], "lasting")
+        if _too_faint(verdict, clause, place):
+            verdict = NOTHING
         verdicts.append(_by_speaker(verdict, clause, place))
         conditional = conditional or "condition" in clause
     return _under_heading(sentence, verdicts, place) if leading and not asked else verdicts
@@ -101,6 +106,18 @@ def hedge_in(clause: Clause) -> str:
         start > 1 and any("@attributive" in token.tags for token in clause.tokens[end : end + 3])
     )
     return "" if embedded and end < len(clause.tokens) else clause.phrase("hedge")
+
+
+def _too_faint(verdict: Verdict, clause: Clause, place: Place) -> bool:
+    """A cue that is enough in a message needs more support in a document, and deep inside a long passage."""
+    if place.speaker == USER or not verdict.kind:
+        return False
+    buried = clause.start > _NEAR_THE_START and not place.direct
+    if verdict.weak:
+        return buried or (place.document and verdict.kind is Kind.TODO)
+    if place.document and not place.listed and buried and verdict.kind in (Kind.PINNED, Kind.TODO):
+        return not clause.first("standing", "owner", "request")
+    return False
 
 
 def _is_lead(clause: Clause) -> bool:
@@ -179,7 +196,7 @@ def _rule(clause: Clause, place: Place, opening: bool) -> Verdict:
         return _found(Kind.PINNED, clause, "must")
     if one_off or "error_text" in clause:
         return NOTHING
-    if "lasting" in clause and clause.size > 3 and not clause.first("need", "risk", "condition", "decided"):
+    if "lasting" in clause and clause.size > 3 and not clause.first("need", "not_needed", "risk", "condition", "decided"):
         return _found(Kind.PINNED, clause, "lasting")
     cue = clause.first("ban", "habit", "bare_ban")
     if cue and opening and ((cue != "habit" and "standing" in clause) or "general" in clause or (place.speaker is None and cue != "habit" and clause.start == 0)):
@@ -226,7 +243,7 @@ def _task(clause: Clause, place: Place, opening: bool) -> Verdict:
     if "not_needed" in clause:
         return NOTHING
     if place.speaker == ASSISTANT:
-        stated = "need" in clause and place.topic not in ("plain", "options", "detail")
+        stated = "need" in clause and not clause.start and place.topic not in ("plain", "options", "detail")
         return _found(Kind.TODO, clause, "need", weak=True) if stated else NOTHING
     if cue := clause.first("request", "need", "commitment", "should"):
         return _found(Kind.TODO, clause, cue)

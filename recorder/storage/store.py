@@ -16,6 +16,7 @@ from recorder.errors import RecorderError
 from recorder.guard.before_write import verify
 from recorder.guard.findings import duplicate_ids, malformed_lines
 from recorder.model import Change, Kind, Statement
+from recorder.storage import clock
 from recorder.storage.files import ChangedMeanwhile, Edit, hidden_folder, read_text, save
 from recorder.storage.locate import Location
 from recorder.storage.lock import locked
@@ -73,7 +74,7 @@ class Store:
         progress = Progress(text, location.settings.language or language or _locale_language())
         archive = Archive(archive_text, progress.language, progress.newline)
         name = progress.title or location.progress.parent.name or "project"
-        return Draft(progress, archive, location.settings, datetime.datetime.now(), name, location.archive.name)
+        return Draft(progress, archive, location.settings, clock.now(), name, location.archive.name)
 
     def _shared_folders(self) -> list[Path]:
         folder = self.location.progress.resolve().parent
