@@ -48,7 +48,9 @@ class Folder:
             env={**os.environ, **(env or {})},
             timeout=200,
         )
-        done.stdout, done.stderr = (data.decode(errors="replace").replace("\r\n", "\n") for data in (done.stdout, done.stderr))
+        done.stdout, done.stderr = (
+            data.decode(errors="replace").replace("\r\n", "\n") for data in (done.stdout, done.stderr)
+        )
         assert "Traceback" not in done.stderr, done.stderr
         assert status is None or done.returncode == status, done.stdout + done.stderr
         return done

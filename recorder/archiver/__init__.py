@@ -31,6 +31,10 @@ def archive(draft: Draft, keep: int | None = None, if_needed: bool = False) -> N
             draft.archive.append(name, in_file_order, draft.today)
             progress.remove(*in_file_order)
             draft.archived += in_file_order
+            moved = {entry.verbatim for entry in leaving}
+            for entry in entries[len(leaving) :]:
+                if entry.verbatim in moved and not entry.label:
+                    progress.mark_twin(entry)
     if draft.archived and (fingerprints := progress.comment("merged")):
         draft.archive.append_comment("merged", fingerprints)
         progress.set_comment("merged", [])

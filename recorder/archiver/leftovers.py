@@ -30,20 +30,16 @@ def renumber(draft: Draft, task: Entry) -> None:
 
 def _finish_moves(draft: Draft) -> None:
     """The archive is written first, so an interrupted move leaves a section's oldest entries in both files."""
+    twins = draft.progress.comment("twins")
     for name in ARCHIVED_SECTIONS:
         used: set[int] = set()
         moved = []
         for entry in by_age(draft.progress, name):
-            copies = (copy for copy in draft.archive.containing(entry.text) if not copy.retired)
-            copy = next((copy for copy in copies if copy.verbatim == entry.verbatim and copy.line not in used), None)
-            if not copy:
+            copies = (copy for copy in draft.archive.copies_of(entry) if copy.line not in used)
+            if entry.ref[2:] in twins or not (copy := next(copies, None)):
                 break
             used.add(copy.line)
             moved.append(entry)
-        # Identical lines may be separate entries. If no more of them are left than archiving keeps, all stay.
-        complete = len(by_age(draft.progress, name)) <= draft.settings.archive_keep
-        if complete and len({entry.verbatim for entry in moved}) == 1 and not moved[0].label and not moved[0].date:
-            continue
         draft.progress.remove(*moved)
         for entry in moved:
             draft.report("repaired", entry, draft.say("interrupted"))

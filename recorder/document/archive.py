@@ -78,7 +78,7 @@ class Archive:
 
     def containing(self, text: str) -> Iterator[Entry]:
         """Entries whose first line may hold the text, newest first. Case and punctuation do not count."""
-        runs = re.split(r"[^\x00-\x7f\w]", text)
+        runs = [text] if text.isascii() else re.split(r"[^\w ]", text)
         needle = max((_squeeze(run) for run in runs), key=len)
         if not needle or len(self._lines) <= _RECENT_LINES:
             yield from reversed(self.recent)
@@ -89,6 +89,9 @@ class Archive:
             index -= haystack.count(b"\n", found, end)
             end = haystack.rfind(b"\n", 0, found) + 1
             yield from self._at(index)
+
+    def copies_of(self, entry: Entry) -> Iterator[Entry]:
+        return (copy for copy in self.containing(entry.text) if copy.verbatim == entry.verbatim and not copy.retired)
 
     def with_id(self, number: int) -> list[Entry]:
         """The archived tasks that hold this ID. Retired lines are history and do not."""

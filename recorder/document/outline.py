@@ -154,7 +154,9 @@ class _SectionReader:
             elif opening.startswith("<!--"):
                 belongs = indent_of(line) > indent and not opening.startswith("<!-- recorder:")
             else:
-                wrapped = index == last + 1 and not opening.startswith(("|", ">")) and not RULE.match(line)
+                wrapped = (
+                    index == last + 1 and not opening.startswith(("|", ">", "-[", "[P", "[#")) and not RULE.match(line)
+                )
                 belongs = indent_of(line) > indent or wrapped or index in self.opaque
             if not belongs:
                 break

@@ -21,7 +21,7 @@ STAMP = re.compile(
     r"(?P<date>\d{4}-\d\d-\d\d)(?P<time>[ T]\d\d:\d\d(?P<seconds>:\d\d)?)?",
     re.IGNORECASE | re.MULTILINE,
 )
-COMMENT = re.compile(r"[ \t]*<!-- recorder: (last-id|merged) ([0-9a-f ]+) -->\s*$")
+COMMENT = re.compile(r"[ \t]*<!-- recorder: (last-id|merged|twins) ([0-9a-f ]+) -->\s*$")
 
 
 def newline_of(text: str) -> str:
@@ -190,6 +190,10 @@ class Progress:
                 blocks.insert(len(blocks) - (name != "last-id"), line)
             else:
                 blocks += [self.newline, line] if str(blocks[-1]).strip() else [line]
+
+    def mark_twin(self, entry: Entry) -> None:
+        """Say that an entry is one of its own, although the archive has a line just like it."""
+        self.set_comment("twins", sorted({*self.comment("twins"), entry.ref[2:]}))
 
     def stamp(self, now: datetime.datetime) -> None:
         """Bring the Last updated line, if there is one, up to date in its own format."""

@@ -41,11 +41,15 @@ def duplicate_ids(progress: Progress, archive: Archive) -> Iterator[Finding]:
         first = seen.setdefault(identity(task), task)
         if first is not task:
             yield Finding("duplicate-id", task.line, f"ID #{task.label} is also on line {first.line}", entry=task)
-        elif twin := next((twin for twin in archive.with_id(task.id) if identity(twin) == identity(task)), None):
-            # A line that only points into the archive is no second task.
-            if "archived" not in task.lines[0].lower().replace(task.text.lower(), ""):
+        elif not _is_pointer(task):
+            for twin in [twin for twin in archive.with_id(task.id) if identity(twin) == identity(task)][:1]:
                 message = f"ID #{task.label} is also in the archive, on line {twin.line}"
                 yield Finding("duplicate-id", task.line, message, entry=task)
+
+
+def _is_pointer(task: Entry) -> bool:
+    """A line whose state is "archived" is no second task."""
+    return "archived" in task.lines[0].lower().replace(task.text.lower(), "")
 
 
 def malformed_lines(progress: Progress) -> Iterator[Finding]:

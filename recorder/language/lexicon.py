@@ -18,7 +18,15 @@ _PIECE = re.compile(
     re.ASCII,
 )
 _NO_TAGS: frozenset[str] = frozenset()
-_TYPOS = {"dont": "don't", "cant": "can't", "wont": "won't", "lets": "let's", "doesnt": "doesn't", "im": "i", "ive": "i"}
+_TYPOS = {
+    "dont": "don't",
+    "cant": "can't",
+    "wont": "won't",
+    "lets": "let's",
+    "doesnt": "doesn't",
+    "im": "i",
+    "ive": "i",
+}
 
 
 class Token(NamedTuple):

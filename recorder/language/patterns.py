@@ -38,7 +38,7 @@ class Hit(NamedTuple):
 
 class Patterns:
     def __init__(self, table: str, language: str) -> None:
-        self.names = list(data(language)[table])
+        self.names: list[str] = list(data(language)[table])
         self._spelt: dict[str, set[str]] = {name: set() for name in self.names}
         self._anchored: dict[str, list[_Pattern]] = {}
         self._floating: dict[str, list[_Pattern]] = {}

@@ -21,12 +21,15 @@ class _Claim:
     changes: bool
 
 
-def contradiction(old: str, new: str) -> str:
-    """The name of the message that says how they contradict each other, or "" if they do not."""
-    return next((found for a in _claims(old) for b in _claims(new) if (found := _between(a, b))), "")
+def contradiction(old: str, new: str, one_choice: bool) -> str:
+    """The name of the message that says how they contradict each other, or "" if they do not.
+
+    Two decisions on one matter leave `one_choice`. Two rules may each ask for something: HTTPS, and UTC.
+    """
+    return next((found for a in _claims(old) for b in _claims(new) if (found := _between(a, b, one_choice))), "")
 
 
-def _between(a: _Claim, b: _Claim) -> str:
+def _between(a: _Claim, b: _Claim, one_choice: bool) -> str:
     if b.given_up and b.given_up <= a.words and not a.negated and not (b.chosen and b.chosen <= a.words):
         return "replaces" if _same_purpose(a, b, b.given_up) else ""
     only_a, only_b, shared = a.words - b.words, b.words - a.words, a.words & b.words
@@ -43,8 +46,10 @@ def _between(a: _Claim, b: _Claim) -> str:
         purpose_a, purpose_b = a.words - a.chosen, b.words - b.chosen
         if opposed(a.chosen, b.chosen) and (purpose_a <= purpose_b or purpose_b <= purpose_a):
             return "other_value"
-        if purpose_a and purpose_b and (purpose_a == purpose_b or (b.changes and _same_purpose(a, b, a.chosen))):
-            return "replaces" if b.changes else "other_value"
+        if b.changes and purpose_a and purpose_b and _same_purpose(a, b, a.chosen):
+            return "replaces"
+        if one_choice and purpose_a and purpose_a == purpose_b:
+            return "other_value"
     swapped_state = opposed(a.words, b.words) and not (only_a | only_b).isdisjoint(listed("switches"))
     return "opposite" if swapped_state and weight(only_a | only_b) <= 2 and shared else ""
 
@@ -65,7 +70,14 @@ def _claims(text: str) -> list[_Claim]:
     parts = [part for part in re.split(r"[,，;；]", text)[:6] if part.strip()]
     if len({terms_of(part).negated for part in parts}) > 1:
         claims = [_claim(part) for part in parts]
-        return [claims[0], *(claim for claim in claims[1:] if claim.chosen or (claim.negated and not claims[0].negated and claims[0].chosen))]
+        return [
+            claims[0],
+            *(
+                claim
+                for claim in claims[1:]
+                if claim.chosen or (claim.negated and not claims[0].negated and claims[0].chosen)
+            ),
+        ]
     return [_claim(text)]
 
 

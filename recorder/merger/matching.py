@@ -99,7 +99,9 @@ def _telling(words: frozenset[str]) -> frozenset[str]:
 def _missing(terms: Terms, other: Terms) -> frozenset[str]:
     """The words that the other text lacks. A path and its last part name the same file."""
     theirs = other.words | {path.rpartition("/")[2] for path in other.words if "." in path}
-    return frozenset(word for word in _telling(terms.words - theirs) if "." not in word or word.rpartition("/")[2] not in other.words)
+    return frozenset(
+        word for word in _telling(terms.words - theirs) if "." not in word or word.rpartition("/")[2] not in other.words
+    )
 
 
 def _swapped(a: Terms, b: Terms, only_a: frozenset[str], only_b: frozenset[str]) -> Match:

@@ -121,4 +121,5 @@ class _Merger:
 
 
 def _contradicted(entries: list[Entry], statement: Statement) -> list[tuple[Entry, str]]:
-    return [(entry, reason) for entry in entries if (reason := contradiction(entry.text, statement.text))]
+    reasons = (contradiction(entry.text, statement.text, entry.kind is Kind.DECISION) for entry in entries)
+    return [(entry, reason) for entry, reason in zip(entries, reasons, strict=True) if reason]

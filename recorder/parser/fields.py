@@ -128,7 +128,9 @@ def _evidence(text: str) -> str:
 def _without_brackets(text: str, evidence: str) -> str:
     """Evidence that stood alone at the end is not repeated."""
     match = (
-        re.search(rf"(?:(?<!\]) ?[(（]{re.escape(evidence)}[)）]|[,，] ?{re.escape(evidence)})$", text) if evidence else None
+        re.search(rf"(?:(?<!\]) ?[(（]{re.escape(evidence)}[)）]|[,，] ?{re.escape(evidence)})$", text)
+        if evidence
+        else None
     )
     return text[: match.start()] if match and match.start() else text
 

@@ -13,7 +13,8 @@ from recorder.text.cleaning import CHINESE
 _DEEPEST = 12
 _ITEM = re.compile(
     r"(?:[-*+–—]|\d{1,3}[.)]|\(?[a-z]\))\s+|[•◦▪▫●○■□‣⁃·・➤►▸]\s*|\d{1,3}(?:[、）．]|[.)](?=[^\d\sa-z]))\s*"
-    r"|[(（]\d{1,2}[)）]\s*|[一二三四五六七八九十]{1,2}、\s*|[①-⑳]\s*|-(?=[\u3400-\u9fff])|(?=[✅☑☐☒✔✓⏳🚧🔄⬜]|\[[ xX]\] )"
+    r"|[(（]\d{1,2}[)）]\s*|[一二三四五六七八九十]{1,2}、\s*|[①-⑳]\s*|-(?=[\u3400-\u9fff])"
+    r"|(?=[✅☑☐☒✔✓⏳🚧🔄⬜]|\[[ xX]\] )"
 )
 _TIGHT_HEADING = re.compile(r"(#{2,6})([*\u3400-\u9fff].*)")
 _QUOTE = re.compile(r"\s*(?:> ?){1,5}(?!>)")
@@ -151,7 +152,12 @@ def _is_wrapped(above: str, raw: str, block: Block) -> bool:
     if read_label(line) or above.endswith((":", "：", "**")):
         return False
     # People who type without full stops still start a new line for a new thought.
-    if not _ENDED.search(above) and block.parts[0][:1].islower() and not above.endswith(",") and block.shape is Shape.PARAGRAPH:
+    if (
+        not _ENDED.search(above)
+        and block.parts[0][:1].islower()
+        and not above.endswith(",")
+        and block.shape is Shape.PARAGRAPH
+    ):
         return False
     if CHINESE.search(above[-12:]) and CHINESE.search(line[:12]):
         width = len(above) + len(CHINESE.findall(above))

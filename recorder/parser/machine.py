@@ -7,24 +7,46 @@ from recorder.text.cleaning import CHINESE, one_line, shorten
 
 _LOG_LINES_KEPT = 10
 
-_FRAME = re.compile(r"at \S+(?: \(|:\d|\(\S*[:)])|File \".*\", line \d|Traceback \(most|goroutine \d|\S+\s+@\s+\S+:\d+")
-_ERROR = re.compile(
-    r"(?:Uncaught |Caused by: |Exception in thread \S+ )?[\w.$]*(?:Error|Exception)\b(?: \[\w+\])?:|panic:"
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns))
+
+
+_FRAME = _any_of(
+    r"at (?:new |async )?\S+(?: \(|:\d|\(\S*[:)])",
+    r'File ".*", line \d|Traceback \(most|goroutine \d|\S+\s+@\s+\S+:\d+',
 )
-_LOG = re.compile(
-    r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d\S*\s+(?![\w ]{1,20}[:：] (?![A-Z]{4}))"
-    r"|\[?(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|FAILED|PASSED)\b[\]: ]|npm (?:ERR|WARN|warn|error)|\[[a-z]+[:/][\w:/-]+\]"
-    r"|\d+ (?:passed|failed)\b|(?:Compiling|Finished|Downloading) \S+ (?:v\d|target)|make(?:\[\d\])?: |[\w./\\-]+\.\w+:\d+:? "
-    r"|(?:error|warning|fatal)(?:\[\w+\]| TS\d+)?: |[\w./\\-]+\.\w+[:(]\d+[:,]\d*\)?:? (?:error|warning|[A-Z]\d)|E {3}"
+_ERROR = _any_of(
+    r"(?:Uncaught (?:\(in promise\) )?|\(node:\d+\) |Caused by: |Exception in thread \S+ )?"
+    r"[\w.$]*(?:Error|Exception|\wWarning)\b(?: \[\w+\])?:",
+    "panic:",
 )
-_CODE_START = re.compile(
-    r"</?[A-Za-z][\w.:-]*(?:>|\s+[\w:@-]+=|\s*/?>|$)|//|/\*|\*/|\* @\w+ [a-z{]\w* [^a-z]|#include|#!/|\$ \w|>>> |@@ |[<=>]{7}|(?:> ){6}"
-    r"|[\])}]|\{[\s\"\[/]|\{$|\"[\w-]+\": |\d+ ?\|\s|\|\s{2}|diff --git|(?:\+\+\+|---) [ab]/|[│├└⎿]|DOM Path:|!\[[^\]]*\]\(\S+$"
-    r"|import [\w{*].*(?:from ['\"]|;$)|import [\w.]+$|from [\w.]+ import |(?:def|fn|func|function) \w+\(|class \w+[(:]"
-    r"|(?:const|let|var) \w+ ?[=:]|(?:export|public|private) (?:default|const|class|function|static|void|async)"
-    r"|[a-z_][\w.\[\]-]* ?[+:]?= ?[^\s=]\S*$|[a-z_][\w.]*\(.*\)[;:]?$|(?:if|for|while|elif|with) .*[()=\[].*[:{]$"
-    r"|(?:SELECT|INSERT|UPDATE|DELETE|CREATE|ALTER) .*(?:FROM|INTO|SET|TABLE)|[A-Za-z]:[\\/]\S+$"
-    r"|(?:git|npm|npx|pnpm|pip|docker|kubectl|cargo|sudo|cd|curl|pytest) (?:[a-z]+ )?(?:-|\S+$)"
+_LOG = _any_of(
+    # A time, unless a speaker follows it, or a level.
+    r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d\S*\s+(?![\w ]{1,20}[:：] (?![A-Z]{4}))",
+    r"\[?(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|FAILED|PASSED)\b[\]: ]|\[[a-z]+[:/][\w:/-]+\]|[a-z]+: \[[a-z]+\] ",
+    # Compilers, package managers, test runners and training loops.
+    r"(?:error|warning|fatal)(?:\[\w+\]| [A-Z]{1,3}\d+)?: |[\w./\\-]+\.\w+(?::\d+:? |[:(]\d+[:,]\d+)|E {3}",
+    r"npm (?:ERR|WARN|warn|error)|(?:Compiling|Finished|Downloading) \S+ (?:v\d|target)|make(?:\[\d\])?: ",
+    r"\d+ (?:passed|failed)\b|(?:Epoch|step) \d+\W.*[|%]",
+    # Mail programs.
+    r"-{4,} ?(?:Forwarded|Original)|X-[A-Z][\w-]+: ",
+)
+_CODE_START = _any_of(
+    # Tags, comments, prompts, diffs and trees.
+    r"</?[A-Za-z][\w.:-]*(?:>|\s+[\w:@-]+=|\s*/?>|$)|!\[[^\]]*\]\(\S+$|DOM Path:",
+    r"//|/\*|\*/|\* @\w+ [a-z{]\w* [^a-z]|#include|#!/|\$ \w|>>> ",
+    r"@@ |[<=>]{7}|(?:> ){6}|diff --git|(?:\+\+\+|---) [ab]/|\d+ ?\|\s|\|\s{2}|[│├└⎿]",
+    # Brackets, declarations, assignments, calls and queries.
+    r"""[\])}]|\{[\s"\[/]|\{$|"[\w-]+": """,
+    r"""import [\w{*].*(?:from ['"]|;$)|import [\w.]+$|from [\w.]+ import """,
+    r"(?:def|fn|func|function) \w+\(|class \w+[(:]|(?:const|let|var) \w+ ?[=:]",
+    r"(?:export|public|private) (?:default|const|class|function|static|void|async)",
+    r"[a-z_][\w.\[\]-]* ?[-+*:]?= ?[^\s=]\S*(?: [-+*/] \S+)*$|[a-z_][\w.]*\(.*\)[;:]?$",
+    r"(?:if|for|while|elif|with) .*[()=\[].*[:{]$",
+    r"(?:SELECT|INSERT|UPDATE|DELETE|CREATE|ALTER) .*(?:FROM|INTO|SET|TABLE)",
+    # Commands and paths.
+    r"(?:git|npm|npx|pnpm|pip|docker|kubectl|cargo|sudo|cd|curl|pytest) (?:[a-z]+ )?(?:-|\S+$)|[A-Za-z]:[\\/]\S+$",
 )
 _SYMBOLS = re.compile(r"[{}=;<>\\|$_]")
 _CODE_END = re.compile(r"(?:[{(\[]|\);|\};?|=>|/>|\w>|[=(].*;|^[\w-]+: \S+;)$")

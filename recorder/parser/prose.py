@@ -12,9 +12,10 @@ from recorder.parser.fields import priority_named
 from recorder.parser.found import Found
 from recorder.parser.labels import read_label, read_mark
 from recorder.parser.layout import Block
+from recorder.parser.rules import hedge_in
 from recorder.parser.spans import Span, read_spans
 from recorder.parser.topics import Scope, is_name, is_roster_line, split_lead, topic_for
-from recorder.parser.verdict import Verdict, demoted, hedge_in
+from recorder.parser.verdict import Verdict, demoted
 from recorder.parser.wording import capitalised, plain, tidy
 
 _SHORTEST_NOTE = 3
@@ -117,7 +118,11 @@ def _found(span: Span, text: str, line: int, scope: Scope) -> Found:
 
 def _is_caption(span: Span) -> bool:
     """ "Room: 4B" and "See: <link>" state nothing to remember."""
-    words = sum(token.tags.isdisjoint(("@link", "@number", "@name")) for one in span.clauses for token in one.tokens)
+    words = sum(
+        token.tags.isdisjoint(("@link", "@number", "@name", "@calendar", "@day"))
+        for one in span.clauses
+        for token in one.tokens
+    )
     first = span.clauses[0]
     captioned = first.mark == ":" and first.size <= 3 and span.size - first.size < _SHORTEST_NOTE
     return (captioned or words < 2) and not any("finite" in clause for clause in span.clauses)

@@ -60,7 +60,9 @@ class _Sorter:
                 unmarked = scope is not section and (after_title or scope.label or scope.place.topic == "people")
                 place = replace((scope if unmarked else section).place, direct=after_title)
                 inherited = replace(scope if unmarked else section, place=place)
-                scope, host, after_title = self._paragraph(block, section, inherited, following and following[0])
+                scope, host, after_title = self._paragraph(
+                    block, section, inherited, following[0] if following else None
+                )
                 continue
             after_title = block.shape is Shape.HEADING
 
@@ -76,7 +78,8 @@ class _Sorter:
     def _under(self, title: str, parent: Scope, top: Scope) -> Scope:
         if topic := self._topic(title):
             return parent.under(topic, tidy(title))
-        return top if parent.place.topic in ("people", "plain") else parent
+        # Under "Decisions", a sub-heading usually names one decision, and the lines below it explain that.
+        return top if parent.place.topic in ("people", "plain", "decision", "hedged") else parent
 
     def _paragraph(
         self, block: Block, section: Scope, inherited: Scope, following: Block | None
@@ -87,7 +90,8 @@ class _Sorter:
         label = read_label(text)
         if label and not label[2]:
             return replace(section, label=label[0]), None, True
-        is_title = text.endswith((":", "：")) or block.text.endswith("**") or (introduces and tidy(text) == text)
+        is_title = text.endswith((":", "：")) or (introduces and tidy(text) == text)
+        is_title = is_title or bool(following and block.text.endswith("**"))
         if is_title and not label and (topic := self._topic(text, 5)):
             return section.under(topic, tidy(text)), None, True
         if is_title:
@@ -104,7 +108,9 @@ class _Sorter:
             return *self._lead_in(text, section, host), False
         # A bare label or "Attendees:" holds for the unbroken run of lines below it.
         goes_on = following and following.line == block.line + len(block.parts) and not label
-        scope = inherited if goes_on and (inherited.label or inherited.place.topic == "people") else section
+        scope = (
+            inherited if (goes_on and inherited.label) or (inherited.place.topic == "people" and not found) else section
+        )
         return scope, host if following and following.shape is Shape.MACHINE else None, False
 
     def _lead_in(self, text: str, section: Scope, host: Found | None) -> tuple[Scope, Found | None]:
@@ -134,7 +140,9 @@ class _Sorter:
             firsts = [read_text(item, replace(scope, place=place), self._lexicon)[:1] for item in items[:12]]
             kinds = Counter(found[0].kind for found in firsts if found and not found[0].labelled)
             if (self._speaker == ASSISTANT and self._summary) or kinds[Kind.DONE] * 3 >= len(firsts) > 1:
-                scope = replace(scope, place=replace(place, topic="report", topic_cue="in a report", document=scope.place.document))
+                scope = replace(
+                    scope, place=replace(place, topic="report", topic_cue="in a report", document=scope.place.document)
+                )
             elif kinds[Kind.PINNED] * 2 > len(firsts) > 3:
                 scope = replace(scope, place=replace(place, topic="pinned", topic_cue="among rules"))
             elif kinds[Kind.TODO] * 2 >= len(firsts) > 1:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from recorder.language.terms import term_of
 from recorder.model import ASSISTANT, Kind
 from recorder.parser.clauses import Clause
-from recorder.parser.verdict import NOTHING, Place, Verdict, judge
+from recorder.parser.judge import judge
+from recorder.parser.verdict import Place, Verdict
 
 
 @dataclass(eq=False)
@@ -68,7 +69,11 @@ def _stands_apart(span: Span, clause: Clause, verdict: Verdict, place: Place) ->
     if verdict.kind is not span.verdict.kind:
         if verdict.weak:
             return mark == ";" or (span.verdict.kind is Kind.DONE and not place.listed and not span.verdict.weak)
-        return mark != ":" and not _is_hollow(Span(verdict, [clause], clause)) and not (span.verdict.kind is Kind.RISK and verdict.kind is Kind.TODO and mark != ";")
+        return (
+            mark != ":"
+            and not _is_hollow(Span(verdict, [clause], clause))
+            and not (span.verdict.kind is Kind.RISK and verdict.kind is Kind.TODO and mark != ";")
+        )
     if place.listed or "depends" in clause:
         return False
     reports_again = verdict.kind is Kind.DONE and "finished" in clause and "finished" in span.core and clause.size > 3
@@ -93,4 +98,6 @@ def _is_hollow(span: Span) -> bool:
 
 
 def _says_nothing(span: Span) -> bool:
-    return (span.verdict.kind is Kind.TODO and _is_hollow(span)) or all("agrees" in clause or "bare_done" in clause for clause in span.clauses)
+    return (span.verdict.kind is Kind.TODO and _is_hollow(span)) or all(
+        "agrees" in clause or "bare_done" in clause for clause in span.clauses
+    )

@@ -4,10 +4,10 @@ from recorder.document.reading import column_named, state_named
 from recorder.language.lexicon import Lexicon
 from recorder.model import Kind
 from recorder.parser.fields import priority_named
+from recorder.parser.found import Found
 from recorder.parser.layout import Block
 from recorder.parser.topics import topic_of
 from recorder.parser.verdict import NOTHING, TOPIC_KINDS, Place, Verdict
-from recorder.parser.found import Found
 from recorder.parser.wording import plain
 
 _MARKS = {"✅": Kind.DONE, "✔": Kind.DONE, "⏳": Kind.DOING, "🚧": Kind.DOING, "🔄": Kind.DOING}
@@ -15,7 +15,8 @@ _MARKS = {"✅": Kind.DONE, "✔": Kind.DONE, "⏳": Kind.DOING, "🚧": Kind.DO
 
 def read_row(row: Block, place: Place, lexicon: Lexicon) -> list[Found]:
     """The row as one statement: its cells joined, except those that are fields."""
-    if place.topic == "people" or sum(topic_of(title, lexicon, 2) == "people" for title in row.header[:12]) > 1:
+    personal = sum(topic_of(title, lexicon, 2) == "people" for title in row.header[:12])
+    if place.topic == "people" or personal * 2 > len(row.header[:3]):
         return []
     kind = TOPIC_KINDS.get(place.topic)
     verdict = Verdict(kind, (place.topic_cue,)) if kind not in (None, Kind.NEEDS_CONFIRMATION) else NOTHING

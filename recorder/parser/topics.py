@@ -93,7 +93,13 @@ def is_roster_line(text: str, lexicon: Lexicon) -> bool:
     """A full name with its handle or affiliation, as in a list of attendees or a signature."""
     if CHINESE.match(text):
         names = re.split(r"[\s、，,/]+", text[:120])
-        return len(names) > 2 and all(is_name(name, lexicon) or len(name) == 2 for name in names) and is_name(names[0], lexicon)
-    name, *others = re.split(r"\s*[/|,]\s*|\s*\(@", text[:120])
-    is_full_name = re.fullmatch(r"(?:[A-Z][\w.'-]* ){1,2}[A-Z][\w.'-]*", name)
+        return (
+            len(names) > 2
+            and all(is_name(name, lexicon) or len(name) == 2 for name in names)
+            and is_name(names[0], lexicon)
+        )
+    name, *others = re.split(r"\s*[/|,(<]\s*| [-–—] ", text[:120])
+    is_full_name = re.fullmatch(r"(?:[A-Z][\w.'-]* ){1,2}[A-Z][\w.'-]*", name) or (
+        len(others) > 1 and is_name(name, lexicon)
+    )
     return bool(is_full_name) and len(text) < 120 and all(len(other.split()) <= 4 for other in others)

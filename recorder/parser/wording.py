@@ -9,7 +9,8 @@ from recorder.model import LONGEST_TEXT
 from recorder.text.cleaning import one_line
 
 _DECORATION = re.compile(
-    r"\[Image #\d+\]|</?(?:u|b|strong|em|mark)>|(?<![\w`*])__(?=\w+ )|(?<=\w)__(?= )|^(?:[\U0001f300-\U0001faff⚠❗✨⭐]\ufe0f? ?)+"
+    r"\[Image #\d+\]|</?(?:u|b|strong|em|mark)>|(?<![\w`*])__(?=\w+ )|(?<=\w)__(?= )"
+    r"|^(?:[\U0001f300-\U0001faff⚠❗✨⭐]\ufe0f? ?)+"
 )
 _CODE_OR_BOLD = re.compile(r"(`[^`]*`)|(?<![/*])\*\*(?![/*])")
 _SENTENCE_END = re.compile(r"[.!?;] |[。！？；]")

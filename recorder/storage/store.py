@@ -1,6 +1,5 @@
 """The one write path: lock, read, plan, check, save."""
 
-import datetime
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager

@@ -82,7 +82,8 @@ def _masked(match: re.Match[str]) -> str:
     in_link = match[0].startswith("://")
     harmless = (
         len(value) < 3 and not in_link,
-        _NOT_A_VALUE.match(value) and not (value[0] in "$%*" and _looks_random(value) and "{" not in value),
+        _NOT_A_VALUE.match(value)
+        and not (value[0] in "$%*" and _looks_random(value) and not re.fullmatch(r"[$%]\{?[A-Z_]+\}?%?", value)),
         group == "maybe" and not (_looks_random(value) or (quoted and " " not in value and len(value) > 5)),
         group == "word" and _DESCRIBES.fullmatch(value.lower()),
         value.isdigit() and len(value) < 6 and "token" in match[0].lower(),

@@ -1,0 +1,162 @@
+"""Deltas as people save them, and text that must stay text."""
+
+import json
+
+import pytest
+
+import recorder
+from recorder import RecorderError
+from recorder.deltas.decoding import decode
+from recorder.text.secrets import MASK, mask
+
+ENGLISH = "Next steps:\n- Mend the café's \"old\" fence\n\nWe don't use floats in any price.\n"
+SIMPLIFIED = "决定使用 SQLite，因为简单。\n待办：修复导出乱码\n"
+TRADITIONAL = "決定使用 SQLite，因為簡單。\n待辦：修復匯出亂碼\n"
+# Built in pieces, so that secret scanners leave this file alone.
+TOKEN = "ghp_" + "a1B2" * 9
+KEY_BODY = "MIIEow" + "Ab3/" * 15
+
+
+def sorted_as(text):
+    return [(one.line, one.kind, one.text, one.fields) for one in recorder.parse(text)]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *(
+            (text, name)
+            for text in (ENGLISH, SIMPLIFIED)
+            for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+        ),
+        *((SIMPLIFIED, "gbk"), ("接口必须鉴权", "gbk"), ("禁止明文密码", "gb18030"), (TRADITIONAL, "gbk")),
+        *((TRADITIONAL, "big5"), ("介面必須驗證", "big5"), ("TODO: 修復API錯誤", "big5"), ("TODO: 修复API错误", "gbk")),
+        *((ENGLISH, "cp1252"), ("We don’t ship “beta” builds — ever", "cp1252"), ("Müller’s résumé", "cp1252")),
+    ],
+)
+def test_the_encoding_is_recognised(text, encoding):
+    assert decode(text.encode(encoding), "delta") == text
+
+
+def test_an_unclear_encoding_is_said_and_can_be_named(folder):
+    folder.write("Note: 础储".encode("gbk"), "delta.txt")
+    assert "ambiguous. Say which it is: --encoding" in folder.run("record", "delta.txt", status=1).stderr
+    folder.run("record", "delta.txt", "--encoding", "gbk")
+    assert "础储" in folder.read()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        *(
+            ("\n", "\r\n"),
+            ("\n", "\r"),
+            ("\n", "  \n"),
+            (" ", "\xa0"),
+            (" ", "\u3000"),
+            ("e", "e\u200b"),
+            ("'", "’"),
+            (":", "："),
+        ),
+        *(
+            ('"old"', "“old”"),
+            ("Mend", "\x1b[1;31mMend\x1b[0m"),
+            ("- ", "• "),
+            ("- ", "* "),
+            ("- ", "1) "),
+            ("é", "e\u0301"),
+        ),
+    ],
+)
+def test_a_differently_typed_delta_gives_the_same_result(old, new):
+    assert sorted_as(ENGLISH.replace(old, new)) == sorted_as(ENGLISH)
+
+
+def test_half_width_punctuation_in_chinese_gives_the_same_result():
+    assert sorted_as(SIMPLIFIED.translate(str.maketrans("，。：", ",.:"))) == sorted_as(SIMPLIFIED)
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "cp1252", "ascii"])
+def test_output_survives_a_narrow_terminal(folder, encoding):
+    environment = {"PYTHONIOENCODING": encoding}
+    assert "SQLite" in folder.run("record", stdin=SIMPLIFIED, env=environment).stdout
+    output = folder.run("record", "--json", stdin="Note: 梨 🍐 résumé", env=environment).stdout
+    assert json.loads(output)["changes"][0]["text"] == "梨 🍐 résumé"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Done",
+        "[#1] other",
+        "a <!-- b",
+        "<!-- recorder: last-id 99 -->",
+        "``` open",
+        "see [/api] and [bold]",
+        "x（Owner：y）",
+        "a \x1b]0;title\x07b \x1b[2J",
+    ],
+)
+def test_text_cannot_change_the_structure_another_entry_or_the_terminal(folder, text):
+    folder.project.record("TODO: Mend the fence")
+    before = folder.read().splitlines()
+    output = folder.run("record", "--explain", stdin=f"Pinned: {text}\nNote: n {text}\nDone: {text}").stdout
+    after = folder.read().splitlines()
+    assert len(after) == len(before) + 3
+    assert [line for line in before[2:] if line not in after] == ["<!-- recorder: last-id 1 -->"]
+    assert folder.read().count("<!--") == 1
+    assert "\x1b" not in output + folder.read()
+    assert folder.project.record("TODO: Prune the pears").changes[0].id == 3
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        ("use {} for CI", TOKEN),
+        ("密钥{}别外传", "sk-" + "proj-Ab12" * 4),
+        ("aws {}", "AKIA" + "Q7" * 8),
+        ("postgres://app:{}@db/orchard", "s3cr@t"),
+        ("export API_KEY={}", "plainword"),
+        ('"client_secret": "{}"', "correct-horse"),
+        ("the password is {}.", "hunter2"),
+        ("the password is {}", "swordfish"),
+        ("数据库密码是{}，别告诉别人", "abc123"),
+        ("Authorization: Bearer {}", "abcd1234" * 3),
+        ("jwt {}", "eyJ" + "hbGciOi1" * 2 + ".eyJzdWIiOjF9.c2lnbmF0dXJl"),
+    ],
+)
+def test_secrets_are_masked(template, secret):
+    assert mask(template.format(secret)) == template.format(MASK)
+    assert mask(template.format(MASK)) == template.format(MASK)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "commit 4be71c0a9f3d2e1b4be71c0a9f3d2e1b4be71c0a",
+        "id 123e4567-e89b-12d3-a456-426614174000",
+        "rotate the API key",
+        "the password is required",
+        "the token is expired",
+        "API_KEY=$API_KEY and max_tokens=200",
+        "密码是必填项，密码用 bcrypt 存",
+        "see https://example.org:8080/a@b and the task-list-for-the-whole-team",
+    ],
+)
+def test_what_only_mentions_a_secret_survives(text):
+    assert mask(text) == text
+
+
+def test_a_secret_reaches_no_file_and_no_output(folder):
+    key = f"-----BEGIN RSA PRIVATE KEY-----\n{KEY_BODY}\n{KEY_BODY}\nAb==\n-----END RSA PRIVATE KEY-----"
+    delta = f"TODO: rotate {TOKEN[:9]}\u200b{TOKEN[9:]}\nThe old deploy key was this one:\n{key}\nNote: still recorded"
+    done = folder.run("record", "--explain", "--archive", stdin=delta)
+    stored = "".join(path.read_text("utf-8") for path in folder.path.rglob("*") if path.is_file())
+    assert "masked" in done.stderr
+    assert "still recorded" in stored
+    assert not any(secret in stored + done.stdout + done.stderr for secret in (TOKEN[4:], KEY_BODY))
+
+
+def test_an_oversized_delta_is_refused(folder):
+    with pytest.raises(RecorderError, match="2,000,000"):
+        folder.project.record("x" * 2_000_001)

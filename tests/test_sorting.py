@@ -1,0 +1,200 @@
+"""Each rule with an example and a counter-example. "-" means that nothing structured may come out."""
+
+import pytest
+from samples import passages
+
+import recorder
+from recorder import Kind
+
+CUES = {
+    "pinned": "接口必须鉴权|日志不能包含手机号|要求所有提交都经过评审|强制使用 HTTPS|禁止明文密码|务必保持向后兼容"
+    "|严格要求代码经过评审|金鑰嚴禁寫進程式碼|以后都用中文回复|Tokens must expire|Never store card numbers"
+    "|Always run the linter|Code review is required|Plain HTTP is forbidden|No passwords in fixtures"
+    "|From now on, keep functions short|**Tokens must expire**|**禁止明文密码**",
+    "decision": "决定使用 Rust|最终选择 Caddy|我们将采用蓝绿部署|确定方案为双写|敲定用 gRPC|決定使用 Rust|缓存就用 Valkey"
+    "|We decided to use Rust|We chose Caddy|Let's go with gRPC|We will use blue-green deploys|We settled on Valkey"
+    "|Resolution: no Windows build|结论：不做桌面版",
+    "todo": "需要补上重试|应该补上测试|计划重写解析器|待补充接口文档|要把超时调大|把按钮挪到左边|需要補上重試|能不能加个搜索框？"
+    "|等评审通过了再发布|周五前必须提交预算|We need to add retries|We should add tests|I plan to rewrite the parser"
+    "|Move the button left|Could you add a search box?|Please send the invoice|I will call the supplier"
+    "|Noor to book the room|The budget must be sent by Friday|Add a risk column to the report",
+    "doing": "正在迁移数据库|数据迁移进行中|支付还在联调|正在遷移資料庫|I'm migrating the database|The migration is in progress"
+    "|The importer is mostly done",
+    "done": "完成了登录页|实现了断点续传|修复了内存泄漏|上线了新版首页|乱码问题已解决|网关已部署|2.0 已发布|搞定了证书|修復了記憶體洩漏"
+    "|脚本跑通了|新增了风险评分|Completed the login page|We implemented resumable uploads|Fixed the memory leak"
+    "|The gateway is deployed|Renamed the config module",
+    "risk": "单机部署有宕机风险|并发写入可能导致死锁|担心预算不够|潜在问题是时区|擔心預算不夠|万一证书过期，服务就断了"
+    "|There is a risk of data loss|Concurrent writes may cause deadlocks|I'm worried about the budget"
+    "|If the disk fills up, we will lose orders",
+    "assumption": "假设流量不会翻倍|前提是供应商按时交货|排期基于三人全职的假设|上线时间依赖于审核进度|期望日活在一万以内|假設流量不會翻倍"
+    "|We assume that traffic stays flat|Assuming the vendor delivers, we are fine|The launch depends on the audit",
+    "needs_confirmation": "可能需要换数据库|也许应该重写解析器|大概要升级依赖|似乎已解决|建议使用 Redis|考虑引入队列|或许必须加锁|建議使用 Redis"
+    "|Maybe we should rewrite the parser|Perhaps tokens must expire|I suggest using Redis|Consider adding a queue"
+    "|We might need to upgrade|What about caching per region?|The leak is probably fixed",
+    "-": "应该没问题|主要讨论了摘要页|升级以后不能登录了|这个能不能用|先别写代码|不需要迁移数据|是否完成了压测？|还没有决定用哪个"
+    "|以前的系统必须每天重启|报错说字段不能为空|The page should load now|I can't log in since Monday|Don't write code yet"
+    "|Should we drop the fax gateway?|No need to migrate the logs|Rows are sorted based on date|It's probably the cache"
+    "|We haven't decided on a vendor|The leak is not fixed|There is no risk of data loss|It says the id must be a string"
+    "|You must be joking",
+}
+NOISE = [
+    "Hi all!",
+    "Thanks, that helps",
+    "Yes, do that",
+    "option B",
+    "好的，谢谢",
+    "Let me check the router first.",
+    "让我先看一下路由",
+    "TypeError: id must be a string",
+    "```\n// must call init first\n```",
+    "// 必须先初始化",
+    "Attendees:\n- [x] Noor Haddad\n- [ ] Bo",
+    "参会人员：小周、阿博",
+]
+
+
+def kinds(text, speaker=None):
+    return [statement.kind for statement in recorder.parse(text, speaker) if statement.kind is not Kind.NOTE]
+
+
+def only(text, speaker=None):
+    (statement,) = recorder.parse(text, speaker)
+    return statement
+
+
+@pytest.mark.parametrize("speaker", [None, "user"])
+@pytest.mark.parametrize(("kind", "text"), [(kind, text) for kind in CUES for text in CUES[kind].split("|")])
+def test_a_cue_works_in_its_plain_sense_and_in_no_other(kind, text, speaker):
+    assert kinds(text, speaker) == ([] if kind == "-" else [kind])
+
+
+@pytest.mark.parametrize("text", NOISE)
+def test_greetings_narration_and_code_are_not_even_notes(text):
+    assert recorder.parse(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Next steps:\n- crate labels\n- frost alerts", ["todo", "todo"]),
+        ("Agenda:\n- crate labels\n- Review frost alerts", []),
+        ("## 本周工作\n- 重构称重模块\n## 下周计划\n- 重构称重模块", ["done", "todo"]),
+        ("## Technical risks\n- one supplier only", ["risk"]),
+        ("## Risks of the old parser, revisited\n- it was small", []),
+        ("## Done\n- crate labels\n- still working on frost alerts", ["done", "doing"]),
+        ("- [x] Add frost alerts\n- [ ] Fixed-width labels", ["done", "todo"]),
+        ("## Agenda\n- [x] frost alerts for the north field", []),
+        ("| Task | Status |\n|---|---|\n| Labels | Done |\n| Alerts | Open |", ["done", "todo"]),
+        ("| Variety | Colour |\n|---|---|\n| Gala apples | red and gold |", []),
+        ("- 修复了乱码\n- 完成了导出\n- 增加日志模块", ["done", "done", "done"]),
+        ("- 修复乱码\n- 增加日志模块", ["todo", "todo"]),
+        ("Finished the labels. Working on frost alerts.", ["done", "doing"]),
+        ("完成了登录页面，修复了导出乱码", ["done", "done"]),
+        ("Never use floats, use whole cents", ["pinned"]),
+        ("网关就用 Caddy，以后也许再加限流", ["decision", "needs_confirmation"]),
+        ("Fix the bugs that might annoy people", ["todo"]),
+        ("Tell me once the import is fixed", []),
+        ("> We decided to use Rust", ["decision"]),
+        ("## Design\nThe reader is lazy. It holds one row. A caller must rewind it.", []),
+        ("## Design\nCallers must rewind the reader.", ["pinned"]),
+        ("TODO:\n- maybe labels\n- alerts", ["todo", "todo"]),
+    ],
+)
+def test_structure_and_clauses_decide_the_kind(text, expected):
+    assert kinds(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "wording"),
+    [
+        ("Things we never do:\n- deploy on market days", "Things we never do: deploy on market days"),
+        ("Never do this:\n- never deploy on market days", "never deploy on market days"),
+        ("Also, we need to add **frost** alerts.", "Add frost alerts"),
+        ("The scale drifts in the cold. Please fix it.", "The scale drifts in the cold. Please fix it"),
+        ("We decided to keep the ledger in one file so that every picker can\nread it", None),
+    ],
+)
+def test_an_entry_reads_well_alone(text, wording):
+    assert only(text).text == (wording or text.replace("\n", " "))
+
+
+def test_a_statement_knows_its_line_and_cue():
+    statement = recorder.parse("Hello!\n\nWe need to add CSV export")[0]
+    assert (statement.line, statement.kind, statement.text) == (3, "todo", "Add CSV export")
+    assert statement.cues == ("need to",)
+
+
+def test_details_stay_with_their_parent():
+    assert only("- Add frost alerts\n  - by text message\n  - below two degrees").details == (
+        "by text message",
+        "below two degrees",
+    )
+
+
+@pytest.mark.parametrize("text", ["We decided to use Redis", "Tokens must expire", "决定使用 Redis", "接口必须鉴权"])
+def test_an_assistant_cannot_bind_the_project_unless_it_labels(text):
+    assert not {Kind.PINNED, Kind.DECISION} & set(kinds(text, "assistant"))
+    assert kinds(f"Decision: {text}", "assistant") == ["decision"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "decided"),
+    [("Sounds good", ["Using Redis for sessions"]), ("No, wait", []), ("OK, but not yet", [])],
+)
+def test_a_proposal_becomes_a_decision_when_the_user_agrees(reply, decided):
+    statements = recorder.parse(f"Assistant: I suggest using Redis for sessions.\nUser: {reply}")
+    assert [one.text for one in statements if one.kind is Kind.DECISION] == decided
+
+
+def test_a_chosen_option_is_recorded_by_its_description():
+    statements = recorder.parse("Assistant:\n- Option A: poll hourly\n- Option B: push over MQTT\nUser: option B")
+    assert [one.text for one in statements if one.kind is Kind.DECISION] == ["push over MQTT"]
+
+
+def test_a_log_leaves_its_last_ten_lines():
+    log = "\n".join(f"2026-03-02 10:00:{second:02} INFO step {second}" for second in range(30))
+    statement = only(f"The nightly job stops like this:\n{log}")
+    assert statement.details == tuple(log.split("\n")[-10:])
+
+
+@pytest.mark.parametrize(
+    ("text", "fields"),
+    [
+        ("TODO: fix #12 when we may", {}),
+        ("TODO: file taxes by 2026/4/15", {"due": "2026-04-15"}),
+        ("TODO: file taxes by 15 April 2026", {"due": "2026-04-15"}),
+        ("TODO: file taxes by 15.04.2026", {"due": "2026-04-15"}),
+        ("TODO: 2026年4月15日前报税", {"due": "2026-04-15"}),
+        ("TODO: file taxes by 03/04/2026", {}),
+        ("TODO: file taxes by 2026-02-31", {}),
+        ("TODO(noor): mend the fence", {"owner": "noor"}),
+        ("TODO: upgrade @types/node", {}),
+        ("TODO: mend the fence, not urgent", {"priority": "P2"}),
+        ("Done: mended the fence", {}),
+        ("Done: decade-old bug in 20260302", {}),
+    ],
+)
+def test_fields_are_found_but_never_invented(text, fields):
+    assert only(text).fields == fields
+
+
+def test_users_add_and_remove_cues(folder):
+    folder.write('remove_cues = ["must"]\n[add_cues]\ntodo = ["on the hook for", "记一笔"]\n', ".recorder.toml")
+    result = folder.project.record("Bo is on the hook for the fence\n\nTokens must expire quickly\n\n记一笔果箱押金")
+    assert [one.kind for one in result.statements] == ["todo", "note", "todo"]
+
+
+@pytest.mark.parametrize(
+    ("name", "precision", "recall"),
+    [("en", 92, 72), ("zh", 92, 72), ("en-documents", 70, 58), ("zh-documents", 62, 38)],
+)
+def test_accuracy_keeps_its_floor(name, precision, recall):
+    right, found = [], []
+    for passage in passages(name):
+        statements = recorder.parse(passage["text"], passage["speaker"])
+        said = {(str(one.line), one.kind.replace("needs_confirmation", "hedged")) for one in statements}
+        labels = passage["labels"]
+        right += [kind in labels[line]["need"] + labels[line]["ok"] for line, kind in said if kind != "note"]
+        found += [(line, kind) in said for line in labels for kind in labels[line]["need"] if kind != "noise"]
+    assert 100 * sum(right) / len(right) >= precision
+    assert 100 * sum(found) / len(found) >= recall
