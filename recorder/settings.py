@@ -16,6 +16,11 @@ class Settings:
     language: str = ""
     archive_threshold: int = 100
     archive_keep: int = 50
+    delta: str = "delta.txt"
+    hook_record: bool = True
+    hook_commits: bool = False
+    hook_archive: bool = True
+    hook_check: bool = True
     # (kind, phrase) pairs
     add_cues: tuple[tuple[str, str], ...] = ()
     remove_cues: tuple[str, ...] = ()

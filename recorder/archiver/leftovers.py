@@ -1,18 +1,24 @@
 """Mending what a crash or a git merge left between the two files."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from recorder.archiver import ARCHIVED_SECTIONS, by_age
+from recorder.document.archive import Archive
 from recorder.document.entry import Entry
+from recorder.document.progress import Progress
 from recorder.draft import Draft
-from recorder.language import wording
+from recorder.language import LANGUAGES, say, wording
 from recorder.model import OPEN, Kind
+from recorder.text.cleaning import shorten
 
 
 def settle_leftovers(draft: Draft) -> None:
     if not draft.archive.exists:
         return
     _finish_moves(draft)
+    for twin in list(unexplained_twins(draft.progress, draft.archive)):
+        draft.add(Entry(Kind.NOTE, draft.say("archived_twice", id=twin.id)), action="repaired")
     for task in draft.progress.entries:
         # An ID in a shape of the user's own is theirs to sort out; it is only warned about.
         if task.id in draft.archive.ids and f"[#{task.id}]" in task.lines[0]:
@@ -23,9 +29,21 @@ def settle_leftovers(draft: Draft) -> None:
 
 def renumber(draft: Draft, task: Entry) -> None:
     new = draft.progress.update(task, replace(task, label=draft.next_label()))
-    draft.add(
-        Entry(Kind.NOTE, draft.say("renumbered", old=task.label, new=new.label, text=task.text)), action="repaired"
-    )
+    draft.add(renumbering_note(draft.progress.language, task, new), action="repaired")
+
+
+def renumbering_note(language: str, old: Entry, new: Entry) -> Entry:
+    return Entry(Kind.NOTE, say(language, "renumbered", old=old.label, new=new.label, text=shorten(old.text, 300)))
+
+
+def unexplained_twins(progress: Progress, archive: Archive) -> Iterator[Entry]:
+    """Archived tasks that share their ID with an earlier one, where no Note says so yet."""
+    for number in sorted(archive.repeated_ids):
+        notes = [say(language, "archived_twice", id=number) for language in LANGUAGES]
+        explained = any(note in archive.old for note in notes) or any(entry.text in notes for entry in progress.entries)
+        twins = [] if explained else archive.with_id(number)
+        if len(twins) > len({twin.ref for twin in twins}):
+            yield twins[0]
 
 
 def _finish_moves(draft: Draft) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from recorder import archiver, project
+from recorder import archiver
 from recorder.cli.options import Deltas, DryRun, Encoding, File, Json, Print, SaidBy, open_store
 from recorder.cli.reports import explain, report
 
@@ -25,6 +25,7 @@ def record(
     speaker: SaidBy = None,
     date: Annotated[str | None, typer.Option("--date", metavar="DATE", help="The date of the new entries.")] = None,
     encoding: Encoding = None,
+    revisions: Annotated[str | None, typer.Option("--git", metavar="RANGE", help="Read commit messages.")] = None,
     then_archive: Annotated[
         bool, typer.Option("--archive", help="Archive afterwards, even below the threshold.")
     ] = False,
@@ -36,12 +37,18 @@ def record(
 ) -> None:
     """Sort a piece of conversation into progress.md."""
     from recorder.cli.inputs import read_turns
+    from recorder.operations.recording import record_commits, record_turns
 
     day, store = _day(date), open_store(file)
-    result = project.record_turns(store, read_turns(deltas, speaker, encoding), day, then_archive, dry_run)
+    if revisions and deltas:
+        raise typer.BadParameter("give either files or a range of commits.", param_hint="--git")
+    if revisions:
+        result = record_commits(store, revisions, then_archive, dry_run)
+    else:
+        result = record_turns(store, read_turns(deltas, speaker, encoding), day, then_archive, dry_run)
     if explained and not as_json:
         explain(result.statements)
-    idle = "nothing_new" if result.statements else "nothing_said"
+    idle = "nothing_new" if result.statements or result.skipped else "nothing_said"
     report(result, store.location, dry_run, as_json, "recorded", idle, print_files)
 
 
@@ -61,5 +68,7 @@ def archive(
 
 def init(file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
     """Create progress.md, or add its missing sections."""
+    from recorder.guard.repair import add_missing_sections
+
     store = open_store(file)
-    report(project.init(store, dry_run), store.location, dry_run, as_json)
+    report(store.change(add_missing_sections, dry_run, adopt=True), store.location, dry_run, as_json)

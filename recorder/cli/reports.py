@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from recorder.cli.terminal import show, show_diff, show_json, show_table, warn
 from recorder.document.entry import KIND_NAMES
+from recorder.guard.findings import Finding
 from recorder.language import say
 from recorder.model import Change, Kind, Statement
 from recorder.storage.files import read_text
@@ -102,3 +103,14 @@ def _print_files(result: Result, location: Location) -> None:
     planned = {edit.path: edit.after for edit in result._edits}
     texts = (planned.get(path) or read_text(path) for path in (location.progress, location.archive))
     show("\n\n".join(text.rstrip() for text in texts if text))
+
+
+def finding_data(finding: Finding, location: Location) -> dict[str, object]:
+    path = location.archive if finding.in_archive else location.progress
+    level = "error" if finding.is_error else "warning"
+    return {"file": path.name, "line": finding.line, "level": level, "code": finding.code, "message": finding.message}
+
+
+def show_findings(findings: list[Finding], location: Location) -> None:
+    for finding in findings:
+        show("{file}:{line}: {level}: {message}".format(**finding_data(finding, location)))

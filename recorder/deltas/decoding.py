@@ -84,7 +84,8 @@ def _plausibility(text: str, encoding: str) -> float:
         in_a_word = around.isascii() and any(map(str.isalpha, around)) and CHINESE.match(match[0])
         known = match[0].isascii() or match[0] in everyday or fold(match[0]) in everyday
         total += 0.3 if in_a_word else 1 if known else 0.65 * _is_common(match[0])
-    return total / max(1, len(odd))
+    # Almost any bytes read as some Chinese in UTF-16, so that reading has to be convincing.
+    return (total / max(1, len(odd))) ** (3 if "utf" in encoding else 1)
 
 
 def _is_western(run: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -37,9 +38,13 @@ def without_stamp(text: str) -> str:
 
 def ids_in(text: str) -> set[int]:
     """Every number that may be a task ID, in either file. This may find too many, which only skips some."""
-    parts = ("\n" + text).split("\n## ")
-    listed = (part for part in parts if section_named(part[:100].partition("\n")[0]) not in _WITHOUT_TASKS)
-    return {int(number) for part in listed for number in _ID.findall(part)}
+    return {number for _, numbers in _ids_by_section(text) for number in numbers}
+
+
+def _ids_by_section(text: str) -> Iterator[tuple[str, list[int]]]:
+    for part in ("\n" + text).split("\n## "):
+        if (name := section_named(part[:100].partition("\n")[0])) not in _WITHOUT_TASKS:
+            yield name, list(map(int, _ID.findall(part)))
 
 
 class Archive:
@@ -65,7 +70,18 @@ class Archive:
 
     @cached_property
     def ids(self) -> set[int]:
-        return ids_in(self.old)
+        return set().union(*(numbers for _, numbers in self._ids))
+
+    @property
+    def repeated_ids(self) -> set[int]:
+        live = [number for name, numbers in self._ids if name != "changes" for number in numbers]
+        return (
+            set() if len(live) == len(set(live)) else {number for number, count in Counter(live).items() if count > 1}
+        )
+
+    @cached_property
+    def _ids(self) -> list[tuple[str, list[int]]]:
+        return list(_ids_by_section(self.old))
 
     @cached_property
     def entries(self) -> list[Entry]:

@@ -157,6 +157,24 @@ class Progress:
         section.blocks[section.blocks.index(old)] = written
         return written
 
+    def restore(self, entry: Entry, instead_of: Entry | None = None) -> Entry:
+        """Put back an entry from another version of the file, verbatim."""
+        name = entry.section if entry.section in SECTIONS else SECTION_OF[entry.kind]
+        section = self._homes.pop(instead_of) if instead_of else self.section(name) or self.add_section(name)
+        entry = replace(entry, lines=[line.rstrip("\r\n") + self.newline for line in entry.lines])
+        if instead_of:
+            section.blocks[section.blocks.index(instead_of)] = entry
+        else:
+            index, neighbour = make_room(section, entry, runs_backwards(section), self.newline)
+            has_table = not entry.header or (neighbour and neighbour.header == entry.header)
+            section.blocks[index:index] = [entry] if has_table else [self.newline, "".join(entry.header), entry]
+        self._homes[entry] = section
+        return entry
+
+    def substitute(self, entry: Entry, text: str) -> None:
+        blocks = self._homes.pop(entry).blocks
+        blocks[blocks.index(entry)] = text
+
     def remove(self, *entries: Entry) -> None:
         if len(entries) == 1 and entries[0].form is not Form.BLOCK:
             self._homes.pop(entries[0]).blocks.remove(entries[0])
@@ -186,10 +204,10 @@ class Progress:
             section.blocks[index : index + 1] = [line] if values and (section, index) == found[-1][:2] else []
         if values and not found:
             blocks = self.sections[-1].blocks
-            if COMMENT.match(str(blocks[-1])):
+            if blocks and COMMENT.match(str(blocks[-1])):
                 blocks.insert(len(blocks) - (name != "last-id"), line)
             else:
-                blocks += [self.newline, line] if str(blocks[-1]).strip() else [line]
+                blocks += [self.newline, line] if blocks and str(blocks[-1]).strip() else [line]
 
     def mark_twin(self, entry: Entry) -> None:
         """Say that an entry is one of its own, although the archive has a line just like it."""

@@ -18,7 +18,7 @@ _COMPARED = 12
 
 
 def merge(draft: Draft, statements: Sequence[Statement]) -> None:
-    merger = _Merger(draft)
+    merger = Merger(draft)
     for statement, steps in _with_their_steps(statements):
         for one in merger.with_steps(statement, steps) if steps else [statement]:
             merger.merge(one)
@@ -38,13 +38,13 @@ def _with_their_steps(statements: Sequence[Statement]) -> list[tuple[Statement, 
     return groups
 
 
-class _Merger:
+class Merger:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self.holdings = Holdings(draft)
 
     @cached_property
-    def _tasks(self) -> Tasks:
+    def tasks(self) -> Tasks:
         return Tasks(self._draft, self.holdings)
 
     @cached_property
@@ -60,7 +60,7 @@ class _Merger:
             evidence = step.fields.get("evidence", "")
             text = step.text if evidence.split(", ")[0] in step.text else f"{step.text} ({evidence})"
             room -= len(text) + sum(map(len, step.details))
-            if room < 0 or self._tasks.closes_a_task(step) or self.holdings.why_held(step):
+            if room < 0 or self.tasks.closes_a_task(step) or self.holdings.why_held(step):
                 apart.append(step)
             else:
                 details += [text, *step.details]
@@ -70,7 +70,7 @@ class _Merger:
         if why := self.holdings.why_held(statement):
             self._skip(statement, why)
         elif statement.kind in TASKS:
-            self._tasks.merge(statement)
+            self.tasks.merge(statement)
         elif statement.kind in PROTECTED:
             self._merge_protected(statement)
         else:

@@ -17,6 +17,8 @@ from recorder.guard.findings import duplicate_ids, malformed_lines
 from recorder.model import Change, Kind, Statement
 from recorder.storage import clock
 from recorder.storage.files import ChangedMeanwhile, Edit, hidden_folder, read_text, save
+from recorder.storage.git import Git
+from recorder.storage.ids import highest_elsewhere
 from recorder.storage.locate import Location
 from recorder.storage.lock import locked
 
@@ -42,12 +44,21 @@ class Store:
         self.location = location
 
     def change(
-        self, plan: Callable[[Draft], object], dry_run: bool = False, language: str = "", adopt: bool = False
+        self,
+        plan: Callable[[Draft], object],
+        dry_run: bool = False,
+        language: str = "",
+        adopt: bool = False,
+        prepare: Callable[[str, str], tuple[str, str]] = lambda text, archive: (text, archive),
     ) -> Result:
-        """`language` is that of the text in hand, for a new file. With `adopt`, a foreign file may be extended."""
+        """Run a plan on the record.
+
+        `language` is that of the text in hand, for a new file. With `adopt`, a foreign file may be extended.
+        `prepare` mends the text of both files before they are read.
+        """
         with self.exclusive(dry_run):
             for _ in range(_ATTEMPTS):
-                result = self._planned(plan, language, adopt)
+                result = self._planned(plan, language, adopt, prepare, dry_run)
                 try:
                     if result._edits and not dry_run:
                         save(result._edits, self.location.state)
@@ -78,13 +89,24 @@ class Store:
     def _shared_folders(self) -> list[Path]:
         folder = self.location.progress.resolve().parent
         folder.mkdir(parents=True, exist_ok=True)
-        return [folder]
+        # Worktrees share one sequence of IDs.
+        root = self.location.git_root
+        return [Git(root).common_folder, folder] if root and Git(root).common_folder.is_dir() else [folder]
 
-    def _planned(self, plan: Callable[[Draft], object], language: str, adopt: bool) -> Result:
+    def _planned(
+        self,
+        plan: Callable[[Draft], object],
+        language: str,
+        adopt: bool,
+        prepare: Callable[[str, str], tuple[str, str]],
+        dry_run: bool,
+    ) -> Result:
         location = self.location
         text, archive_text = read_text(location.progress), read_text(location.archive)
-        draft = self.draft(text or "", archive_text or "", language)
-        self._refuse_unfit(draft, text or "", archive_text or "", adopt)
+        prepared = prepare(text or "", archive_text or "")
+        draft = self.draft(*prepared, language)
+        draft.highest_elsewhere = lambda: highest_elsewhere(location, dry_run)
+        self._refuse_unfit(draft, *prepared, adopt)
         old_entries = draft.progress.entries
         if draft.progress.is_blank:
             draft.progress.fill_in(draft.project_name, draft.now)

@@ -1,0 +1,78 @@
+"""The commands that guard the record and wire it in: check, install, uninstall and hook."""
+
+from enum import StrEnum
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from recorder.cli.options import DryRun, File, Json, open_store
+from recorder.cli.reports import as_data, finding_data, report, show_findings
+from recorder.cli.terminal import show, show_json
+from recorder.errors import RecorderError
+from recorder.storage.locate import Location
+
+
+class Target(StrEnum):
+    GIT = "git"
+
+
+Wired = Annotated[Target, typer.Argument(help="What to wire recorder into.", show_default=False)]
+
+
+def check(
+    staged: Annotated[bool, typer.Option("--staged", help="Check what is staged, not the working copy.")] = False,
+    against: Annotated[str | None, typer.Option(metavar="REV", help="Compare with this revision, not HEAD.")] = None,
+    fix: Annotated[bool, typer.Option("--fix", help="Make the safe repairs.")] = False,
+    file: File = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Report broken promises, with file and line."""
+    from recorder.operations import checking
+
+    if fix and staged:
+        raise typer.BadParameter("it repairs the working copy, so leave out --staged.", param_hint="--fix")
+    store = open_store(file)
+    location = store.location
+    findings = checking.check_record(location, staged, against)
+    repairs = checking.fix(store, against, dry_run) if fix and findings else None
+    if repairs and not as_json:
+        report(repairs, location, dry_run, as_json=False)
+    if repairs and not dry_run:
+        findings = checking.check_record(location, staged, against)
+    errors = sum(finding.is_error for finding in findings)
+    if as_json:
+        data = [finding_data(finding, location) for finding in findings]
+        show_json({"ok": not errors, "findings": data, **(as_data(repairs) if repairs else {})})
+    else:
+        show_findings(findings, location)
+        advice = " `recorder check --fix` makes the safe repairs." if errors and not fix else ""
+        show(f"Errors: {errors}. Warnings: {len(findings) - errors}.{advice}" if findings else "No problems found.")
+    raise typer.Exit(1 if errors else 0)
+
+
+def _wire(action: str, target: Target, location: Location) -> list[str]:
+    try:
+        lines: list[str] = getattr(import_module("recorder.install.git"), action)(location)
+    except OSError as error:
+        raise RecorderError(f"Cannot change {error.filename}: {error.strerror}.") from error
+    return lines
+
+
+def install(target: Wired, file: File = None) -> None:
+    """Wire recorder into git or a coding agent."""
+    show("\n  ".join([f"Installed for {target}:", *_wire("install", target, open_store(file).location)]))
+
+
+def uninstall(target: Wired, file: File = None) -> None:
+    """Take out exactly what install put in."""
+    lines = _wire("uninstall", target, open_store(file).location)
+    show("\n  ".join([f"Uninstalled for {target}:", *lines]) if lines else f"Nothing was installed for {target}.")
+
+
+def hook(event: Annotated[str, typer.Argument(help="pre-commit, merge, session-start or stop.")]) -> None:
+    """What git and agents call."""
+    from recorder.hooks import run
+
+    raise typer.Exit(run([event]))

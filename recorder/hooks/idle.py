@@ -1,0 +1,37 @@
+"""Telling quickly that the pre-commit hook has nothing to do. This imports next to nothing, on purpose."""
+
+import os
+
+
+def _stamp_file() -> str:
+    return os.path.join(os.environ.get("GIT_DIR", ".git"), "recorder-idle")
+
+
+def _describe(path: str) -> str:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return f"-\t{path}"
+    return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}\t{path}"
+
+
+def mark_idle(record: list[str], others: list[str]) -> None:
+    """Note how the two files of the record, and the `others` that could give the hook work, look now."""
+    try:
+        with open(_stamp_file(), "wb") as file:
+            file.write(os.fsencode("\0".join(map(_describe, [*record, *others]))))
+    except OSError:
+        return
+
+
+def nothing_to_commit_for_us() -> bool:
+    try:
+        with open(_stamp_file(), "rb") as file:
+            lines = os.fsdecode(file.read()).split("\0")
+    except OSError:
+        return False
+    paths = [line.partition("\t")[2] for line in lines]
+    if len(paths) < 2 or lines != list(map(_describe, paths)) or os.name != "posix" or "RECORDER_FILE" in os.environ:
+        return False
+    command = ["git", "--literal-pathspecs", "diff", "--cached", "--quiet", "--", *paths[:2]]
+    return os.spawnvp(os.P_WAIT, "git", command) == 0

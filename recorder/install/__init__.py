@@ -1,0 +1,1 @@
+"""Wiring recorder into git and agents, and out again."""

@@ -1,0 +1,101 @@
+"""Checking the record against git, and repairing it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from recorder.document.markdown import conflict_line
+from recorder.draft import Draft
+from recorder.errors import RecorderError
+from recorder.guard.check import Version, broken_promises, check
+from recorder.guard.findings import Finding
+from recorder.guard.repair import repair
+from recorder.model import Change
+from recorder.storage.files import read_text
+from recorder.storage.git import Git, repository
+from recorder.storage.ids import highest_elsewhere
+from recorder.storage.locate import Location
+from recorder.storage.store import Result, Store
+
+
+def check_record(location: Location, staged: bool = False, against: str | None = None) -> list[Finding]:
+    if staged:
+        new = _version(repository(location.git_root), "", location)
+    else:
+        new = Version(read_text(location.progress), read_text(location.archive))
+    old, ever_used = _base(location, against)
+    if not new.text and not new.archive_text and not (old and (old.text or old.archive_text)):
+        return []
+    return check(new, old, location.settings, ever_used)
+
+
+def fix(store: Store, against: str | None = None, dry_run: bool = False) -> Result:
+    from recorder.merger.sections import merge_archives
+
+    location = store.location
+    old, ever_used = _base(location, against)
+    old = None if old and conflict_line(old.text + old.archive_text) else old
+    mended: list[Change] = []
+
+    def prepare(text: str, archive: str) -> tuple[str, str]:
+        resolved, whole = _without_markers(location, text, archive, dry_run)
+        if old and any(finding.in_archive for finding in broken_promises(Version(old.text, whole), old, ever_used)):
+            whole = merge_archives(old.archive_text, whole)
+        pairs = ((location.progress, text, resolved), (location.archive, archive, whole))
+        mended[:] = [Change("repaired", "file", None, path.name) for path, before, after in pairs if before != after]
+        return resolved or (old.text if old else ""), whole
+
+    def plan(draft: Draft) -> None:
+        if not location.progress.exists() and old and old.text:
+            draft.changes.append(Change("restored", "file", None, location.progress.name))
+        draft.changes += mended
+        repair(draft, old, ever_used)
+
+    return store.change(plan, dry_run, prepare=prepare)
+
+
+def _version(git: Git, revision: str, location: Location) -> Version:
+    return Version(git.text(revision, location.progress), git.text(revision, location.archive))
+
+
+def _base(location: Location, against: str | None) -> tuple[Version | None, Callable[[int], bool]]:
+    git = repository(location.git_root) if against or location.git_root else None
+    commit = git.commit(against or "HEAD") if git else ""
+    if against and not commit:
+        raise RecorderError(f"git knows no revision {against!r}. In CI, fetch it first.")
+    if not git or not commit:
+        return None, lambda _: False
+    name = git.name_of(location.progress)
+    return _version(git, commit, location), lambda number: bool(
+        git.line("log", "-1", f"-S[#{number}]", commit, "--", name)
+    )
+
+
+def _without_markers(location: Location, text: str, archive: str, dry_run: bool) -> tuple[str, str]:
+    """Resolve conflict markers as the merge driver would have."""
+    from recorder.document.archive import ids_in
+    from recorder.merger.branches import merge_progress
+    from recorder.merger.sections import merge_archives, sides_of
+
+    if conflict_line(archive):
+        archive = merge_archives(*sides_of(archive)[1:])
+    if conflict_line(text):
+        base, ours, theirs = sides_of(text)
+        highest = max(highest_elsewhere(location, dry_run), max(ids_in(archive), default=0))
+        text = merge_progress(_merge_base(location.git_root, location.progress) or base, ours, theirs, highest)
+        if conflict_line(text):
+            clash = text.partition("<<<<<<< ours")[2].strip().partition("\n")[0]
+            raise RecorderError(
+                f"Both sides changed the same words in {location.progress.name}; choose by hand: {clash}"
+            )
+    return text, archive
+
+
+def _merge_base(root: Path | None, path: Path) -> str | None:
+    """The common ancestor, during a merge or just after one that committed its markers."""
+    if not root:
+        return None
+    git = Git(root)
+    if (staged := git.text(":1", path)) is not None:
+        return staged
+    commit = git.line("merge-base", "HEAD^1", "HEAD^2")
+    return git.text(commit, path) if commit and conflict_line(git.text("HEAD", path) or "") else None

@@ -1,0 +1,76 @@
+"""Asking git."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from recorder.errors import RecorderError
+
+_OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+
+
+@dataclass(frozen=True)
+class Git:
+    root: Path
+
+    @property
+    def own_folder(self) -> Path:
+        """This worktree's git folder. It is read from disk because starting git takes longer."""
+        link = self.root / ".git"
+        if link.is_dir():
+            return link
+        return self.root / os.fsdecode(link.read_bytes()).removeprefix("gitdir:").strip()
+
+    @property
+    def common_folder(self) -> Path:
+        """The git folder that all worktrees share."""
+        pointer = self.own_folder / "commondir"
+        return (self.own_folder / (os.fsdecode(pointer.read_bytes()).strip() if pointer.exists() else "")).resolve()
+
+    @property
+    def is_mid_operation(self) -> bool:
+        return any((self.own_folder / name).exists() for name in _OPERATIONS)
+
+    def ask(self, *arguments: str, stdin: bytes = b"") -> bytes | None:
+        """The output, or None if git says no or is not installed."""
+        try:
+            return self.run(*arguments, stdin=stdin)
+        except RecorderError:
+            return None
+
+    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        import subprocess
+
+        command = ["git", "--literal-pathspecs", *arguments]
+        try:
+            # From the root, where a hook's relative GIT_INDEX_FILE and GIT_DIR mean what they should.
+            done = subprocess.run(command, cwd=self.root, input=stdin, capture_output=True, check=False)
+        except OSError as error:
+            raise RecorderError(f"Cannot run git: {error.strerror}. Install it, or put it on PATH.") from error
+        if done.returncode:
+            reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+            raise RecorderError(f"git {arguments[0]} failed: {reason}")
+        return done.stdout
+
+    def line(self, *arguments: str) -> str:
+        return os.fsdecode(self.ask(*arguments) or b"").strip()
+
+    def commit(self, revision: str) -> str:
+        """The hash that a revision names, or ""."""
+        return self.line("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+    def name_of(self, path: Path) -> str:
+        """The path as git knows it. A symbolic link within the repository stands for its target."""
+        real, root = path.resolve(), self.root.resolve()
+        return (real.relative_to(root) if real.is_relative_to(root) else path.relative_to(self.root)).as_posix()
+
+    def text(self, revision: str, path: Path) -> str | None:
+        """A file at a revision; "" names the index."""
+        raw = self.ask("cat-file", "blob", f"{revision}:{self.name_of(path)}")
+        return None if raw is None else raw.decode(errors="replace")
+
+
+def repository(root: Path | None) -> Git:
+    if not root:
+        raise RecorderError("This is not a git repository. Run this inside one, or run `git init` first.")
+    return Git(root)

@@ -1,0 +1,30 @@
+"""Small things remembered between runs, in a folder that may be deleted at any time."""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from recorder.storage.files import hidden_folder
+
+
+def recall(folder: Path, name: str) -> dict[str, Any]:
+    try:
+        content = json.loads((folder / f"{name}.json").read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return content if isinstance(content, dict) else {}
+
+
+def remember(folder: Path, name: str, content: dict[str, Any]) -> None:
+    """Best effort: the record never depends on it."""
+    temporary = folder / f"{name}.{os.getpid()}.tmp"
+    with suppress(OSError):
+        hidden_folder(folder)
+        # Undo data quotes the record, which may be private.
+        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            file.write(json.dumps(content).encode())
+        os.replace(temporary, folder / f"{name}.json")
+    with suppress(OSError):
+        temporary.unlink()

@@ -1,0 +1,198 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import Folder
+
+ROOT = Path(__file__).parent.parent
+# The hook must not need the virtual environment on PATH.
+BARE = {"PATH": os.defpath + os.pathsep + os.path.dirname(shutil.which("git"))}
+
+
+@pytest.fixture
+def hooked(repo):
+    repo.project.record("Pinned: Prices are whole cents")
+    repo.commit()
+    repo.run("install", "git")
+    repo.write("work", "app.txt")
+    repo.git("add", "app.txt")
+    return repo
+
+
+def commit(folder, *options, status=0):
+    return folder.git("commit", "-q", "-m", "work", *options, status=status, env=BARE).stderr
+
+
+def committed(folder, name="progress.md"):
+    return folder.git("show", f"HEAD:{name}").stdout
+
+
+def git_files(folder):
+    paths = (path for path in folder.path.rglob("*") if path.is_file() or path.is_symlink())
+    return {path: (path.read_bytes(), path.lstat().st_mode) for path in paths}
+
+
+@pytest.mark.parametrize("options", [(), ("-a",), ("--amend",)])
+def test_the_delta_is_recorded_staged_and_kept_out_of_git(hooked, options):
+    hooked.write("TODO: Mend the fence", "delta.txt")
+    assert "staged it" in commit(hooked, *options)
+    assert "Mend the fence" in committed(hooked)
+    assert hooked.git("status", "--porcelain").stdout == ""
+    assert hooked.read("delta.txt") == "TODO: Mend the fence"
+
+
+def test_the_delta_is_recorded_once_and_an_idle_hook_is_silent(hooked):
+    hooked.write("Note: rain again", "delta.txt")
+    commit(hooked)
+    hooked.write(hooked.read().replace("rain again", "drizzle"))
+    assert [commit(hooked, "-a", "--allow-empty") for _ in range(3)] == ["", "", ""]
+    assert "rain again" not in hooked.read()
+    hooked.write("Note: frost at last", "delta.txt")
+    commit(hooked, "--allow-empty")
+    assert "frost at last" in committed(hooked)
+
+
+def test_it_archives_past_the_threshold(hooked):
+    hooked.write(hooked.read().replace("## Notes\n", "## Notes\n" + "".join(f"- note {n}\n" for n in range(101))))
+    commit(hooked, "-a")
+    assert "- note 50\n" in committed(hooked, "progress.archive.md")
+
+
+def test_unstaged_edits_are_neither_committed_nor_lost(hooked):
+    hooked.write(hooked.read().replace("## Notes\n", "## Notes\n- half a thought\n"))
+    hooked.write("TODO: Mend the fence", "delta.txt")
+    assert "did not stage" in commit(hooked)
+    assert "thought" not in committed(hooked)
+    assert "half a thought" in hooked.read()
+    assert "Mend the fence" in hooked.read()
+
+
+def test_a_commit_of_one_path_gains_nothing(hooked):
+    hooked.write("TODO: Mend the fence", "delta.txt")
+    commit(hooked, "app.txt")
+    assert hooked.git("show", "--name-only", "--format=").stdout == "app.txt\n"
+    assert hooked.git("status", "--porcelain").stdout == ""
+
+
+def test_only_a_broken_promise_blocks(hooked):
+    hooked.write(b"\x00\x01binary", "delta.txt")
+    assert "binary" in commit(hooked)
+    hooked.write(hooked.read().replace("cents", "euros"))
+    (hooked.path / "delta.txt").unlink()
+    commit(hooked, "--allow-empty")
+    advice = commit(hooked, "-a", status=1)
+    assert "check --fix" in advice
+    assert "--no-verify" in advice
+
+
+def test_it_stays_out_of_a_merge(hooked):
+    commit(hooked)
+    hooked.git("checkout", "-q", "-b", "side", "HEAD~1")
+    hooked.write("other", "app.txt")
+    hooked.commit()
+    hooked.git("merge", "main", status=1)
+    hooked.write("TODO: Mend the fence", "delta.txt")
+    assert commit(hooked, "-a") == ""
+    assert "fence" not in hooked.read()
+
+
+def test_commits_go_through_without_a_record_or_without_recorder(repo, tmp_path):
+    repo.run("install", "git")
+    assert commit(repo, "--allow-empty") == ""
+    repo.call([sys.executable, "-m", "venv", "--without-pip", str(tmp_path / "empty")])
+    repo.write("TODO: Mend the fence", "delta.txt")
+    for python in (tmp_path / "empty" / "bin" / "python", tmp_path / "gone"):
+        repo.git("config", "recorder.python", str(python))
+        assert commit(repo, "--allow-empty") == ""
+    assert not (repo.path / "progress.md").exists()
+
+
+@pytest.mark.parametrize(
+    "script", ["#!/bin/sh\ntest ! -e veto", f"#!{sys.executable}\nimport os\nexit(os.path.exists('veto'))\n"]
+)
+@pytest.mark.parametrize("place", [".git/hooks", "tools/hooks"])
+def test_an_existing_hook_keeps_its_veto_and_comes_back_byte_for_byte(repo, script, place):
+    repo.write(script, f"{place}/pre-commit")
+    (repo.path / place / "pre-commit").chmod(0o750)
+    repo.git("config", "core.hooksPath", place)
+    before = git_files(repo)
+    repo.run("install", "git")
+    once = git_files(repo)
+    repo.run("install", "git")
+    assert git_files(repo) == once
+    repo.run("uninstall", "git")
+    assert git_files(repo) == before
+    repo.run("install", "git")
+    repo.write("TODO: Mend the fence", "delta.txt")
+    commit(repo, "--allow-empty")
+    assert "Mend the fence" in repo.read()
+    repo.write("", "veto")
+    commit(repo, "--allow-empty", status=1)
+
+
+def test_husky_gets_the_hook_in_the_script_that_it_does_not_regenerate(repo):
+    repo.write('#!/bin/sh\nsh -e "$(dirname "$0")/../pre-commit"\n', ".husky/_/pre-commit")
+    (repo.path / ".husky/_/pre-commit").chmod(0o755)
+    repo.write("echo linted\n", ".husky/pre-commit")
+    repo.git("config", "core.hooksPath", ".husky/_")
+    repo.run("install", "git")
+    repo.write("TODO: Mend the fence", "delta.txt")
+    assert "linted" in commit(repo, "--allow-empty")
+    assert "Mend the fence" in repo.read()
+    assert sys.prefix not in repo.read(".husky/pre-commit")
+
+
+def test_branches_and_worktrees_share_one_sequence_of_ids(hooked, tmp_path):
+    hooked.git("checkout", "-q", "-b", "side")
+    hooked.project.record("TODO: Mend the fence")
+    hooked.commit()
+    hooked.git("checkout", "-q", "main")
+    assert hooked.project.record("TODO: Prune the pears").changes[0].id == 2
+    hooked.git("worktree", "add", "-q", "-b", "third", str(tmp_path / "third"))
+    third = Folder(tmp_path / "third")
+    third.write("TODO: Order crates", "delta.txt")
+    commit(third, "--allow-empty")
+    assert "[#3] Order crates" in third.read()
+
+
+def test_a_setting_records_the_commits_since_the_last_run(hooked):
+    hooked.write("hook_commits = true\nhook_record = false\n", ".recorder.toml")
+    hooked.write("Note: not wanted", "delta.txt")
+    hooked.commit("Add crate labels")
+    commit(hooked, "--allow-empty")
+    assert "[#1] Add crate labels (evidence: commit " in hooked.read()
+    assert "not wanted" not in hooked.read()
+
+
+def test_under_the_real_pre_commit_framework_it_writes_but_does_not_stage(repo, tmp_path):
+    # The published hooks, but using this environment instead of building one.
+    hooks = Folder(tmp_path / "hooks")
+    hooks.git("init", "-q")
+    hooks.write(
+        (ROOT / ".pre-commit-hooks.yaml").read_text().replace("language: python", "language: system"),
+        ".pre-commit-hooks.yaml",
+    )
+    hooks.commit()
+    environment = {
+        "PRE_COMMIT_HOME": str(tmp_path / "cache"),
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    }
+
+    def run(hook, status):
+        return repo.call(
+            [sys.executable, "-m", "pre_commit", "try-repo", str(hooks.path), hook], status=status, env=environment
+        )
+
+    repo.project.record("Pinned: Prices are whole cents")
+    repo.commit()
+    repo.write("TODO: Mend the fence", "delta.txt")
+    run("recorder-check", 0)
+    assert "files were modified" in run("recorder", 1).stdout
+    assert repo.git("status", "--porcelain", "progress.md").stdout == " M progress.md\n"
+    repo.git("add", "progress.md")
+    run("recorder", 0)
+    repo.write(repo.read().replace("cents", "euros"))
+    repo.git("add", "progress.md")
+    assert "edited or removed" in run("recorder-check", 1).stdout

@@ -1,0 +1,135 @@
+"""Two clones that work apart and then meet: by merge, by rebase, and without the driver."""
+
+import pytest
+from conftest import Folder
+from hypothesis import given
+from hypothesis import strategies as st
+from test_properties import WORDS, lines_of, record
+
+from recorder.document.archive import Archive
+from recorder.document.progress import Progress
+from recorder.merger.branches import merge_progress
+from recorder.merger.sections import merge_archives
+
+
+@pytest.fixture
+def clones(repo, tmp_path):
+    repo.project.record(
+        "Pinned: Prices are whole cents\nTODO: Mend the north fence\nNote: old remark\nDone: Paint the shed"
+    )
+    repo.write(repo.read().replace("## Context Index", "## Ideas\nA cider press.\n\n## Context Index"))
+    repo.commit()
+    repo.git("clone", "-q", ".", str(tmp_path / "clone" / "orchard"))
+    return Folder(tmp_path / "clone" / "orchard"), repo
+
+
+@pytest.fixture(params=["merge", "rebase", "fix"])
+def meet(request, clones):
+    ours = clones[0]
+
+    def run():
+        for side in clones:
+            side.commit()
+        if request.param == "fix":
+            ours.git("pull", "--no-rebase", status=None)
+            ours.run("check", "--fix")
+            ours.commit()
+        else:
+            ours.run("install", "git")
+            ours.git("pull", "--rebase" if request.param == "rebase" else "--no-rebase")
+        ours.run("check")
+        ours.project.record("Note: the next write")
+        assert "duplicate" not in ours.run("check", "--json").stdout
+        assert ours.read().count("Last updated") == ours.read().count("last-id") == 1
+        return ours.read()
+
+    return run
+
+
+def test_both_sides_additions_survive_and_a_shared_id_is_renumbered(clones, meet):
+    for side, word in zip(clones, ("pears", "crates"), strict=True):
+        side.project.record(
+            f"Pinned: Count {word} daily\nDecision: Buy {word}\nTODO: Sort {word}\nNote: about {word}\nNote: both said this"
+        )
+    clones[1].write(clones[1].read().replace("A cider press.", "A cider press.\nBees."))
+    text = meet()
+    assert all(
+        text.count(f"{start} {word}") == 1
+        for start in ("Count", "Buy", "] Sort", "about")
+        for word in ("pears", "crates")
+    )
+    assert text.count("both said this") == 1
+    assert "Bees." in text
+    assert sorted(entry.id for entry in Progress(text).entries if entry.id) == [1, 2, 3, 4]
+    assert "Renumbered: #3 was given out twice" in text
+
+
+def test_a_task_finished_here_and_edited_there_ends_once_in_done(clones, meet):
+    clones[0].project.record("Done: Mend the north fence (evidence: PR #4)")
+    clones[1].project.record("TODO: P0 Mend the north fence with new posts (Owner: Bo)")
+    (task,) = [entry for entry in Progress(meet()).entries if entry.id == 1]
+    assert (task.section, task.text, task.fields) == (
+        "done",
+        "Mend the north fence with new posts",
+        {"owner": "Bo", "evidence": "PR #4"},
+    )
+
+
+def test_archived_entries_stay_archived_and_both_batches_are_kept(clones, meet):
+    for side, word in zip(clones, ("pears", "crates"), strict=True):
+        side.project.record(f"Note: about {word}\nDone: Sort {word}")
+        side.project.archive(keep=0)
+    text, archive = meet(), clones[0].read("progress.archive.md")
+    for words in ("old remark", "Paint the shed", "about pears", "about crates", "[#3] Sort pears", "[#3] Sort crates"):
+        assert (text.count(words), archive.count(words)) == (0, 1)
+    assert "ID #3 was given out twice" in text
+
+
+def test_an_id_that_is_live_here_and_archived_there_is_mended_by_the_next_write(clones, meet):
+    clones[0].project.record("TODO: Prune the pears")
+    clones[1].project.record("Done: Order crates")
+    clones[1].project.archive(keep=0)
+    assert "[#4] Prune the pears" in meet()
+
+
+def test_later_commits_of_a_rebase_follow_the_renumbered_task(clones):
+    ours, theirs = clones
+    ours.run("install", "git")
+    for side, delta in (
+        (theirs, "TODO: Order crates"),
+        (ours, "TODO: Prune the pears"),
+        (ours, "Done: Prune the pears"),
+    ):
+        side.project.record(delta)
+        side.commit()
+    ours.git("pull", "--rebase")
+    tasks = {entry.text: (entry.id, entry.kind) for entry in Progress(ours.read()).entries}
+    assert (tasks["Order crates"], tasks["Prune the pears"]) == ((3, "todo"), (4, "done"))
+
+
+@pytest.mark.parametrize("words", ["Mend the north fence", "whole cents", "cider press"])
+def test_only_a_true_clash_leaves_markers(clones, words):
+    for side, word in zip(clones, ("today", "later"), strict=True):
+        side.write(side.read().replace(words, f"{words} {word}"))
+        side.commit()
+    ours = clones[0]
+    ours.run("install", "git")
+    ours.git("pull", "--no-rebase", status=1)
+    assert [ours.read().count(text) for text in ("<<<<<<<", f"{words} today", f"{words} later")] == [1, 1, 1]
+    assert "choose by hand" in ours.run("check", "--fix", status=1).stderr
+
+
+@given(lines_of(WORDS), lines_of(WORDS), lines_of(WORDS), st.integers(2, 3), st.integers(4, 5))
+def test_no_merge_loses_an_entry_or_doubles_a_live_id(first, left, right, left_day, right_day):
+    base = record(("", ""), first, 2)
+    ours, theirs = record(base, left, left_day), record(base, right, right_day)
+    text, archive = merge_progress(base[0], ours[0], theirs[0]), merge_archives(ours[1], theirs[1])
+    old = {entry.text for entry in Progress(base[0]).entries}
+    for side in (ours, theirs):
+        assert set(side[1].split("\n")[2:]) <= set(archive.split("\n"))
+        assert all(entry.text in text + archive for entry in Progress(side[0]).entries if entry.text not in old)
+    ids = [entry.id for entry in Progress(text).entries if entry.id]
+    assert "<<<<<<<" in text or len(ids) == len(set(ids))
+    assert not {entry.verbatim for entry in Archive(archive).entries if entry.text in old and entry.kind == "note"} & {
+        entry.verbatim for entry in Progress(text).entries
+    }
