@@ -1,10 +1,13 @@
-"""A project's record, as Python programs and the command line use it."""
+"""A project's record, for Python programs."""
 
 import os
 from pathlib import Path
 
 from recorder import archiver
 from recorder.errors import RecorderError
+from recorder.merger import direct
+from recorder.model import Kind
+from recorder.recall.items import Item
 from recorder.storage.locate import locate
 from recorder.storage.store import Result, Store
 
@@ -27,3 +30,28 @@ class Project:
         if keep is not None and keep < 0:
             raise RecorderError("keep must be 0 or more.")
         return self._store.change(lambda draft: archiver.archive(draft, keep, if_needed), dry_run)
+
+    def add(self, kind: str, text: str, *, dry_run: bool = False, **fields: str | None) -> Result:
+        """Add one entry as it is. Fields: priority, owner, due, context, reason, mitigation, confidence, evidence."""
+        wanted = direct.kind_from(kind)
+        return self._store.change(lambda draft: direct.add(draft, wanted, text, fields), dry_run, sample=text)
+
+    def done(self, id: int | str, *, evidence: str | None = None, dry_run: bool = False) -> Result:
+        """Finish a task."""
+        return self._store.change(lambda draft: direct.advance(draft, id, Kind.DONE, evidence), dry_run)
+
+    def entries(self, kind: str | None = None) -> list[Item]:
+        """The entries of progress.md, in file order."""
+        return self._store.read().select([direct.kind_from(kind)] if kind else [])
+
+    def recap(self, *, budget: int | None = None, about: str | None = None, owner: str | None = None) -> str:
+        """What someone returning needs to know, as Markdown of at most `budget` tokens."""
+        from recorder.recall.recap import recap
+
+        return recap(self._store.read(), budget, about, owner).text
+
+    def search(self, query: str, *, limit: int = 20) -> list[Item]:
+        """The best matches in progress.md, the archive and .memory/."""
+        from recorder.recall.search import search
+
+        return search(self._store.read(), query)[:limit]

@@ -16,6 +16,9 @@ class Settings:
     language: str = ""
     archive_threshold: int = 100
     archive_keep: int = 50
+    stale_days: int = 30
+    # The half-life of importance; 0 turns decay off.
+    decay_days: int = 0
     delta: str = "delta.txt"
     hook_record: bool = True
     hook_commits: bool = False

@@ -1,6 +1,8 @@
 import json
 import os
+import select
 import subprocess
+from contextlib import suppress
 
 import pytest
 from conftest import RECORDER, Folder
@@ -10,22 +12,23 @@ import recorder
 
 def on_terminal(folder, *arguments, keys=b"", env=None):
     """The exit status and what an 80-column terminal receives."""
-    pty = pytest.importorskip("pty")
+    pty, termios = pytest.importorskip("pty"), pytest.importorskip("termios")
     ours, theirs = pty.openpty()
     environment = {**os.environ, "COLUMNS": "80", "TERM": "xterm", "NO_COLOR": "", **(env or {})}
     run = subprocess.Popen(
         [*RECORDER, *arguments], cwd=folder.path, stdin=theirs, stdout=theirs, stderr=theirs, env=environment
     )
     os.close(theirs)
-    output, prompts = b"", 0
-    try:
-        while chunk := os.read(ours, 65536):
-            output += chunk
-            if output.count(b"> ") > prompts and keys:
-                prompts += 1
-                os.write(ours, keys[prompts - 1 : prompts])
-    except OSError:
-        pass
+    output = b""
+    with suppress(OSError):
+        # A key typed before the terminal is raw is thrown away, so each waits for that.
+        for _ in range(600):
+            if select.select([ours], [], [], 0.1)[0]:
+                output += os.read(ours, 65536)
+            elif output.endswith(b"\n> ") and not termios.tcgetattr(ours)[3] & termios.ICANON:
+                os.write(ours, keys[output.count(b"\n> ") - 1 :][:1])
+                select.select([ours], [], [], 30)
+        run.kill()
     os.close(ours)
     return run.wait(), output.decode()
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from recorder import __version__
-from recorder.cli import guarding, recording
+from recorder.cli import correcting, guarding, reading, recording
 from recorder.cli.terminal import prepare_streams, warn
 from recorder.errors import RecorderError
 
@@ -19,8 +19,10 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 _PANELS: dict[str, list[Callable[..., None]]] = {
-    "Record": [recording.record, recording.archive, recording.init],
-    "Guard and wire in": [guarding.check, guarding.install, guarding.uninstall, guarding.hook],
+    "Record": [recording.record, recording.archive, recording.init, correcting.add, correcting.start, correcting.done],
+    "Correct": [correcting.edit, correcting.review, correcting.confirm, correcting.drop, correcting.undo],
+    "Read": [reading.list_, reading.recap, reading.search, reading.digest],
+    "Guard": [guarding.check, guarding.install, guarding.uninstall, guarding.hook],
 }
 for panel, commands in _PANELS.items():
     for command in commands:

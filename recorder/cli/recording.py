@@ -1,23 +1,12 @@
 """The commands that fill the record: record, archive and init."""
 
-import datetime
 from typing import Annotated
 
 import typer
 
 from recorder import archiver
-from recorder.cli.options import Deltas, DryRun, Encoding, File, Json, Print, SaidBy, open_store
+from recorder.cli.options import Deltas, DryRun, Encoding, File, Json, Print, SaidBy, day_from, open_store
 from recorder.cli.reports import explain, report
-
-
-def _day(text: str | None) -> datetime.date | None:
-    if text is None:
-        return None
-    from recorder.parser.dates import read_date
-
-    if not (day := read_date(text, datetime.date.today())):
-        raise typer.BadParameter(f"{text!r} is not a date. Write it like 2026-03-02.", param_hint="--date")
-    return day
 
 
 def record(
@@ -39,7 +28,7 @@ def record(
     from recorder.cli.inputs import read_turns
     from recorder.operations.recording import record_commits, record_turns
 
-    day, store = _day(date), open_store(file)
+    day, store = day_from(date, "--date"), open_store(file)
     if revisions and deltas:
         raise typer.BadParameter("give either files or a range of commits.", param_hint="--git")
     if revisions:

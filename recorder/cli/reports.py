@@ -4,13 +4,15 @@ from dataclasses import asdict
 
 from recorder.cli.terminal import show, show_diff, show_json, show_table, warn
 from recorder.document.entry import KIND_NAMES
+from recorder.document.fields import write_fields
 from recorder.guard.findings import Finding
 from recorder.language import say
 from recorder.model import Change, Kind, Statement
+from recorder.recall.items import Item
 from recorder.storage.files import read_text
 from recorder.storage.locate import Location
 from recorder.storage.store import Result
-from recorder.text.cleaning import shorten
+from recorder.text.cleaning import one_line, shorten
 
 _MOST_ROWS = 60
 _MOST_WARNINGS = 10
@@ -50,8 +52,8 @@ def report(
     _show_changes([*result.changes, *result.skipped], language)
     if moved and not dry_run:
         show(say(language, "archived", file=location.archive.name, **result.archived))
-    if result._unresolved:
-        show(say(language, "unresolved", count=result._unresolved))
+    if unresolved := sum(move.kind == Kind.NEEDS_CONFIRMATION for move in result._moves):
+        show(say(language, "unresolved", count=unresolved))
     for edit in result._edits if dry_run else ():
         show_diff(edit.path.name, edit.before or "", edit.after or "")
 
@@ -90,13 +92,46 @@ def _show_changes(changes: list[Change], language: str) -> None:
             say(language, change.action),
             kind_name(change.kind),
             "" if change.id is None else f"#{change.id}",
-            shorten(change.text, 160) + (f" — {change.why}" if change.why else ""),
+            shorten(change.text, 160) + (f" — {_why(change, language)}" if change.why else ""),
         )
         for change in shown
     ]
     show_table(rows, moods=[change.action for change in shown])
     if len(changes) > len(shown):
         show(say(language, "more_rows", count=len(changes) - len(shown)))
+
+
+def _why(change: Change, language: str) -> str:
+    return say(language, change.why) if change.action == "undone" else change.why
+
+
+def show_items(items: list[Item], language: str, as_json: bool, if_none: str, with_place: bool = False) -> None:
+    if as_json:
+        show_json({"entries": list(map(vars, items))})
+    elif not items:
+        show(say(language, if_none))
+    else:
+        rows = [_item_row(item, language, with_place) for item in items]
+        show_table(
+            rows,
+            say(language, "columns").split(),
+            [item.priority if item.priority == "P0" else item.kind for item in items],
+        )
+
+
+def _item_row(item: Item, language: str, with_place: bool) -> tuple[str, ...]:
+    remarks = [
+        *(
+            [f"({say(language, 'is_overturned' if item.superseded == 'overturned' else item.superseded)})"]
+            if item.superseded
+            else []
+        ),
+        *([f"(+{len(item.details)})"] if item.details else []),
+        *([f"[{item.file}:{item.line}]"] if with_place else []),
+    ]
+    text = " ".join([shorten(one_line(item.text), 400) + write_fields(item.fields, language), *remarks])
+    ref = item.ref if item.id is None else f"#{item.ref}"
+    return ref, " ".join([kind_name(item.kind), item.priority]).strip(), item.date, text
 
 
 def _print_files(result: Result, location: Location) -> None:

@@ -49,7 +49,7 @@ def say(language: str, message: str, **values: object) -> str:
 def language_of(text: str) -> str:
     """Chinese text is full of English terms and paths, so a modest share of characters decides."""
     sample = text[:4000]
-    return "zh" if len(CHINESE.findall(sample)) * 2 > len(re.findall("[A-Za-z]+", sample)) else "en"
+    return "zh" if len(CHINESE.findall(sample)) >= max(1, len(re.findall("[A-Za-z]+", sample))) else "en"
 
 
 @cache

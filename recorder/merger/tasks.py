@@ -1,19 +1,15 @@
 """Merging one task statement: update a task, move it forward, or add a new one."""
 
-from dataclasses import replace
-
 from recorder.document.entry import DEFAULT_PRIORITY, Entry
 from recorder.draft import Draft
 from recorder.language import wording
 from recorder.language.terms import terms_of
+from recorder.merger.direct import CLOSE_CALL, moved
 from recorder.merger.index import Index
 from recorder.merger.matching import Match, compare, says_more
 from recorder.merger.replay import Holdings, new_details
 from recorder.model import OPEN, TASKS, Change, Kind, Statement
 from recorder.text.cleaning import shorten
-
-# The Kind field of the note that asks whether two tasks are one.
-CLOSE_CALL = "Merge"
 
 
 def quoted(text: str) -> str:
@@ -26,13 +22,6 @@ def entry_for(statement: Statement) -> Entry:
     priority = fields.pop("priority", "")
     date = statement.date.isoformat() if statement.date else ""
     return Entry(statement.kind, statement.text, date=date, priority=priority, fields=fields)
-
-
-def moved(task: Entry, kind: Kind, date: str) -> Entry:
-    """The task in another state. A finished task carries the day it was finished."""
-    if (kind is Kind.DONE) == (task.kind is Kind.DONE):
-        return replace(task, kind=kind)
-    return replace(task, kind=kind, date=date, fields={k: v for k, v in task.fields.items() if k != "added"})
 
 
 class Tasks:

@@ -1,7 +1,6 @@
 """Checking the record against git, and repairing it."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from recorder.document.markdown import conflict_line
 from recorder.draft import Draft
@@ -79,9 +78,8 @@ def _without_markers(location: Location, text: str, archive: str, dry_run: bool)
     if conflict_line(archive):
         archive = merge_archives(*sides_of(archive)[1:])
     if conflict_line(text):
-        base, ours, theirs = sides_of(text)
         highest = max(highest_elsewhere(location, dry_run), max(ids_in(archive), default=0))
-        text = merge_progress(_merge_base(location.git_root, location.progress) or base, ours, theirs, highest)
+        text = merge_progress(*_three_versions(location, sides_of(text)), highest)
         if conflict_line(text):
             clash = text.partition("<<<<<<< ours")[2].strip().partition("\n")[0]
             raise RecorderError(
@@ -90,12 +88,21 @@ def _without_markers(location: Location, text: str, archive: str, dry_run: bool)
     return text, archive
 
 
-def _merge_base(root: Path | None, path: Path) -> str | None:
-    """The common ancestor, during a merge or just after one that committed its markers."""
-    if not root:
-        return None
-    git = Git(root)
-    if (staged := git.text(":1", path)) is not None:
-        return staged
-    commit = git.line("merge-base", "HEAD^1", "HEAD^2")
-    return git.text(commit, path) if commit and conflict_line(git.text("HEAD", path) or "") else None
+def _three_versions(location: Location, marked: tuple[str, str, str]) -> tuple[str, str, str]:
+    """Base, ours and theirs from git, during a merge or just after one that committed its markers.
+
+    The markers alone lose which side made a change that merged cleanly, but they hold any later edits by hand.
+    """
+    if not location.git_root:
+        return marked
+    git, path = Git(location.git_root), location.progress
+    revisions = [":1", ":2", ":3"]
+    if git.text(":2", path) is None:
+        revisions = [git.line("merge-base", "HEAD^1", "HEAD^2"), "HEAD^1", "HEAD^2"]
+        if not revisions[0] or not conflict_line(git.text("HEAD", path) or ""):
+            return marked
+    base, ours, theirs = (git.text(revision, path) or "" for revision in revisions)
+    known = set((ours + "\n" + theirs).splitlines())
+    return (
+        (base, ours, theirs) if known.issuperset((marked[1] + "\n" + marked[2]).splitlines()) else (base, *marked[1:])
+    )

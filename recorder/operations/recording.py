@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from recorder import archiver
 from recorder.draft import Draft
-from recorder.language import language_of
 from recorder.merger.merge import merge
 from recorder.model import Statement, Turn
 from recorder.parser import asks_to_archive, sort
@@ -31,7 +30,7 @@ def record_statements(
         merge(draft, statements)
         _then_archive(draft, archive)
 
-    result = store.change(plan, dry_run, language_of(" ".join(statement.text for statement in statements[:50])))
+    result = store.change(plan, dry_run, " ".join(statement.text for statement in statements[:50]))
     result.statements = statements
     masked = [one for one in statements if MASK in "".join((one.text, *one.details, *one.fields.values()))]
     result.warnings += [f"line {one.line}: masked what looks like a secret" for one in masked]
@@ -53,7 +52,7 @@ def record_commits(store: Store, revisions: str, archive: bool = False, dry_run:
         statements[:] = merge_commits(draft, commits)
         _then_archive(draft, archive)
 
-    result = store.change(plan, dry_run, language_of(" ".join(commit.summary for commit in commits[:50])))
+    result = store.change(plan, dry_run, " ".join(commit.summary for commit in commits[:50]))
     result.statements = statements
     return result
 

@@ -26,10 +26,13 @@ def _date_pattern() -> re.Pattern[str]:
     )
 
 
-def read_date(text: str, today: datetime.date) -> datetime.date | None:
-    """The date that the whole text spells."""
+def read_date(text: str, today: datetime.date, past: bool = False) -> datetime.date | None:
+    """The date that the whole text spells. With `past`, a weekday or a day without a year is the last such day."""
     match = _date_pattern().fullmatch(fold(text).strip())
-    return _resolve(match, today) if match else None
+    date = _resolve(match, today) if match else None
+    if past and match and date and date > today and not match["near"] and not re.search(r"\d{4}", text):
+        return date - datetime.timedelta(7) if match["weekday"] else date.replace(year=date.year - 1)
+    return date
 
 
 def find_due(text: str, today: datetime.date) -> datetime.date | None:
@@ -39,7 +42,7 @@ def find_due(text: str, today: datetime.date) -> datetime.date | None:
         before, after = folded[: match.start()].rstrip(" :"), folded[match.end() :].lstrip()
         marked = re.search(rf"(?<![a-z])(?:{_any(words['due_before'])})$", before[-20:])
         followed = re.match(rf"(?:[上下中]午|晚上?|下班)?(?:{_any(words['due_after'])})", after)
-        coming = match["next"] or (match["near"] and meanings("days")[match["near"]] != "0")
+        coming = match["next"] or (match["near"] and int(meanings("days")[match["near"]]) > 0)
         if marked or followed or coming or (match["weekday"] and (not after or not before)):
             return _resolve(match, today)
     return None

@@ -34,7 +34,7 @@ def settle(
     if not agreed or len(proposals) != 1:
         return replies
     kind = Kind(proposals[0].fields.get("kind", "todo").lower())
-    text = without_hedge(proposals[0].text, lexicon)
+    text = without_hedge(proposals[0].text, lexicon, kind)
     return [Statement(kind, text, turn.line, ("agreed",), date=turn.date, settles=proposals[0].text), *replies]
 
 

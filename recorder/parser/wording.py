@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from recorder.language.lexicon import Lexicon
 from recorder.language.patterns import patterns
-from recorder.model import LONGEST_TEXT
+from recorder.model import LONGEST_TEXT, Kind
 from recorder.text.cleaning import one_line
 
 _DECORATION = re.compile(
@@ -50,10 +50,11 @@ def within_limit(text: str, details: list[str]) -> tuple[tuple[str, ...], list[s
     return tuple(details[:count]), [piece for detail in details[count:] for piece in in_pieces(detail)]
 
 
-def without_hedge(text: str, lexicon: Lexicon) -> str:
+def without_hedge(text: str, lexicon: Lexicon, kind: Kind) -> str:
     """A confirmed statement, without the words that made it doubtful."""
     tokens = lexicon.tokens(text)
-    while hit := patterns("cues", tokens).find(tokens).get("softener"):
+    cues = ("softener", "opener") if kind is Kind.TODO else ("softener",)
+    while hit := next(filter(None, map(patterns("cues", tokens).find(tokens).get, cues)), None):
         cut = tokens[hit.start].start, tokens[hit.end].start if hit.end < len(tokens) else len(text)
         shorter = tidy(text[: cut[0]] + text[cut[1] :])
         if not shorter or shorter == text:

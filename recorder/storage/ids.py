@@ -9,13 +9,14 @@ from pathlib import Path
 from recorder.document.archive import ids_in
 from recorder.storage import state
 from recorder.storage.git import Git
+from recorder.storage.journal import undone_id
 from recorder.storage.locate import Location
 
 _LAST_ID = re.compile(r"^[ \t]*<!-- recorder: last-id (\d{1,9}) -->", re.MULTILINE)
 
 
 def highest_elsewhere(location: Location, dry_run: bool = False) -> int:
-    highest = int(state.recall(location.state, "undo").get("last_id", 0))
+    highest = undone_id(location)
     if location.git_root:
         git = Git(location.git_root)
         names = [git.name_of(path) for path in (location.progress, location.archive)]

@@ -20,6 +20,10 @@ class Location:
         return self.progress.with_name(f"{self.progress.stem}.archive.md")
 
     @property
+    def memory(self) -> Path:
+        return self.progress.parent / ".memory"
+
+    @property
     def state(self) -> Path:
         """The folder for what may be deleted at any time. It hides itself from git."""
         return self.progress.parent / ".recorder"

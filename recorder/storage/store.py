@@ -14,11 +14,14 @@ from recorder.draft import Draft
 from recorder.errors import RecorderError
 from recorder.guard.before_write import verify
 from recorder.guard.findings import duplicate_ids, malformed_lines
+from recorder.language import language_of
 from recorder.model import Change, Kind, Statement
+from recorder.recall.items import Record
 from recorder.storage import clock
 from recorder.storage.files import ChangedMeanwhile, Edit, hidden_folder, read_text, save
 from recorder.storage.git import Git
 from recorder.storage.ids import highest_elsewhere
+from recorder.storage.journal import note_write
 from recorder.storage.locate import Location
 from recorder.storage.lock import locked
 
@@ -34,7 +37,7 @@ class Result:
     skipped: list[Change] = field(default_factory=list)
     archived: dict[str, int] = field(default_factory=lambda: {"notes": 0, "done": 0})
     warnings: list[str] = field(default_factory=list)
-    _unresolved: int = 0
+    _moves: list[Change] = field(default_factory=list, repr=False)
     _language: str = "en"
     _edits: list[Edit] = field(default_factory=list, repr=False)
 
@@ -47,21 +50,22 @@ class Store:
         self,
         plan: Callable[[Draft], object],
         dry_run: bool = False,
-        language: str = "",
+        sample: str = "",
         adopt: bool = False,
         prepare: Callable[[str, str], tuple[str, str]] = lambda text, archive: (text, archive),
     ) -> Result:
         """Run a plan on the record.
 
-        `language` is that of the text in hand, for a new file. With `adopt`, a foreign file may be extended.
+        A new file takes the language of `sample`. With `adopt`, a foreign file may be extended.
         `prepare` mends the text of both files before they are read.
         """
         with self.exclusive(dry_run):
             for _ in range(_ATTEMPTS):
-                result = self._planned(plan, language, adopt, prepare, dry_run)
+                result = self._planned(plan, sample, adopt, prepare, dry_run)
                 try:
                     if result._edits and not dry_run:
                         save(result._edits, self.location.state)
+                        note_write(self.location, result._edits, [*result.changes, *result._moves])
                 except ChangedMeanwhile:
                     continue
                 return result
@@ -79,9 +83,19 @@ class Store:
                 raise RecorderError(f"Cannot write in {error.filename}: {error.strerror}.") from error
             yield
 
-    def draft(self, text: str, archive_text: str, language: str = "") -> Draft:
+    def read(self) -> Record:
+        """The record as it is now. Each file is replaced in one step, so reading takes no lock."""
         location = self.location
-        progress = Progress(text, location.settings.language or language or _locale_language())
+        # An entry that moves between these two reads is then seen twice, never missed.
+        texts = read_text(location.progress) or "", read_text(location.archive) or ""
+        draft = self._draft(*texts, "")
+        self._refuse_unfit(draft, *texts, adopt=False)
+        names = location.progress.name, location.archive.name
+        return Record(draft.progress, draft.archive, location.settings, draft.now.date(), names)
+
+    def _draft(self, text: str, archive_text: str, sample: str) -> Draft:
+        location = self.location
+        progress = Progress(text, location.settings.language or (language_of(sample) if sample else _locale_language()))
         archive = Archive(archive_text, progress.language, progress.newline)
         name = progress.title or location.progress.parent.name or "project"
         return Draft(progress, archive, location.settings, clock.now(), name, location.archive.name)
@@ -96,7 +110,7 @@ class Store:
     def _planned(
         self,
         plan: Callable[[Draft], object],
-        language: str,
+        sample: str,
         adopt: bool,
         prepare: Callable[[str, str], tuple[str, str]],
         dry_run: bool,
@@ -104,7 +118,7 @@ class Store:
         location = self.location
         text, archive_text = read_text(location.progress), read_text(location.archive)
         prepared = prepare(text or "", archive_text or "")
-        draft = self.draft(*prepared, language)
+        draft = self._draft(*prepared, sample)
         draft.highest_elsewhere = lambda: highest_elsewhere(location, dry_run)
         self._refuse_unfit(draft, *prepared, adopt)
         old_entries = draft.progress.entries
@@ -147,7 +161,7 @@ def _result(draft: Draft) -> Result:
         skipped=draft.skipped,
         archived={"notes": len(draft.archived) - done, "done": done},
         warnings=draft.warnings,
-        _unresolved=sum(entry.kind is Kind.NEEDS_CONFIRMATION for entry in draft.archived),
+        _moves=[Change("moved", entry.kind, entry.id, entry.text) for entry in draft.archived],
         _language=draft.progress.language,
     )
 

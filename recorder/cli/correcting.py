@@ -1,0 +1,154 @@
+"""The commands that say it directly, or correct it."""
+
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from recorder.cli.options import DryRun, File, Json, Owner, Priority, State, kind_from, open_store
+from recorder.cli.reports import report, show_items
+from recorder.cli.terminal import show, warn
+from recorder.draft import Draft
+from recorder.errors import RecorderError
+from recorder.language import say
+from recorder.merger import direct
+from recorder.model import Kind
+from recorder.recall.items import Item
+
+
+def _field(name: str, metavar: str, text: str) -> object:
+    return typer.Option(f"--{name}", metavar=metavar, help=text)
+
+
+Id = Annotated[str, typer.Argument(metavar="ID", help="A task's ID.")]
+Ref = Annotated[str, typer.Argument(metavar="REF", help="A task's ID, or another ref from `recorder list`.")]
+Text = Annotated[str | None, _field("text", "TEXT", "New wording.")]
+Due = Annotated[str | None, _field("due", "DATE", "2026-03-06, Friday, 下周五…")]
+Context = Annotated[str | None, _field("context", "PATH", "A path or link.")]
+Reason = Annotated[str | None, _field("reason", "TEXT", "Why.")]
+Mitigation = Annotated[str | None, _field("mitigation", "TEXT", "What limits a risk.")]
+Confidence = Annotated[str | None, _field("confidence", "LEVEL", "For an assumption: High, Med or Low.")]
+Evidence = Annotated[str | None, _field("evidence", "TEXT", "A commit, PR, path or link.")]
+_KEYS = {"p": Kind.PINNED, "d": Kind.DECISION, "t": Kind.TODO, "r": Kind.RISK, "a": Kind.ASSUMPTION, "o": Kind.NOTE}
+
+
+def _change(plan: Callable[[Draft], None], file: str | None, dry_run: bool, as_json: bool, sample: str = "") -> None:
+    store = open_store(file)
+    report(store.change(plan, dry_run, sample), store.location, dry_run, as_json)
+
+
+def add(
+    kind: Annotated[str, typer.Argument(help="pinned, decision, todo, doing, done, risk, assumption or note.")],
+    text: Annotated[str, typer.Argument(help="The entry, word for word.")],
+    priority: Priority = None,
+    owner: Owner = None,
+    due: Due = None,
+    context: Context = None,
+    reason: Reason = None,
+    mitigation: Mitigation = None,
+    confidence: Confidence = None,
+    evidence: Evidence = None,
+    file: File = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Add one entry, word for word."""
+    wanted = kind_from(kind)
+    values = dict(
+        zip(direct.FIELDS, (priority, owner, due, context, reason, mitigation, confidence, evidence), strict=True)
+    )
+    _change(lambda draft: direct.add(draft, wanted, text, values), file, dry_run, as_json, text)
+
+
+def start(ref: Id, file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
+    """Move a task to In Progress."""
+    _change(lambda draft: direct.advance(draft, ref, Kind.DOING), file, dry_run, as_json)
+
+
+def done(ref: Id, evidence: Evidence = None, file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
+    """Finish a task."""
+    _change(lambda draft: direct.advance(draft, ref, Kind.DONE, evidence), file, dry_run, as_json)
+
+
+def edit(
+    ref: Ref,
+    text: Text = None,
+    state: Annotated[State | None, typer.Option(case_sensitive=False, help="Move or reopen a task.")] = None,
+    priority: Priority = None,
+    owner: Owner = None,
+    due: Due = None,
+    context: Context = None,
+    reason: Reason = None,
+    mitigation: Mitigation = None,
+    confidence: Confidence = None,
+    evidence: Evidence = None,
+    file: File = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Change an entry's wording, fields or state."""
+    values = dict(
+        zip(direct.FIELDS, (priority, owner, due, context, reason, mitigation, confidence, evidence), strict=True)
+    )
+    if all(value is None for value in (text, state, *values.values())):
+        raise typer.BadParameter('say what to change, as in --text "…", --state open or --owner "".')
+    _change(lambda draft: direct.edit(draft, ref, text, state.kind if state else None, values), file, dry_run, as_json)
+
+
+def confirm(
+    ref: Ref,
+    kind: Annotated[str | None, _field("as", "KIND", "What it becomes, if not what its Kind field says.")] = None,
+    text: Text = None,
+    file: File = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Accept a Needs-Confirmation note."""
+    wanted = kind_from(kind) if kind else None
+    _change(lambda draft: direct.confirm(draft, ref, wanted, text), file, dry_run, as_json)
+
+
+def drop(ref: Ref, reason: Reason = None, file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
+    """Remove any entry, into the archive."""
+    _change(lambda draft: direct.drop(draft, ref, reason), file, dry_run, as_json)
+
+
+def undo(file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
+    """Take back the last change; repeat to go further."""
+    from recorder.operations import undoing
+
+    store = open_store(file)
+    report(undoing.undo(store, dry_run), store.location, dry_run, as_json, done="took_back")
+
+
+def review(file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
+    """Answer the Needs-Confirmation notes, one key each."""
+    record = open_store(file).read()
+    doubts, language = record.select([Kind.NEEDS_CONFIRMATION]), record.progress.language
+    if as_json or not doubts:
+        show_items(doubts, language, as_json, "nothing_to_review")
+        return
+    for number, doubt in enumerate(doubts, 1):
+        show("\n  - ".join([f"\n[{number}/{len(doubts)}] {doubt.text}", *doubt.details]))
+        if (key := _answer(doubt, language)) == "q":
+            return
+        try:
+            if key == "n":
+                drop(doubt.ref, None, file, dry_run)
+            elif key != "s":
+                confirm(doubt.ref, _KEYS.get(key), None, file, dry_run)
+        except RecorderError as error:
+            warn(str(error))
+
+
+def _answer(doubt: Item, language: str) -> str:
+    kind = doubt.fields.get("kind")
+    is_pair = kind == direct.CLOSE_CALL
+    prompt = say(language, "ask_merge" if is_pair else "ask_kind" if kind else "ask_bare", kind=kind)
+    print(prompt + ("" if is_pair else "\n" + say(language, "other_kinds")), end="\n> ", flush=True)
+    while True:
+        key = (typer.getchar() if sys.stdin.isatty() else sys.stdin.read(1) or "q").lower()
+        if key in ("n", "s", "q", *("y" if kind else ""), *({} if is_pair else _KEYS)):
+            print(key)
+            return key

@@ -1,0 +1,85 @@
+"""The commands that read the record back. They create nothing."""
+
+from typing import Annotated
+
+import typer
+
+from recorder.cli.options import File, Json, Owner, Priority, State, day_from, kind_from, open_store
+from recorder.cli.reports import show_items
+from recorder.cli.terminal import show, show_json, show_table, warn
+from recorder.language import say
+from recorder.model import OPEN, TASKS, Kind
+
+
+def list_(
+    kind: Annotated[str | None, typer.Argument(help="One kind, or tasks for all open tasks.")] = None,
+    priority: Priority = None,
+    owner: Owner = None,
+    state: Annotated[State | None, typer.Option(case_sensitive=False, help="Only tasks in this state.")] = None,
+    overdue: Annotated[bool, typer.Option("--overdue", help="Only open tasks past their due date.")] = False,
+    stale: Annotated[bool, typer.Option("--stale", help="Only what has been waiting for long.")] = False,
+    file: File = None,
+    as_json: Json = False,
+) -> None:
+    """Show entries as a table."""
+    kinds = tuple(Kind) if not kind else (TASKS if state else OPEN) if kind == "tasks" else (kind_from(kind),)
+    level = "P" + priority.upper().removeprefix("P") if priority else None
+    if level and not level[1:].isdecimal():
+        raise typer.BadParameter("write it like P0, P1 or P2.", param_hint="--priority")
+    record = open_store(file).read()
+    items = [
+        item for item in record.select(kinds, level, owner, overdue, stale) if not state or item.kind == state.kind
+    ]
+    show_items(items, record.progress.language, as_json, "nothing_listed")
+
+
+def recap(
+    budget: Annotated[int | None, typer.Option(min=1, metavar="TOKENS", help="How long it may be.")] = None,
+    about: Annotated[str | None, typer.Option(metavar="TEXT", help="Rank by this topic.")] = None,
+    owner: Owner = None,
+    file: File = None,
+    as_json: Json = False,
+) -> None:
+    """Print what an agent or a person returning needs."""
+    from recorder.recall import recap
+
+    result = recap.recap(open_store(file).read(), budget, about, owner)
+    for warning in result.warnings:
+        warn(warning)
+    if as_json:
+        show_json(vars(result))
+    else:
+        show(result.text.rstrip())
+
+
+def search(
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", help="Words, a Chinese phrase, or #ID.")],
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many matches to show.")] = 20,
+    file: File = None,
+    as_json: Json = False,
+) -> None:
+    """Find entries, archived ones too."""
+    from recorder.recall import search
+
+    record = open_store(file).read()
+    items = search.search(record, " ".join(query))[:limit]
+    show_items(items, record.progress.language, as_json, "nothing_listed", with_place=True)
+
+
+def digest(
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="Start at this day.")] = None,
+    file: File = None,
+    as_json: Json = False,
+) -> None:
+    """Sum up each day in three short lines."""
+    from recorder.recall import digest
+
+    first = day_from(since, "--since")
+    record = open_store(file).read()
+    days = digest.digest([*record.live, *record.archived()], first.isoformat() if first else "")
+    if as_json:
+        show_json({"days": [{"date": day, "lines": lines} for day, lines in days.items()]})
+    elif days:
+        show_table([("" if index else day, line) for day, lines in days.items() for index, line in enumerate(lines)])
+    else:
+        show(say(record.progress.language, "nothing_listed"))

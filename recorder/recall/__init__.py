@@ -1,0 +1,1 @@
+"""Reading the record back: lists, the recap, search and the digest."""

@@ -1,0 +1,141 @@
+"""Entries as readers see them, each with its importance."""
+
+import datetime
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from recorder.document.archive import Archive
+from recorder.document.entry import DEFAULT_PRIORITY, Entry
+from recorder.document.progress import Progress
+from recorder.language import LANGUAGES, fold, say
+from recorder.model import OPEN, Kind
+from recorder.settings import Settings
+from recorder.text.cleaning import shorten
+
+_BASE = {
+    Kind.PINNED: 1.0,
+    Kind.DECISION: 0.8,
+    Kind.DOING: 0.7,
+    Kind.RISK: 0.6,
+    Kind.TODO: 0.55,
+    Kind.ASSUMPTION: 0.5,
+    Kind.DONE: 0.4,
+    Kind.NEEDS_CONFIRMATION: 0.35,
+    Kind.NOTE: 0.2,
+}
+_SUPERSEDED = 0.1
+
+
+@dataclass(frozen=True)
+class Item:
+    """One entry, as `list` and `search` give it."""
+
+    kind: str
+    id: int | None
+    ref: str
+    text: str
+    date: str = ""
+    priority: str = ""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    details: tuple[str, ...] = ()
+    section: str = ""
+    file: str = ""
+    line: int = 0
+    importance: float = 0.5
+    # "overturned" for a decision; "dropped", "edited", "confirmed" or "merged" for an old line in the archive.
+    superseded: str = ""
+
+    def is_owned_by(self, name: str) -> bool:
+        owners = fold(self.fields.get("owner", "")).replace("、", ",").replace("&", ",").replace("/", ",").split(",")
+        return fold(name).lstrip("@") in (word for one in owners for word in (one.strip(" @"), *one.split()))
+
+
+@dataclass
+class Record:
+    """Everything that there is to read, as of one day."""
+
+    progress: Progress
+    archive: Archive
+    settings: Settings
+    today: datetime.date
+    names: tuple[str, str] = ("progress.md", "progress.archive.md")
+    memory: list[Item] = field(default_factory=list)
+
+    @cached_property
+    def live(self) -> list[Item]:
+        return [self._item(entry, self.names[0]) for entry in self.progress.entries]
+
+    def archived(self, only_recent: bool = False) -> list[Item]:
+        return [
+            self._item(entry, self.names[1]) for entry in (self.archive.recent if only_recent else self.archive.entries)
+        ]
+
+    def age(self, date: str) -> int:
+        """In days; 0 if there is no valid date."""
+        try:
+            return (self.today - datetime.date.fromisoformat(date)).days
+        except ValueError:
+            return 0
+
+    def select(
+        self,
+        kinds: Iterable[Kind] = (),
+        priority: str | None = None,
+        owner: str | None = None,
+        overdue: bool = False,
+        stale: bool = False,
+    ) -> list[Item]:
+        wanted = set(kinds) or set(Kind)
+        waiting = (*OPEN, Kind.NEEDS_CONFIRMATION)
+        return [
+            item
+            for item in self.live
+            if item.kind in wanted
+            and (not priority or item.priority == priority)
+            and (not owner or item.is_owned_by(owner))
+            and (not overdue or (item.kind in OPEN and self.age(item.fields.get("due", "")) > 0))
+            and (not stale or (item.kind in waiting and self.age(item.date) > self.settings.stale_days))
+        ]
+
+    def _item(self, entry: Entry, file: str) -> Item:
+        superseded = entry.retired or (
+            "overturned" if entry.kind is Kind.DECISION and self._is_overturned(entry) else ""
+        )
+        return Item(
+            entry.kind,
+            entry.id,
+            entry.ref,
+            entry.text,
+            entry.date,
+            (entry.priority or DEFAULT_PRIORITY) if entry.kind in OPEN else "",
+            {name: value for name, value in entry.fields.items() if name != "added"},
+            tuple(entry.details),
+            entry.section,
+            file,
+            entry.line,
+            _SUPERSEDED if superseded else self._importance(entry),
+            superseded,
+        )
+
+    def _importance(self, entry: Entry) -> float:
+        score = _BASE[entry.kind] + 0.1 * ("evidence" in entry.fields)
+        if entry.kind in OPEN:
+            score += {"P0": 0.25, "P1": 0, "": 0}.get(entry.priority, -0.15)
+        if self.settings.decay_days and entry.kind is not Kind.PINNED:
+            score *= 0.5 ** (max(0, self.age(entry.date)) / self.settings.decay_days)
+        return round(min(1.0, score), 3)
+
+    def _is_overturned(self, decision: Entry) -> bool:
+        openings = (
+            say(one, "overturned", old=shorten(decision.text, 300), new="\0").partition("\0")[0] for one in LANGUAGES
+        )
+        return any(note.startswith(opening) for opening in openings for note in self._overturning_notes)
+
+    @cached_property
+    def _overturning_notes(self) -> list[str]:
+        starts = tuple(say(language, "overturned", old="\0", new="").partition("\0")[0] for language in LANGUAGES)
+        archived = (one for start in starts if start in self.archive.old for one in self.archive.containing(start))
+        notes = [*self.progress.entries, *archived]
+        withdrawn = {note.text for note in notes if note.retired == "dropped"}
+        return [note.text for note in notes if note.text.startswith(starts) and note.text not in withdrawn]

@@ -1,0 +1,112 @@
+"""What `undo` needs: for each recent write, how to turn the new text back into the old."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from recorder.errors import RecorderError
+from recorder.model import Change
+from recorder.storage import state
+from recorder.storage.files import Edit, read_text
+from recorder.storage.locate import Location
+from recorder.text.secrets import mask
+
+DEPTH = 20
+_MOST_CHANGES = 200
+
+
+@dataclass(frozen=True)
+class Reversal:
+    edits: list[Edit]
+    changes: list[Change]
+
+
+def _name(location: Location) -> str:
+    return f"undo-{location.progress.stem}"
+
+
+def _digest(text: str | None) -> str:
+    return "" if text is None else sha256(text.encode()).hexdigest()
+
+
+def undone_id(location: Location) -> int:
+    """The highest ID that an undone change had given out."""
+    return int(state.recall(location.state, _name(location)).get("last_id", 0))
+
+
+def note_write(location: Location, edits: Sequence[Edit], changes: Sequence[Change]) -> None:
+    journal = state.recall(location.state, _name(location))
+    files = [
+        {
+            "name": os.path.relpath(edit.path, location.progress.parent),
+            "digest": _digest(edit.after),
+            "old": None if edit.before is None else _recipe(edit.before, edit.after or ""),
+        }
+        for edit in edits
+    ]
+    shown = [
+        {**asdict(change), "text": mask(change.text), "why": mask(change.why)} for change in changes[:_MOST_CHANGES]
+    ]
+    last_id = max((change.id or 0 for change in changes), default=0)
+    journal["steps"] = [*journal.get("steps", [])[1 - DEPTH :], {"files": files, "changes": shown, "last_id": last_id}]
+    state.remember(location.state, _name(location), journal)
+
+
+def last_write(location: Location) -> Reversal:
+    steps = state.recall(location.state, _name(location)).get("steps")
+    if not steps:
+        raise RecorderError(f"There is nothing to undo. recorder remembers its last {DEPTH} changes in this folder.")
+    edits = []
+    # In reverse, so that after a crash the entries are in both files.
+    for file in reversed(steps[-1]["files"]):
+        path = _own_file(location, file["name"])
+        text = read_text(path)
+        if _digest(text) != file["digest"]:
+            raise RecorderError(
+                f"{path.name} has been edited since recorder last wrote it, and undoing would overwrite that. "
+                "Correct the entry with `recorder edit` or `recorder drop` instead."
+            )
+        edits.append(Edit(path, text, None if file["old"] is None else _cook(file["old"], text or "")))
+    return Reversal(edits, [Change(**change) for change in steps[-1]["changes"]])
+
+
+def forget_last_write(location: Location) -> None:
+    journal = state.recall(location.state, _name(location))
+    journal["last_id"] = max(journal.get("last_id", 0), journal["steps"].pop()["last_id"])
+    state.remember(location.state, _name(location), journal)
+
+
+def _own_file(location: Location, name: str) -> Path:
+    path = Path(os.path.abspath(location.progress.parent / name))
+    if path not in (location.progress, location.archive) and path.parent != location.memory:
+        raise RecorderError(f"The undo data names a file that is not recorder's. Delete {location.state}.")
+    return path
+
+
+def _recipe(old: str, new: str) -> list[Any]:
+    """The old text as runs of lines to copy from the new one, and lines of its own. Those are masked."""
+    new_lines = new.split("\n")
+    positions: dict[str, int] = {}
+    recipe: list[Any] = []
+    at = 0
+    for line in old.split("\n"):
+        if new_lines[at : at + 1] != [line]:
+            positions = positions or {one: index for index, one in reversed(list(enumerate(new_lines)))}
+            if line not in positions:
+                recipe.append(mask(line))
+                continue
+            at = positions[line]
+        if recipe and isinstance(recipe[-1], list) and recipe[-1][1] == at:
+            recipe[-1][1] += 1
+        else:
+            recipe.append([at, at + 1])
+        at += 1
+    return recipe
+
+
+def _cook(recipe: list[Any], new: str) -> str:
+    lines = new.split("\n")
+    return "\n".join(line for part in recipe for line in ([part] if isinstance(part, str) else lines[slice(*part)]))
