@@ -8,6 +8,7 @@ from recorder.document.archive import Archive
 from recorder.document.entry import Entry
 from recorder.document.progress import Progress
 from recorder.language import say
+from recorder.memory.files import Memory
 from recorder.model import TASKS, Change
 from recorder.settings import Settings
 
@@ -22,6 +23,7 @@ class Draft:
     archive_name: str = "progress.archive.md"
     # The highest ID given out anywhere else. Asked for only when a new ID is needed.
     highest_elsewhere: Callable[[], int] = lambda: 0
+    memory: Memory = field(default_factory=Memory)
     changes: list[Change] = field(default_factory=list)
     skipped: list[Change] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

@@ -39,6 +39,8 @@ class Turn:
     line: int = 1
     date: datetime.date | None = None
     name: str = ""
+    # True for a message in JSON, all of which stands on one line of its file.
+    on_one_line: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,8 @@ class Statement:
     fields: Mapping[str, str] = field(default_factory=dict)
     details: tuple[str, ...] = ()
     date: datetime.date | None = None
-    labelled: bool = False
+    # What decided the kind: "label", "topic", "model", or the name of a cue in the language files.
+    rule: str = ""
     # The task that the statement names, as in "#7 is done".
     task: int | None = None
     # The line of the summary that this finished step belongs under.

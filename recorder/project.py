@@ -20,10 +20,10 @@ class Project:
 
     def record(self, text: str, speaker: str | None = None, dry_run: bool = False) -> Result:
         """Sort a delta and merge it into the record."""
+        from recorder.deltas.formats import read_text
         from recorder.operations.recording import record_turns
-        from recorder.parser import turns_of
 
-        return record_turns(self._store, turns_of(text, speaker), dry_run=dry_run)
+        return record_turns(self._store, read_text(text, speaker=speaker), dry_run=dry_run)
 
     def archive(self, *, keep: int | None = None, if_needed: bool = False, dry_run: bool = False) -> Result:
         """Move all but the newest `keep` Notes and `keep` Done entries to the archive."""

@@ -24,6 +24,7 @@ class Settings:
     hook_commits: bool = False
     hook_archive: bool = True
     hook_check: bool = True
+    capture: bool = True
     # (kind, phrase) pairs
     add_cues: tuple[tuple[str, str], ...] = ()
     remove_cues: tuple[str, ...] = ()
@@ -34,7 +35,11 @@ def read_settings(table: Mapping[str, Any], source: str) -> Settings:
     defaults = {field.name: field.default for field in fields(Settings)}
     values: dict[str, Any] = {}
     for key, value in table.items():
-        _require_known(key, defaults, source)
+        if key in ("model", "endpoint", "api_key"):
+            raise RecorderError(
+                f"{source}: {key} cannot be set by a project. Remove it, and see `recorder record --help`."
+            )
+        require_known(key, defaults, source)
         if key == "add_cues":
             values[key] = _added_cues(value, source)
         elif key == "remove_cues":
@@ -46,7 +51,7 @@ def read_settings(table: Mapping[str, Any], source: str) -> Settings:
     return Settings(**values)
 
 
-def _require_known(key: str, known: Iterable[str], source: str) -> None:
+def require_known(key: str, known: Iterable[str], source: str) -> None:
     if key not in known:
         from difflib import get_close_matches
 
@@ -71,5 +76,5 @@ def _added_cues(table: object, source: str) -> tuple[tuple[str, str], ...]:
     if not isinstance(table, dict):
         raise RecorderError(f'{source}: add_cues must be a table, such as add_cues.todo = ["on the hook for"].')
     for kind in table:
-        _require_known(kind, CUE_KINDS, source)
+        require_known(kind, CUE_KINDS, source)
     return tuple((kind, phrase) for kind in table for phrase in _phrases(f"add_cues.{kind}", table[kind], source))

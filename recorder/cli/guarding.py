@@ -1,7 +1,7 @@
 """The commands that guard the record and wire it in: check, install, uninstall and hook."""
 
+import os
 from enum import StrEnum
-from importlib import import_module
 from typing import Annotated
 
 import typer
@@ -10,11 +10,12 @@ from recorder.cli.options import DryRun, File, Json, open_store
 from recorder.cli.reports import as_data, finding_data, report, show_findings
 from recorder.cli.terminal import show, show_json
 from recorder.errors import RecorderError
-from recorder.storage.locate import Location
 
 
 class Target(StrEnum):
     GIT = "git"
+    CLAUDE = "claude"
+    CODEX = "codex"
 
 
 Wired = Annotated[Target, typer.Argument(help="What to wire recorder into.", show_default=False)]
@@ -52,22 +53,21 @@ def check(
     raise typer.Exit(1 if errors else 0)
 
 
-def _wire(action: str, target: Target, location: Location) -> list[str]:
-    try:
-        lines: list[str] = getattr(import_module("recorder.install.git"), action)(location)
-    except OSError as error:
-        raise RecorderError(f"Cannot change {error.filename}: {error.strerror}.") from error
-    return lines
-
-
 def install(target: Wired, file: File = None) -> None:
     """Wire recorder into git or a coding agent."""
-    show("\n  ".join([f"Installed for {target}:", *_wire("install", target, open_store(file).location)]))
+    from recorder.install import agents, git
+
+    location = open_store(file).location
+    lines = git.install(location) if target is Target.GIT else agents.install(location, target)
+    show("\n  ".join([f"Installed for {target}:", *lines]))
 
 
 def uninstall(target: Wired, file: File = None) -> None:
     """Take out exactly what install put in."""
-    lines = _wire("uninstall", target, open_store(file).location)
+    from recorder.install import agents, git
+
+    location = open_store(file).location
+    lines = git.uninstall(location) if target is Target.GIT else agents.uninstall(location, target)
     show("\n  ".join([f"Uninstalled for {target}:", *lines]) if lines else f"Nothing was installed for {target}.")
 
 
@@ -76,3 +76,17 @@ def hook(event: Annotated[str, typer.Argument(help="pre-commit, merge, session-s
     from recorder.hooks import run
 
     raise typer.Exit(run([event]))
+
+
+def mcp(file: File = None) -> None:
+    """Serve the record to an agent over MCP."""
+    from recorder.project import Project
+
+    try:
+        from recorder.mcp_server import serve
+    except ImportError as error:
+        raise RecorderError(
+            "This needs the optional extra mcp. In recorder's checkout, run: pip install '.[mcp]' "
+            "(which installs progress-recorder[mcp])"
+        ) from error
+    serve(lambda: Project(os.environ.get("CLAUDE_PROJECT_DIR") or ".", file=file))

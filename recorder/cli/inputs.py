@@ -1,28 +1,38 @@
 """Opening the deltas that the command line names."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import IO
 
-from recorder.deltas.decoding import decode
+from recorder.deltas.formats import read_delta
 from recorder.errors import RecorderError
 from recorder.model import Turn
-from recorder.parser import LARGEST_DELTA, turns_of
+
+_SLOW_SIZE = 5_000_000
 
 
-def read_turns(names: list[str] | None, speaker: str | None, encoding: str | None) -> list[Turn]:
+def read_turns(
+    names: list[str] | None, format: str | None, speaker: str | None, encoding: str | None
+) -> Iterator[Turn]:
     if not names and (not sys.stdin or sys.stdin.isatty()):
         raise RecorderError("No input. Name a file, as in `recorder record delta.txt`, or pipe text in.")
-    return [turn for name in names or ["-"] for turn in _read(name, speaker, encoding)]
+    for name in names or ["-"]:
+        try:
+            with _opened(name) as stream:
+                yield from read_delta(stream, "The input" if name == "-" else name, format, speaker, encoding)
+        except OSError as error:
+            raise RecorderError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
 
 
-def _read(name: str, speaker: str | None, encoding: str | None) -> list[Turn]:
-    label = "The input" if name == "-" else name
-    try:
-        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
-            raw = file.read(4 * LARGEST_DELTA + 1)
-    except OSError as error:
-        raise RecorderError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
-    text = decode(raw, label, encoding)
-    if not text.strip():
-        raise RecorderError(f"{label} is empty, so there is nothing to record.")
-    return turns_of(text, speaker)
+def _opened(name: str) -> AbstractContextManager[IO[bytes]]:
+    if name == "-":
+        return nullcontext(sys.stdin.buffer)
+    path = Path(name)
+    if sys.stderr.isatty() and path.stat().st_size > _SLOW_SIZE:
+        from rich import progress
+        from rich.console import Console
+
+        return progress.open(path, "rb", description="Reading", console=Console(stderr=True), transient=True)
+    return path.open("rb")

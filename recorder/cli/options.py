@@ -40,6 +40,14 @@ Deltas = Annotated[list[str] | None, typer.Argument(metavar="[FILE]...", help="F
 Encoding = Annotated[
     str | None, typer.Option("--encoding", metavar="NAME", help="The input's encoding, such as gb18030.")
 ]
+Format = Annotated[
+    str | None, typer.Option("--format", metavar="NAME", help="The input's format, if its content misleads.")
+]
+ModelName = Annotated[str | None, typer.Option("--model", metavar="NAME", help="Ask this model; none turns it off.")]
+Endpoint = Annotated[
+    str | None, typer.Option("--endpoint", metavar="URL", help="The model's OpenAI-compatible server.")
+]
+Prompt = Annotated[Path | None, typer.Option("--prompt", metavar="PATH", help="Your own prompt for the model.")]
 SaidBy = Annotated[Speaker | None, typer.Option("--speaker", help="Who is speaking, where the text does not say.")]
 
 
@@ -63,3 +71,11 @@ def day_from(text: str | None, option: str) -> datetime.date | None:
     if not (day := read_date(text, clock.now().date(), past=True)):
         raise typer.BadParameter(f"{text!r} is not a date. Write it like 2026-03-02.", param_hint=option)
     return day
+
+
+def format_from(name: str | None) -> str | None:
+    from recorder.deltas.formats import FORMATS
+
+    if name not in (None, *FORMATS):
+        raise typer.BadParameter(f"choose one of {', '.join(FORMATS)}.", param_hint="--format")
+    return name

@@ -4,7 +4,19 @@ from typing import Annotated
 
 import typer
 
-from recorder.cli.options import File, Json, Owner, Priority, State, day_from, kind_from, open_store
+from recorder.cli.options import (
+    Endpoint,
+    File,
+    Json,
+    ModelName,
+    Owner,
+    Priority,
+    Prompt,
+    State,
+    day_from,
+    kind_from,
+    open_store,
+)
 from recorder.cli.reports import show_items
 from recorder.cli.terminal import show, show_json, show_table, warn
 from recorder.language import say
@@ -68,15 +80,24 @@ def search(
 
 def digest(
     since: Annotated[str | None, typer.Option(metavar="DATE", help="Start at this day.")] = None,
+    model: ModelName = None,
+    endpoint: Endpoint = None,
+    prompt: Prompt = None,
     file: File = None,
     as_json: Json = False,
 ) -> None:
     """Sum up each day in three short lines."""
+    from recorder.llm.access import chosen_model
     from recorder.recall import digest
 
     first = day_from(since, "--since")
     record = open_store(file).read()
-    days = digest.digest([*record.live, *record.archived()], first.isoformat() if first else "")
+    items, start = [*record.live, *record.archived()], first.isoformat() if first else ""
+    days = digest.digest(items, start)
+    if chosen := chosen_model(model, endpoint, {"digest": prompt}):
+        from recorder.llm.tasks import digest_by_model
+
+        days = {day: digest_by_model(chosen, best) or days[day] for day, best in digest.by_day(items, start).items()}
     if as_json:
         show_json({"days": [{"date": day, "lines": lines} for day, lines in days.items()]})
     elif days:

@@ -5,7 +5,22 @@ from typing import Annotated
 import typer
 
 from recorder import archiver
-from recorder.cli.options import Deltas, DryRun, Encoding, File, Json, Print, SaidBy, day_from, open_store
+from recorder.cli.options import (
+    Deltas,
+    DryRun,
+    Encoding,
+    Endpoint,
+    File,
+    Format,
+    Json,
+    ModelName,
+    Print,
+    Prompt,
+    SaidBy,
+    day_from,
+    format_from,
+    open_store,
+)
 from recorder.cli.reports import explain, report
 
 
@@ -13,12 +28,16 @@ def record(
     deltas: Deltas = None,
     speaker: SaidBy = None,
     date: Annotated[str | None, typer.Option("--date", metavar="DATE", help="The date of the new entries.")] = None,
+    format: Format = None,
     encoding: Encoding = None,
     revisions: Annotated[str | None, typer.Option("--git", metavar="RANGE", help="Read commit messages.")] = None,
     then_archive: Annotated[
         bool, typer.Option("--archive", help="Archive afterwards, even below the threshold.")
     ] = False,
     explained: Annotated[bool, typer.Option("--explain", help="Show each statement with its kind and cues.")] = False,
+    model: ModelName = None,
+    endpoint: Endpoint = None,
+    prompt: Prompt = None,
     print_files: Print = False,
     file: File = None,
     dry_run: DryRun = False,
@@ -26,6 +45,7 @@ def record(
 ) -> None:
     """Sort a piece of conversation into progress.md."""
     from recorder.cli.inputs import read_turns
+    from recorder.llm.access import chosen_model
     from recorder.operations.recording import record_commits, record_turns
 
     day, store = day_from(date, "--date"), open_store(file)
@@ -34,7 +54,8 @@ def record(
     if revisions:
         result = record_commits(store, revisions, then_archive, dry_run)
     else:
-        result = record_turns(store, read_turns(deltas, speaker, encoding), day, then_archive, dry_run)
+        turns = read_turns(deltas, format_from(format), speaker, encoding)
+        result = record_turns(store, turns, day, then_archive, dry_run, chosen_model(model, endpoint, {"sort": prompt}))
     if explained and not as_json:
         explain(result.statements)
     idle = "nothing_new" if result.statements or result.skipped else "nothing_said"

@@ -31,6 +31,7 @@ def report(
     done: str = "updated_file",
     idle: str = "nothing_changed",
     print_files: bool = False,
+    data: dict[str, object] | None = None,
 ) -> None:
     """`done` and `idle` name the messages for when something changed and when nothing did."""
     for warning in result.warnings[:_MOST_WARNINGS]:
@@ -38,7 +39,7 @@ def report(
     if len(result.warnings) > _MOST_WARNINGS:
         warn(f"and {len(result.warnings) - _MOST_WARNINGS} more; --json lists them all")
     if as_json:
-        show_json(as_data(result))
+        show_json(as_data(result) | (data or {}))
         return
     if print_files:
         _print_files(result, location)
@@ -92,7 +93,7 @@ def _show_changes(changes: list[Change], language: str) -> None:
             say(language, change.action),
             kind_name(change.kind),
             "" if change.id is None else f"#{change.id}",
-            shorten(change.text, 160) + (f" — {_why(change, language)}" if change.why else ""),
+            shorten(one_line(change.text), 160) + (f" — {_why(change, language)}" if change.why else ""),
         )
         for change in shown
     ]
@@ -102,7 +103,7 @@ def _show_changes(changes: list[Change], language: str) -> None:
 
 
 def _why(change: Change, language: str) -> str:
-    return say(language, change.why) if change.action == "undone" else change.why
+    return say(language, change.why) if change.action == "undone" else shorten(one_line(change.why), 160)
 
 
 def show_items(items: list[Item], language: str, as_json: bool, if_none: str, with_place: bool = False) -> None:

@@ -52,15 +52,15 @@ def show_json(content: dict[str, object]) -> None:
     whole = {"schema": 1, **content}
     text = json.dumps(whole, ensure_ascii=False, default=str)
     if safe(text) != text:
-        text = json.dumps(_safe_values(whole), ensure_ascii=False, default=str)
+        text = json.dumps(safe_values(whole), ensure_ascii=False, default=str)
     print(text if is_utf8 else json.dumps(json.loads(text)))
 
 
-def _safe_values(value: object) -> object:
+def safe_values(value: object) -> object:
     if isinstance(value, dict):
-        return {key: _safe_values(inner) for key, inner in value.items()}
+        return {key: safe_values(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_safe_values, value))
+        return list(map(safe_values, value))
     return safe(value) if isinstance(value, str) else value
 
 

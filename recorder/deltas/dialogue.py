@@ -3,8 +3,12 @@
 import re
 
 from recorder.document.markdown import opaque_spans
+from recorder.errors import RecorderError
 from recorder.language import fold, meanings
-from recorder.model import Turn
+from recorder.model import ASSISTANT, USER, Turn
+from recorder.text.cleaning import printable
+
+LARGEST_DELTA = 2_000_000
 
 _SPEAKER = re.compile(
     r"(?:\[[\d:/ -]{4,20}\] ?)?(?:#{1,4} (?P<heading>\w{1,12})[^\w\n]{0,4}$"
@@ -12,16 +16,22 @@ _SPEAKER = re.compile(
 )
 
 
-def read_dialogue(text: str, speaker: str | None = None) -> list[Turn]:
+def turns_of(text: str, speaker: str | None = None) -> list[Turn]:
     """Text before the first named speaker, or all of it if there is none, is said by `speaker`."""
-    lines = text.split("\n")
+    if speaker not in (None, USER, ASSISTANT):
+        raise RecorderError(f"The speaker must be 'user' or 'assistant', not {speaker!r}.")
+    if len(text) > LARGEST_DELTA:
+        raise RecorderError(f"The delta is longer than {LARGEST_DELTA:,} characters. Record it in parts.")
+    lines = printable(text).split("\n")
     fences = opaque_spans(lines)
     starts = [(0, speaker)]
     resume = 0
     for index, line in enumerate(lines):
         resume = max(resume, fences.get(index, -1) + 1)
         if index >= resume and (match := _SPEAKER.match(line)):
-            role = meanings("speakers").get(fold(match["name"] or match["heading"]))
+            name = fold(match["name"] or match["heading"])
+            # "## MODEL" is how Gemini heads a reply; "Model: …" is ordinary text.
+            role = ASSISTANT if match["heading"] == "MODEL" else meanings("speakers").get(name)
             if role:
                 lines[index] = line[match.end() :]
                 starts.append((index, role))

@@ -19,6 +19,11 @@ def run(arguments: list[str]) -> int:
         from recorder.hooks.pre_commit import pre_commit
 
         return pre_commit()
+    if event in AGENT_EVENTS:
+        from recorder.hooks.agent import answer
+
+        answer(event)
+        return 0
     if event == "merge" and len(rest) == 4:
         from recorder.hooks.merge_driver import merge_files
 

@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 from hashlib import sha256
+from io import BytesIO
 from pathlib import Path
 
 from recorder import archiver
 from recorder.cli.reports import show_findings
 from recorder.cli.terminal import prepare_streams, warn
-from recorder.deltas.decoding import decode
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError
 from recorder.hooks.idle import mark_idle
@@ -103,8 +103,8 @@ def _digest(path: Path) -> str:
 
 
 def _record_delta(store: Store, delta: Path) -> Result | None:
-    from recorder.operations.recording import record_turns
-    from recorder.parser import turns_of
+    from recorder.deltas.formats import read_delta
+    from recorder.operations.recording import record_sorted, sort_with_fallback
 
     location = store.location
     try:
@@ -117,7 +117,10 @@ def _record_delta(store: Store, delta: Path) -> Result | None:
     rolled_back = os.environ.get("PRE_COMMIT") and last == now
     if not raw.strip() or (last.get("delta") == now["delta"] and not rolled_back):
         return None
-    result = record_turns(store, turns_of(decode(raw, delta.name), None))
+    heard = sort_with_fallback(store, list(read_delta(BytesIO(raw), delta.name)))
+    result = record_sorted(store, heard)
+    for warning in heard.warnings if not result._edits else ():
+        warn(warning, "recorder")
     state.remember(location.state, "delta", now)
     return result
 

@@ -40,6 +40,7 @@ class Patterns:
     def __init__(self, table: str, language: str) -> None:
         self.names: list[str] = list(data(language)[table])
         self._spelt: dict[str, set[str]] = {name: set() for name in self.names}
+        self.language = language
         self._anchored: dict[str, list[_Pattern]] = {}
         self._floating: dict[str, list[_Pattern]] = {}
         for name, sources in data(language)[table].items():

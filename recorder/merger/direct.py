@@ -163,6 +163,7 @@ def drop(draft: Draft, ref: str | int, reason: str | None) -> None:
 
 def confirm(draft: Draft, ref: str, kind: Kind | None = None, text: str | None = None) -> None:
     from recorder.language.lexicon import lexicon
+    from recorder.memory.tags import DOUBTED_VALUE, from_doubt
     from recorder.merger.merge import merge
     from recorder.parser.fields import read_fields
     from recorder.parser.wording import without_hedge
@@ -173,6 +174,10 @@ def confirm(draft: Draft, ref: str, kind: Kind | None = None, text: str | None =
     draft.report("confirmed", doubt)
     if named == CLOSE_CALL and not kind:
         _unite(draft, doubt, text)
+        return
+    if named == DOUBTED_VALUE and not kind:
+        group, key, value = from_doubt(doubt.text)
+        draft.memory.set(group, key, value if text is None else typed(draft, text))
         return
     if not (kind := kind or kind_named(named)) or kind is Kind.NEEDS_CONFIRMATION:
         raise RecorderError(f"Say what {doubt.ref} becomes, as in `recorder confirm {doubt.ref} --as decision`.")

@@ -20,7 +20,6 @@ class Found:
     line: int
     # The clause whose cues decided the verdict.
     core: Clause | None = None
-    labelled: bool = False
     task: int | None = None
     fields: dict[str, str] = field(default_factory=dict)
     details: list[str] = field(default_factory=list)
@@ -31,6 +30,10 @@ class Found:
     @property
     def kind(self) -> Kind | None:
         return self.verdict.kind
+
+    @property
+    def labelled(self) -> bool:
+        return self.verdict.rule == "label"
 
     @property
     def first_person(self) -> bool:
@@ -55,7 +58,7 @@ def finish(found: Found, turn: Turn, today: datetime.date) -> Iterator[Statement
             fields,
             details,
             date=turn.date,
-            labelled=found.labelled,
+            rule=found.verdict.rule if found.kind else "",
             task=found.task,
             part_of=found.summary.line if found.summary else None,
         )

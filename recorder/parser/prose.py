@@ -87,13 +87,13 @@ def _as_one(spans: list[Span], verdict: Verdict) -> Span:
 def _labelled(block: Block, kind: Kind, aside: str, text: str, lexicon: Lexicon) -> list[Found]:
     if not text.strip():
         return []
-    verdict = Verdict(kind, (f"{KIND_NAMES[kind].lower()}:",))
+    verdict = Verdict(kind, (f"{KIND_NAMES[kind].lower()}:",), rule="label")
     clauses = next(iter(read_sentences(text, lexicon)), []) if kind in (*PROTECTED, *TASKS) else []
     if kind in PROTECTED and clauses:
         own = clauses[: 2 if clauses[0].size <= 4 else 1]
         if hedge := next(filter(None, map(hedge_in, own)), ""):
             verdict = demoted(verdict, hedge)
-    found = Found(verdict, tidy(text), block.line, clauses[0] if clauses else None, labelled=True)
+    found = Found(verdict, tidy(text), block.line, clauses[0] if clauses else None)
     if aside and kind in OPEN:
         priority = priority_named(aside)
         found.fields = {"priority": priority} if priority else {"owner": aside.lstrip("@")}

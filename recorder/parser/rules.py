@@ -66,7 +66,7 @@ def hedge_in(clause: Clause) -> str:
 
 
 def by_cue(kind: Kind, clause: Clause, cue: str, weak: bool = False) -> Verdict:
-    return Verdict(kind, (clause.phrase(cue),), weak)
+    return Verdict(kind, (clause.phrase(cue),), weak, rule=cue)
 
 
 def _outlook(clause: Clause, conditional: bool) -> Verdict:

@@ -44,6 +44,7 @@ class Verdict:
     noise: bool = False
     # For Needs-Confirmation: what it would be if confirmed.
     would_be: Kind | None = None
+    rule: str = "topic"
 
 
 NOTHING = Verdict()
@@ -51,4 +52,9 @@ NOISE = Verdict(noise=True)
 
 
 def demoted(verdict: Verdict, cue: str) -> Verdict:
-    return Verdict(Kind.NEEDS_CONFIRMATION, (*verdict.cues, cue), would_be=verdict.kind or Kind.TODO)
+    return Verdict(
+        Kind.NEEDS_CONFIRMATION,
+        (*verdict.cues, cue),
+        would_be=verdict.kind or Kind.TODO,
+        rule=verdict.rule if verdict.rule == "label" else "hedge",
+    )

@@ -70,7 +70,7 @@ def _is_private(folder: Path) -> bool:
 def _settings_in(folder: Path) -> tuple[Path, Settings] | None:
     own, shared = folder / ".recorder.toml", folder / "pyproject.toml"
     if own.is_file():
-        table = _toml(own)
+        table = read_toml(own)
         return folder, read_settings(
             table.get("tool", {}).get("recorder", table) if "tool" in table else table, own.name
         )
@@ -78,7 +78,7 @@ def _settings_in(folder: Path) -> tuple[Path, Settings] | None:
     if (
         shared.is_file()
         and b"tool.recorder" in _bytes(shared)
-        and (table := _toml(shared).get("tool", {}).get("recorder"))
+        and (table := read_toml(shared).get("tool", {}).get("recorder"))
     ):
         return folder, read_settings(table, shared.name)
     return None
@@ -91,7 +91,7 @@ def _bytes(path: Path) -> bytes:
         raise RecorderError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def _toml(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     import tomllib
 
     from recorder.deltas.decoding import decode

@@ -15,8 +15,9 @@ from recorder.errors import RecorderError
 from recorder.guard.before_write import verify
 from recorder.guard.findings import duplicate_ids, malformed_lines
 from recorder.language import language_of
+from recorder.memory.files import SUFFIX, ContextFile, Memory
 from recorder.model import Change, Kind, Statement
-from recorder.recall.items import Record
+from recorder.recall.items import Item, Record
 from recorder.storage import clock
 from recorder.storage.files import ChangedMeanwhile, Edit, hidden_folder, read_text, save
 from recorder.storage.git import Git
@@ -91,7 +92,34 @@ class Store:
         draft = self._draft(*texts, "")
         self._refuse_unfit(draft, *texts, adopt=False)
         names = location.progress.name, location.archive.name
-        return Record(draft.progress, draft.archive, location.settings, draft.now.date(), names)
+        return Record(
+            draft.progress, draft.archive, location.settings, draft.now.date(), names, list(self._remembered())
+        )
+
+    def memory(self) -> Memory:
+        def read(name: str) -> str | None:
+            text = read_text(self.location.memory / name)
+            _refuse_markers(self.location.memory / name, text or "", "Resolve them by hand.")
+            return text
+
+        return Memory(read)
+
+    def _remembered(self) -> Iterator[Item]:
+        for path in sorted(self.location.memory.glob(f"*{SUFFIX}")):
+            group = path.name.removesuffix(SUFFIX)
+            file = ContextFile(group, read_text(path))
+            lines = file.lines
+            for key, value in file.values.items():
+                yield Item(
+                    "context",
+                    None,
+                    f"{group}/{key}",
+                    value,
+                    section=group,
+                    file=f".memory/{path.name}",
+                    line=lines[key],
+                    importance=0.6,
+                )
 
     def _draft(self, text: str, archive_text: str, sample: str) -> Draft:
         location = self.location
@@ -120,6 +148,7 @@ class Store:
         prepared = prepare(text or "", archive_text or "")
         draft = self._draft(*prepared, sample)
         draft.highest_elsewhere = lambda: highest_elsewhere(location, dry_run)
+        draft.memory = self.memory()
         self._refuse_unfit(draft, *prepared, adopt)
         old_entries = draft.progress.entries
         if draft.progress.is_blank:
@@ -139,14 +168,14 @@ class Store:
                 Edit(location.progress, text, new_text),
             ]
             result._edits = [edit for edit in edits if edit.before != edit.after]
+        result._edits += [
+            Edit(location.memory / name, old, new) for name, old, new in draft.memory.edits() if old != new
+        ]
         return result
 
     def _refuse_unfit(self, draft: Draft, text: str, archive_text: str, adopt: bool) -> None:
         for path, content in ((self.location.progress, text), (self.location.archive, archive_text)):
-            if line := conflict_line(content):
-                raise RecorderError(
-                    f"{path.name}:{line} has git conflict markers. Resolve them, or run `recorder check --fix`."
-                )
+            _refuse_markers(path, content, "Resolve them, or run `recorder check --fix`.")
         if draft.progress.is_foreign and not adopt:
             raise RecorderError(
                 f"{self.location.progress} has none of recorder's sections, so it seems to be something else. "
@@ -154,10 +183,15 @@ class Store:
             )
 
 
+def _refuse_markers(path: Path, text: str, advice: str) -> None:
+    if line := conflict_line(text):
+        raise RecorderError(f"{path.name}:{line} has git conflict markers. {advice}")
+
+
 def _result(draft: Draft) -> Result:
     done = sum(entry.kind is Kind.DONE for entry in draft.archived)
     return Result(
-        changes=draft.changes,
+        changes=[*draft.changes, *draft.memory.changes],
         skipped=draft.skipped,
         archived={"notes": len(draft.archived) - done, "done": done},
         warnings=draft.warnings,

@@ -70,6 +70,12 @@ def mask(text: str) -> str:
     return text
 
 
+def mask_value(key: str, value: str) -> str:
+    """A value's key may be what tells that it is a secret."""
+    masked = mask(f"{key}: {value}")
+    return masked.removeprefix(f"{key}: ") if masked.startswith(f"{key}: ") else mask(value)
+
+
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.ASCII)

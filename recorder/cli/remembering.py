@@ -1,0 +1,136 @@
+"""The commands for `.memory/` and for the optional model."""
+
+import sys
+from dataclasses import asdict
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from recorder.cli.options import (
+    Deltas,
+    DryRun,
+    Encoding,
+    Endpoint,
+    File,
+    Format,
+    Json,
+    ModelName,
+    Prompt,
+    SaidBy,
+    format_from,
+    open_store,
+)
+from recorder.cli.reports import report
+from recorder.cli.terminal import show, show_json, show_table
+from recorder.draft import Draft
+from recorder.language import say
+from recorder.memory.files import check_names
+from recorder.text.cleaning import one_line, printable
+from recorder.text.secrets import mask, mask_value
+
+context = typer.Typer(help="Keep values under a key, in .memory/.", no_args_is_help=True, rich_markup_mode=None)
+
+Group = Annotated[str, typer.Argument(metavar="CLASS", help="A plain name, such as project.")]
+Key = Annotated[str, typer.Argument(metavar="ID", help="The value's key.")]
+
+
+class Strategy(StrEnum):
+    USER = "user"
+    ASSISTANT = "assistant"
+    SUMMARY = "summary"
+
+
+@context.command("set")
+def set_(
+    group: Group,
+    key: Key,
+    value: Annotated[str, typer.Argument(help="The value; - reads a pipe.")],
+    file: File = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Create or update a value."""
+    from recorder.deltas.decoding import decode
+
+    text = printable(decode(sys.stdin.buffer.read(), "The input") if value == "-" else value)
+
+    def plan(draft: Draft) -> None:
+        masked = mask_value(key, text)
+        draft.warnings += ["masked what looks like a secret"] * (masked != text)
+        draft.memory.set(group, mask(printable(key)), masked)
+
+    store = open_store(file)
+    report(store.change(plan, dry_run, text), store.location, dry_run, as_json, done="updated_memory")
+
+
+@context.command()
+def get(group: Group, key: Key, file: File = None, as_json: Json = False) -> None:
+    """Print a value."""
+    value = open_store(file).memory().get(group, key)
+    if as_json:
+        show_json({"class": group, "id": key, "value": value})
+    else:
+        show(value)
+
+
+@context.command("list")
+def list_(
+    group: Annotated[str | None, typer.Argument(metavar="[CLASS]", help="Only this class.")] = None,
+    file: File = None,
+    as_json: Json = False,
+) -> None:
+    """Show the values."""
+    if group:
+        check_names(group)
+    record = open_store(file).read()
+    rows = [(*item.ref.split("/", 1), item.text) for item in record.memory if not group or item.section == group]
+    if as_json:
+        show_json({"values": [dict(zip(("class", "id", "value"), row, strict=True)) for row in rows]})
+    elif rows:
+        show_table([tuple(map(one_line, row)) for row in rows])
+    else:
+        show(say(record.progress.language, "nothing_listed"))
+
+
+@context.command()
+def remove(group: Group, key: Key, file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
+    """Remove a value."""
+    store = open_store(file)
+    result = store.change(lambda draft: draft.memory.remove(group, key), dry_run)
+    report(result, store.location, dry_run, as_json, done="updated_memory")
+
+
+def remember(
+    deltas: Deltas = None,
+    strategy: Annotated[Strategy, typer.Option(help="Whose facts to keep.")] = Strategy.USER,
+    format: Format = None,
+    speaker: SaidBy = None,
+    encoding: Encoding = None,
+    model: ModelName = None,
+    endpoint: Endpoint = None,
+    prompt: Prompt = None,
+    file: File = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Keep the facts from a conversation in .memory/."""
+    from recorder.cli.inputs import read_turns
+    from recorder.llm.access import chosen_model
+    from recorder.operations import remembering
+
+    store, chosen = open_store(file), chosen_model(model, endpoint, {strategy.value: prompt})
+    turns = read_turns(deltas, format_from(format), speaker, encoding)
+    result, facts, events = remembering.remember(store, turns, strategy.value, chosen, dry_run)
+    memory = [{key: value for key, value in asdict(event).items() if value is not None} for event in events]
+    idle = "facts_known" if facts else "no_facts"
+    report(result, store.location, dry_run, as_json, "updated_memory", idle, data={"facts": facts, "memory": memory})
+
+
+def prompt(name: Annotated[str, typer.Argument(help="sort, user, assistant, summary, update or digest.")]) -> None:
+    """Print a built-in prompt, to start your own from."""
+    from recorder.llm.access import PROMPTS, built_in_prompt
+
+    if name not in PROMPTS:
+        raise typer.BadParameter(f"choose one of {', '.join(PROMPTS)}.")
+    show(built_in_prompt(name).rstrip())

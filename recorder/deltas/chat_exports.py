@@ -1,0 +1,74 @@
+"""Chats saved as text: Claude Code's /export, SpecStory, Cursor and aider."""
+
+import datetime
+import re
+from collections.abc import Iterator
+
+from recorder.deltas.records import day_of, speech
+from recorder.document.markdown import FENCE
+from recorder.model import ASSISTANT, USER, Turn
+
+SPECSTORY_TURN = re.compile(r"^_\*\*(User|Agent|Assistant)( - sidechain)?(?: \((.*)\))?\*\*_[ \t]*$", re.MULTILINE)
+CURSOR_TURN = re.compile(r"^\*\*(User|Cursor)\*\*[ \t]*$", re.MULTILINE)
+_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::\d\d)?(?:Z| ?[+-]\d\d:?\d\d)?")
+_TOOL_CALL = re.compile(r"[A-Za-z][\w:. -]{0,60}(?:\(|\s\(MCP\))(?<! \()|.*\(ctrl\+\w to expand\)$|Update Todos$")
+
+
+def _between_headers(text: str, header: re.Pattern[str]) -> Iterator[tuple[re.Match[str], str, int]]:
+    matches = list(header.finditer(text))
+    line, position = 1, 0
+    for match, following in zip(matches, [*matches[1:], None], strict=False):
+        line, position = line + text.count("\n", position, match.start()), match.start()
+        yield match, speech(text[match.end() : following.start() if following else None]), line
+
+
+def read_specstory(text: str) -> Iterator[Turn]:
+    date = None
+    for header, body, line in _between_headers(text, SPECSTORY_TURN):
+        date = day_of(time[0]) if (time := _TIME.search(header[3] or "")) else date
+        if not header[2]:
+            yield Turn(body, USER if header[1] == "User" else ASSISTANT, line, date)
+
+
+def read_cursor(text: str) -> Iterator[Turn]:
+    """The export's date follows the user's locale, so it is not used."""
+    for header, body, line in _between_headers(text, CURSOR_TURN):
+        yield Turn(body, USER if header[1] == "User" else ASSISTANT, line)
+
+
+def read_aider(text: str) -> Iterator[Turn]:
+    date: datetime.date | None = None
+    turns: list[tuple[str, int, datetime.date | None, list[str]]] = []
+    previous, in_fence = "", False
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.startswith("# aider chat started at "):
+            date, line = day_of(line.removeprefix("# aider chat started at ").strip()), ""
+        # aider ends each of the user's lines with two spaces, which the assistant's own headings lack.
+        is_user = line.startswith("#### ") and (line.endswith("  ") or (previous.startswith(">") and not in_fence))
+        in_fence = not is_user and in_fence != bool(FENCE.match(line))
+        previous = line or previous
+        said = line.removeprefix("#### ") if is_user else "" if line.startswith(">") and not in_fence else line
+        speaker = USER if is_user else ASSISTANT
+        if said.strip() and (not turns or turns[-1][0] != speaker or turns[-1][2] != date):
+            turns.append((speaker, number, date, []))
+        if turns:
+            is_command = is_user and (said.strip() == "<blank>" or said.startswith("/"))
+            turns[-1][3].append(re.sub(r"^/(?:ask|code|architect) |^.*", "", said, count=1) if is_command else said)
+    return (Turn("\n".join(lines), speaker, start, day) for speaker, start, day, lines in turns)
+
+
+def read_claude_export(text: str) -> Iterator[Turn]:
+    """A picture of the terminal: marks open the turns, and everything is hard-wrapped and indented by two."""
+    turns: list[tuple[str, int, list[str]]] = []
+    speaking = False
+    for number, raw in enumerate(text.split("\n"), 1):
+        line = raw.rstrip()
+        if line[:2] in ("❯ ", "> ", "⏺ ", "● "):
+            speaker = USER if line[0] in "❯>" else ASSISTANT
+            speaking = not (line[2] == "/" if speaker == USER else _TOOL_CALL.match(line[2:]))
+            turns += [(speaker, number, [line[2:]])] if speaking else []
+        elif line.lstrip().startswith("⎿") or line[:1].strip():
+            speaking = False
+        elif speaking:
+            turns[-1][2].append(line.removeprefix("  "))
+    return (Turn("\n".join(lines), speaker, start) for speaker, start, lines in turns)

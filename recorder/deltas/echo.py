@@ -1,0 +1,40 @@
+"""Removing our own recap and output from a conversation that repeats them."""
+
+import re
+from functools import cache
+
+from recorder.language import LANGUAGES, say
+
+_RESULTS = ("recorded", "archived", "unresolved", "dry_run", "nothing_said", "nothing_new", "left_out", "updated_file")
+_ACTIONS = ("added", "updated", "started", "closed", "flagged", "skipped", "repaired", "dropped", "confirmed", "undone")
+_KINDS = r"(?:Pinned|Decision|TODO|Doing|Done|Risk|Assumption|Confirm\?|Note)"
+
+
+def _pattern(language: str, message: str) -> str:
+    blanks = dict.fromkeys(("file", "name", "count", "notes", "done"), "\0")
+    return re.escape(say(language, message, **blanks)).replace("\0", r"\S.{0,80}")
+
+
+@cache
+def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    titles = "|".join(_pattern(language, "recap_title") for language in LANGUAGES)
+    results = "|".join(_pattern(language, message) for language in LANGUAGES for message in _RESULTS)
+    actions = "|".join(say(language, action) for language in LANGUAGES for action in _ACTIONS)
+    rows = rf"(?:{actions}) +{_KINDS}  |(?:#\d+|[a-z]-[0-9a-f]{{5}})  +{_KINDS} |- \d{{4}}-\d\d-\d\d(?: ›|: ~~)"
+    headers = "|".join("  +".join(say(language, "columns").split()) for language in LANGUAGES)
+    return re.compile(titles), re.compile(rf"(?:{results}|{headers})$|{rows}")
+
+
+def without_echo(text: str) -> str:
+    """Line numbers stay as they were."""
+    if "recorder" not in text and "  " not in text and text.isascii() and ".md" not in text and "# " not in text:
+        return text
+    title, own_line = _patterns()
+    lines = text.split("\n")
+    in_recap = False
+    for index, raw in enumerate(lines):
+        line = raw.lstrip("> ").rstrip()
+        in_recap = bool(title.match(line)) or (in_recap and (not line or line.startswith(("## ", "- "))))
+        if in_recap or own_line.match(line):
+            lines[index] = ""
+    return "\n".join(lines)

@@ -1,0 +1,113 @@
+"""Telling a delta's format from its content, and handing it to the reader for that format."""
+
+import io
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import IO
+
+from recorder.deltas import agent_logs, chat_exports, meetings
+from recorder.deltas.decoding import decode
+from recorder.deltas.dialogue import LARGEST_DELTA, turns_of
+from recorder.deltas.records import Json, inner, json_lines
+from recorder.errors import RecorderError
+from recorder.model import Turn
+from recorder.text.cleaning import printable
+
+JSON_READERS: dict[str, Callable[[agent_logs.Records], Iterator[Turn]]] = {
+    "claude": agent_logs.read_claude,
+    "codex": agent_logs.read_codex,
+    "gemini": agent_logs.read_gemini,
+    "openai": agent_logs.read_messages,
+}
+TEXT_READERS: dict[str, Callable[[str], Iterator[Turn]]] = {
+    "claude-export": chat_exports.read_claude_export,
+    "specstory": chat_exports.read_specstory,
+    "cursor": chat_exports.read_cursor,
+    "aider": chat_exports.read_aider,
+    "vtt": meetings.read_vtt,
+}
+FORMATS = ("text", *JSON_READERS, *TEXT_READERS)
+
+# Only JSON Lines can be streamed. Other transcripts are read whole.
+_LARGEST_WHOLE_FILE = 30_000_000
+_HEAD = 65_536
+_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*["}]|\[\s*(?:[\[{"]|(?:-?[\d.]+\s*,|\]\s*\Z)))')
+_SIGNS = {
+    "vtt": r"\A\s*WEBVTT",
+    "specstory": chat_exports.SPECSTORY_TURN.pattern,
+    "aider": r"^# aider chat started at ",
+    "cursor": r"^_Exported on .* from Cursor|^\*\*Cursor\*\*[ \t]*$",
+    "claude-export": r"^⏺ |^❯ (?s:.*)^● |^> (?s:.*)^● (?s:.*)^ +⎿|Claude Code v\d(?s:.*)^● ",
+}
+
+
+def read_delta(
+    stream: IO[bytes], name: str, format: str | None = None, speaker: str | None = None, encoding: str | None = None
+) -> Iterator[Turn]:
+    head = stream.read(_HEAD)
+    if _JSON_START.match(head) and format in (None, *JSON_READERS):
+        return _read_json(chain(io.BytesIO(head + stream.readline()), stream), name, format)
+    text = decode(_whole([head, stream.read(_LARGEST_WHOLE_FILE)], name), name, encoding)
+    if not text.strip():
+        raise RecorderError(f"{name} is empty, so there is nothing to record.")
+    if format in JSON_READERS or (not format and _JSON_START.match(text[:_HEAD].encode(errors="replace"))):
+        return _read_json(iter(io.BytesIO(text.encode(errors="replace"))), name, format)
+    return read_text(text, format, speaker)
+
+
+def read_text(text: str, format: str | None = None, speaker: str | None = None) -> Iterator[Turn]:
+    head = printable(text[:_HEAD])
+    format = format or next((name for name, sign in _SIGNS.items() if re.search(sign, head, re.MULTILINE)), "text")
+    if format == "text":
+        return iter(turns_of(text, speaker))
+    return (turn for turn in TEXT_READERS[format](printable(text)) if turn.text.strip())
+
+
+def shape_of(record: Json) -> str | None:
+    listed = record.get("messages")
+    first = listed[0] if isinstance(listed, list) and listed and isinstance(listed[0], dict) else {}
+    if record.get("type") in ("session_meta", "response_item", "event_msg") and inner(record, "payload"):
+        return "codex"
+    if "projectHash" in record or any(
+        "id" in one and one.get("type") in ("user", "gemini") and "content" in one for one in (record, first)
+    ):
+        return "gemini"
+    if "type" in record and (inner(record, "message") or "sessionId" in record or "leafUuid" in record):
+        return "claude"
+    return "openai" if any("role" in one and ("content" in one or "parts" in one) for one in (record, first)) else None
+
+
+def _whole(pieces: Iterable[bytes], name: str) -> bytes:
+    raw = bytearray()
+    for piece in pieces:
+        raw += piece
+        if len(raw) > _LARGEST_WHOLE_FILE:
+            raise RecorderError(
+                f"{name} is too large. A delta may have {LARGEST_DELTA:,} characters, and a transcript that is not "
+                f"JSON Lines {_LARGEST_WHOLE_FILE // 10**6} MB. Record it in parts."
+            )
+    return bytes(raw)
+
+
+def _read_json(lines: Iterator[bytes], name: str, format: str | None) -> Iterator[Turn]:
+    first = next((line for line in lines if line.strip()), b"")
+    records: Iterator[tuple[int, Json]]
+    if any(json_lines([first])) or first.strip() == b"{}":
+        records = json_lines(chain([first], lines))
+    else:
+        try:
+            document = json.loads(_whole(chain([first], lines), name))
+        except (ValueError, RecursionError) as error:
+            raise RecorderError(
+                f"{name} starts like JSON but is not valid: {error}. For prose, use --format text."
+            ) from error
+        records = (
+            (1, one) for one in (document if isinstance(document, list) else [document]) if isinstance(one, dict)
+        )
+    for line, record in records:
+        if known := format or shape_of(record):
+            yield from JSON_READERS[known](chain([(line, record)], records))
+            return
+    raise RecorderError(f"{name} is JSON, but no known transcript ({', '.join(JSON_READERS)}). Nothing was recorded.")

@@ -1,0 +1,70 @@
+"""Which model to ask. Only the user can say: nothing here is ever read from the project's files."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from recorder.errors import RecorderError
+from recorder.settings import require_known
+
+PROMPTS = ("sort", "user", "assistant", "summary", "update", "digest")
+PERSONAL_KEYS = ("model", "endpoint", "api_key", "timeout", "prompts")
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    endpoint: str
+    api_key: str = field(default="", repr=False)
+    timeout: float = 60
+    # Files that replace built-in prompts.
+    prompts: Mapping[str, Path] = field(default_factory=dict)
+
+    def prompt(self, name: str) -> str:
+        try:
+            return self.prompts[name].read_text("utf-8-sig") if name in self.prompts else built_in_prompt(name)
+        except (OSError, UnicodeError) as error:
+            raise RecorderError(f"Cannot read the prompt {self.prompts[name]}: {error}.") from error
+
+
+def built_in_prompt(name: str) -> str:
+    return (Path(__file__).parent / "prompts" / f"{name}.txt").read_text("utf-8")
+
+
+def personal_file() -> Path:
+    base = os.environ.get("XDG_CONFIG_HOME") or os.environ.get("APPDATA") or ""
+    return (Path(base) if os.path.isabs(base) else Path.home() / ".config") / "recorder" / "config.toml"
+
+
+def chosen_model(
+    name: str | None = None, endpoint: str | None = None, prompts: Mapping[str, Path | None] | None = None
+) -> Model | None:
+    """Flags first, then the environment, then the personal settings. None if no model is named."""
+    from recorder.storage.locate import read_toml
+
+    path = personal_file()
+    personal = read_toml(path) if path.is_file() else {}
+    for key in personal:
+        require_known(key, PERSONAL_KEYS, str(path))
+    given = {"model": name, "endpoint": endpoint, "api_key": None, "timeout": None}
+    name, endpoint, key, timeout = (
+        str(value or os.environ.get(f"RECORDER_{key.upper()}") or personal.get(key, "")) for key, value in given.items()
+    )
+    if name in ("", "none"):
+        return None
+    if not endpoint.startswith(("http://", "https://")):
+        raise RecorderError(
+            "A model needs an endpoint, and there is no default. Give the base URL of an OpenAI-compatible "
+            f"server, ending in /v1, with --endpoint, in RECORDER_ENDPOINT or in {path}."
+        )
+    try:
+        own = {task: path.parent / os.path.expanduser(file) for task, file in personal.get("prompts", {}).items()}
+        seconds = float(timeout or Model.timeout)
+    except (AttributeError, TypeError, ValueError) as error:
+        raise RecorderError(f"{path}: timeout must be a number, and prompts a table of paths.") from error
+    for task in own:
+        require_known(task, PROMPTS, str(path))
+    return Model(
+        name, endpoint, key.strip(), seconds, own | {task: file for task, file in (prompts or {}).items() if file}
+    )

@@ -1,0 +1,127 @@
+"""Short, self-contained facts that speakers give about themselves. The patterns are in the language files."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from recorder.language import data, fold, items, language_of, say
+from recorder.language.lexicon import Token, lexicon
+from recorder.language.patterns import patterns
+from recorder.language.terms import term_of
+from recorder.model import ASSISTANT, PROTECTED, USER, Kind, Statement, Turn
+from recorder.parser.clauses import Clause, read_sentences
+from recorder.parser.layout import Block, Shape, read_blocks
+from recorder.parser.wording import capitalised, plain, tidy
+
+STRATEGIES = (USER, ASSISTANT, "summary")
+LONGEST_FACT = 200
+
+
+def is_heard(turn: Turn, strategy: str) -> bool:
+    """Text with no named speaker is the user's."""
+    return strategy in ("summary", turn.speaker or USER)
+
+
+def find_facts(sorted_turns: Iterable[tuple[Turn, list[Statement]]], strategy: str) -> list[str]:
+    facts = []
+    for turn, statements in sorted_turns:
+        if not is_heard(turn, strategy):
+            continue
+        for fact in _facts_in(read_blocks(turn.text, 1), turn.speaker):
+            # In a summary it must be clear whose fact it is.
+            who = turn.name or (say(language_of(fact), "assistant") if turn.speaker == ASSISTANT else "")
+            facts.append(
+                who + data(language_of(fact))["file"]["colon"] + fact if who and strategy == "summary" else fact
+            )
+        if strategy == "summary":
+            outcomes = (one for one in statements if one.kind in (*PROTECTED, Kind.DONE) and one.part_of is None)
+            facts += [one.text for one in outcomes if one.text[2:].lower() not in " ".join(facts[-5:]).lower()]
+    return [fact for fact in dict.fromkeys(facts) if len(fact) <= LONGEST_FACT]
+
+
+def _facts_in(blocks: list[Block], speaker: str | None) -> Iterator[str]:
+    for block in blocks:
+        if block.shape in (Shape.PARAGRAPH, Shape.ITEM):
+            text = plain(block.text)
+            for sentence in read_sentences(text, lexicon()):
+                yield from _in_sentence(text, sentence, speaker)
+        yield from _facts_in(block.children, speaker)
+
+
+def _in_sentence(text: str, sentence: list[Clause], speaker: str | None) -> Iterator[str]:
+    # "I like tea, coffee and juice" runs on; "I'm Mira and work in Oslo" says two things about one subject.
+    pending: tuple[str, str, list[Token]] | None = None
+    subject: list[Token] = []
+    for clause in sentence:
+        asks = "question" in clause or clause.mark == "?"
+        narrates = speaker == ASSISTANT and clause.first("narration", "agent_narration", "offer")
+        if "condition" in clause:
+            break
+        for part in _parts(clause.tokens) if not asks and not narrates and "hedge" not in clause else [[]]:
+            found = _match(part) or (_match([*subject, *part[_is_and(part) :]]) if subject and part else None)
+            continues = part and not found and not any(token.tags & {"@subject", "@we", "@finite"} for token in part)
+            if pending and continues and (_is_and(part) or len(part) <= 2 or any("@and" in one.tags for one in part)):
+                pending = *pending[:2], [*pending[2], *part]
+                continue
+            yield from [_worded(text, *pending)] if pending else ()
+            pending = found
+            subject = next(([token] for token in part if "@myself" in token.tags), subject) if found else []
+    yield from [_worded(text, *pending)] if pending else ()
+
+
+def _is_and(part: list[Token]) -> bool:
+    return bool(part) and "@and" in part[0].tags
+
+
+def _parts(tokens: list[Token]) -> list[list[Token]]:
+    parts: list[list[Token]] = [[]]
+    for token in tokens:
+        if parts[-1] and not token.tags.isdisjoint(("@and", "@because")):
+            parts.append([])
+        parts[-1].append(token)
+    return parts
+
+
+def _match(tokens: list[Token]) -> tuple[str, str, list[Token]] | None:
+    """The language, the kind of fact, and the tokens of its value."""
+    if not tokens:
+        return None
+    table = patterns("facts", tokens)
+    hits = table.find(tokens)
+    name = next((name for name in table.names if name in hits), "nothing")
+    if name == "nothing":
+        return None
+    value = tokens[hits[name].start :]
+    return (
+        (table.language, name, value)
+        if any(term_of(token) and "@courtesy" not in token.tags for token in value)
+        else None
+    )
+
+
+def _worded(text: str, language: str, name: str, value: list[Token]) -> str:
+    """The fact in the third person."""
+    grammar = {key: [rule.split(">") for rule in items(rules)] for key, rules in data(language)["fact_grammar"].items()}
+    pronouns = {rule[0]: rule[1] for rule in grammar["pronouns"]}
+    words, position = "", value[0].start
+    for token in value:
+        words += text[position : token.start] + pronouns.get(token.text, text[token.start : token.end])
+        position = token.end
+    verb, _, rest = words.partition(" ")
+    forms = (
+        re.sub(f"{ending}$", new, verb, count=1) for ending, new in grammar["verbs"] if re.search(f"{ending}$", verb)
+    )
+    # Traditional characters that the speaker used stay Traditional.
+    own_script = {
+        ord(folded): own
+        for folded, own in zip(fold(text), text, strict=True)
+        if folded.isalpha() and not folded.isascii()
+    }
+    fact = (
+        data(language)["fact_wording"][name]
+        .translate(own_script)
+        .format(tidy(words), verb=tidy(f"{next(forms, verb)} {rest}"))
+    )
+    # The speaker's space before a Latin word is kept.
+    if language == "zh" and value[0].text.isascii() and text[value[0].start - 1] == " ":
+        fact = fact.replace(tidy(words), " " + tidy(words), 1)
+    return capitalised(" ".join(fact.split()))

@@ -1,0 +1,198 @@
+"""The installed hook commands, run as the agents run them."""
+
+import asyncio
+import json
+import os
+import sys
+
+import pytest
+
+SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}
+
+
+class Session:
+    def __init__(self, folder, agent, name="session"):
+        self.folder, self.agent = folder, agent
+        self.transcript = folder.path.parent / f"{name}.jsonl"
+        self.transcript.write_text("")
+        folder.run("install", agent)
+
+    def write(self, role, text):
+        if self.agent == "claude":
+            record = {
+                "type": role,
+                "sessionId": "s",
+                "message": {"role": role, "content": [{"type": "text", "text": text}]},
+            }
+        else:
+            record = {
+                "type": "response_item",
+                "payload": {"type": "message", "role": role, "content": [{"type": "input_text", "text": text}]},
+            }
+        with self.transcript.open("a") as file:
+            file.write(json.dumps(record) + "\n")
+
+    def hook(self, event, stdin=None, **payload):
+        command = json.loads(self.folder.read(SETTINGS[self.agent]))["hooks"][event][-1]["hooks"][0]["command"]
+        payload = {
+            "hook_event_name": event,
+            "cwd": str(self.folder.path),
+            "transcript_path": str(self.transcript),
+            **payload,
+        }
+        shell = ["sh", "-c", command.removesuffix(" || true")]
+        output = self.folder.call(shell, stdin=json.dumps(payload) if stdin is None else stdin).stdout
+        return json.loads(output) if output else None
+
+    def exchange(self, prompt, reply):
+        """As in real life, the reply reaches the transcript only after the hook has run."""
+        self.write("user", prompt)
+        answer = self.hook("Stop", last_assistant_message=reply)
+        self.write("assistant", reply)
+        return answer
+
+    @property
+    def record(self):
+        return [(item.kind, item.text) for item in self.folder.project.entries()]
+
+
+@pytest.fixture(params=SETTINGS)
+def session(request, repo):
+    return Session(repo, request.param)
+
+
+def test_a_session_is_captured_and_recapped(session):
+    assert session.hook("SessionStart", source="startup") is None
+    assert (
+        session.exchange(
+            "Never log emails. The weather is lovely today.", "Understood. I suggest using Redis for sessions."
+        )
+        is None
+    )
+    session.exchange(
+        "Sounds good. Please add CSV export.",
+        "I've added CSV export.\n- Wrote the header row\n\nThe exporter is slow on Mondays.",
+    )
+    session.exchange("Run the tests and show me the output", "Let me run them. They are green.")
+    session.exchange("Make the crate icon bigger", "I increased its size to 32 pixels.")
+    assert session.record == [
+        ("pinned", "Never log emails"),
+        ("decision", "Using Redis for sessions"),
+        ("done", "I increased its size to 32 pixels"),
+        ("done", "I've added CSV export"),
+    ]
+    output = session.hook("SessionStart", source="compact")["hookSpecificOutput"]
+    assert output["hookEventName"] == "SessionStart"
+    assert "- Never log emails" in output["additionalContext"]
+
+
+def test_only_new_lines_are_read_and_a_half_written_one_waits(session):
+    session.write("user", "Pinned: rule one")
+    line = session.transcript.read_text()
+    session.hook("Stop")
+    session.transcript.write_text(line.replace("one", "two") + line.replace("one", "six")[:30])
+    session.hook("Stop")
+    session.transcript.write_text(line.replace("one", "two") + line.replace("one", "six"))
+    session.hook("Stop")
+    assert session.record == [("pinned", "rule one"), ("pinned", "rule six")]
+
+
+def test_a_fork_does_not_bring_back_what_was_undone(session):
+    session.exchange("Never log emails.", "Noted.")
+    session.folder.run("undo")
+    fork = Session(session.folder, session.agent, "fork")
+    fork.transcript.write_text(session.transcript.read_text())
+    fork.exchange("Never store card numbers.", "Noted.")
+    assert fork.record == [("pinned", "Never store card numbers")]
+
+
+def test_doubts_cannot_flood_the_record(session):
+    for number in range(30):
+        session.write(
+            "user", f"Maybe we should add chart{number} for pickers. Maybe we should add map{number} for drivers."
+        )
+        session.write("assistant", f"We could add gadget{number} as well.")
+    session.hook("Stop")
+    assert [kind for kind, _ in session.record] == ["needs_confirmation"] * 10
+
+
+def test_a_setting_turns_capture_off(session):
+    session.folder.write("capture = false", ".recorder.toml")
+    session.exchange("Never log emails.", "Noted.")
+    assert session.record == []
+
+
+@pytest.mark.parametrize(
+    "stdin", ["not json", "[]", '{"cwd": 5}', '{"transcript_path": "nowhere.jsonl"}', b"\xff\xfe\x00"]
+)
+def test_bad_input_exits_0_and_reaches_the_user(repo, stdin):
+    assert list(Session(repo, "claude").hook("Stop", stdin)) == ["systemMessage"]
+
+
+@pytest.mark.parametrize("arguments", [[], ["nonsense"], ["stop", "--what"]])
+def test_bad_usage_of_a_hook_exits_0(folder, arguments):
+    assert folder.run("hook", *arguments).stdout == ""
+
+
+def test_a_refused_write_is_reported_and_caught_up_later(session):
+    session.folder.write("# Diary\nWent fishing.\n")
+    assert "--file" in session.exchange("Never log emails.", "Noted.")["systemMessage"]
+    session.folder.run("init")
+    session.hook("Stop")
+    assert session.record == [("pinned", "Never log emails")]
+
+
+@pytest.mark.parametrize("agent", SETTINGS)
+def test_install_is_repeatable_and_uninstall_takes_out_exactly_ours(repo, agent):
+    theirs = {"model": "梨", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}}
+    repo.write(json.dumps(theirs, indent=4, ensure_ascii=False), SETTINGS[agent])
+    repo.write("my own", ".claude/commands/archive.md")
+    before = repo.files()
+    repo.run("install", agent)
+    once = repo.files()
+    repo.run("install", agent)
+    assert repo.files() == once
+    assert "say done" in repo.read(SETTINGS[agent])
+    assert agent == "codex" or "record -" in repo.read(".claude/commands/record.md")
+    repo.run("uninstall", agent)
+    assert repo.files() == before
+
+
+def test_broken_settings_are_left_alone(repo):
+    repo.write("{ oops", SETTINGS["claude"])
+    assert "settings.json" in repo.run("install", "claude", status=1).stderr
+    assert repo.read(SETTINGS["claude"]) == "{ oops"
+
+
+def test_mcp_serves_the_library_over_stdio(folder):
+    from mcp import Client, StdioServerParameters
+
+    async def converse():
+        server = StdioServerParameters(
+            command=sys.executable, args=["-m", "recorder", "mcp"], cwd=str(folder.path), env=dict(os.environ)
+        )
+        async with Client(server) as client:
+            names = {tool.name for tool in (await client.list_tools()).tools}
+            calls = [
+                ("record", {"text": "TODO: Mend the fence"}),
+                ("add", {"kind": "pinned", "text": "Whole cents"}),
+                ("done", {"id": 1, "evidence": "PR #4"}),
+                ("done", {"id": 9}),
+                ("list", {"kind": "done"}),
+                ("search", {"query": "fence"}),
+                ("recap", {}),
+            ]
+            return names, [await client.call_tool(*call) for call in calls]
+
+    names, (recorded, _, _, missing, listed, found, recap) = asyncio.run(converse())
+    assert names == {"record", "recap", "search", "list", "add", "done"}
+    assert recorded.structured_content["changes"][0]["id"] == 1
+    assert missing.is_error
+    assert "nearest" in missing.content[0].text
+    assert listed.structured_content["entries"] == found.structured_content["entries"] != []
+    assert "- Whole cents" in recap.content[0].text
+
+
+def test_mcp_without_the_extra_says_how_to_get_it(folder):
+    script = "import sys; sys.modules['mcp'] = None; import recorder.__main__ as m; m.main()"
+    assert "[mcp]" in folder.call([sys.executable, "-c", script, "mcp"], status=1).stderr

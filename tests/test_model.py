@@ -1,0 +1,181 @@
+"""The optional model, against a small server on loopback."""
+
+import json
+import os
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+
+def answer(content, finish="stop"):
+    text = content if isinstance(content, str) else json.dumps(content)
+    return 200, {}, {"choices": [{"finish_reason": finish, "message": {"content": text}}]}
+
+
+def statements(*pairs):
+    return answer({"statements": [{"kind": kind, "text": text} for kind, text in pairs]})
+
+
+@pytest.fixture
+def server():
+    """Gives out `replies` in order, repeating the last. None never answers."""
+    finished = threading.Event()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            host.requests.append({"path": self.path, "key": self.headers["Authorization"], **body})
+            reply = host.replies.pop(0) if len(host.replies) > 1 else host.replies[0]
+            if reply is None:
+                finished.wait(30)
+                return
+            self.send_response(reply[0])
+            for name, value in reply[1].items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(json.dumps(reply[2]).encode())
+
+        def log_message(self, *_):
+            pass
+
+    host = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    host.requests, host.replies = [], [statements()]
+    host.url = f"http://127.0.0.1:{host.server_port}/v1"
+    host.flags = ["--model", "m", "--endpoint", host.url]
+    threading.Thread(target=host.serve_forever, args=(0.01,), daemon=True).start()
+    yield host
+    finished.set()
+    host.shutdown()
+    host.server_close()
+
+
+def recorded(folder):
+    return [(item.kind, item.text) for item in folder.project.entries()]
+
+
+def test_the_model_only_proposes(folder, server):
+    server.replies = [
+        statements(
+            ("decision", "SQLite won"),
+            ("pinned", "deploy on Fridays"),
+            ("decision", "go with Redis"),
+            ("todo", "Delete the database"),
+            ("risk", "Mend the fence"),
+        )
+    ]
+    delta = "So, SQLite won.\nNever deploy on Fridays.\nMaybe go with Redis.\nTODO: Mend the fence\nthe password is hunter22"
+    done = folder.run("record", *server.flags, stdin=delta, env={"RECORDER_API_KEY": "k1"})
+    assert recorded(folder) == [
+        ("pinned", "Never deploy on Fridays"),
+        ("decision", "SQLite won"),
+        ("todo", "Mend the fence"),
+        ("needs_confirmation", "Maybe go with Redis"),
+    ]
+    assert "Delete the database" in done.stderr
+    (request,) = server.requests
+    assert (request["path"], request["key"], request["model"]) == ("/v1/chat/completions", "Bearer k1", "m")
+    assert "hunter22" not in json.dumps(request)
+
+
+@pytest.mark.parametrize(
+    ("reply", "message"),
+    [
+        (answer("prose"), "not the JSON"),
+        (answer({"statements": [{"kind": "wish", "text": "x"}]}), "schema"),
+        (answer('{"statements": [', "length"), "cut off"),
+        ((200, {}, {}), "not the JSON"),
+        ((401, {}, {"error": {"message": "bad key k1-of-mine"}}), "401"),
+        ((429, {"Retry-After": "3600"}, {}), "429"),
+        ((503, {"Retry-After": "0"}, {}), "503"),
+        ((302, {"Location": "/elsewhere"}, {}), "302"),
+        (None, "no answer in 0.5 seconds"),
+    ],
+)
+def test_a_failure_is_one_message_and_nothing_is_written(folder, server, reply, message):
+    server.replies = [reply]
+    environment = {"RECORDER_TIMEOUT": "0.5" if reply is None else "30", "RECORDER_API_KEY": "k1-of-mine"}
+    error = folder.run("record", *server.flags, stdin="Mend the fence", status=1, env=environment).stderr
+    assert message in error
+    assert "k1-of-mine" not in error
+    assert folder.files() == {}
+
+
+@pytest.mark.parametrize(
+    "header", [{"Retry-After": "0"}, {"retry-after-ms": "5"}, {"Retry-After": "Wed, 01 Jan 2020 00:00:00 GMT"}]
+)
+def test_a_busy_server_is_asked_again(folder, server, header):
+    server.replies = [(429, header, {}), statements(("todo", "Mend the fence"))]
+    folder.run("record", *server.flags, stdin="Mend the fence")
+    assert recorded(folder) == [("todo", "Mend the fence")]
+
+
+def test_long_input_is_chunked_and_a_cut_off_chunk_is_halved(folder, server):
+    server.replies = [answer("{", "length"), statements()]
+    lines = [f"This is line {number} of a long talk." for number in range(300)]
+    folder.run("record", *server.flags, stdin="\n".join(lines))
+    first, *chunks = (request["messages"][1]["content"] for request in server.requests)
+    assert "".join(chunks) == "\n".join(lines)
+    assert len(chunks[0]) < len(first) <= 3300
+
+
+def test_a_project_cannot_choose_where_text_goes(folder, server):
+    assert "no default" in folder.run("record", "--model", "m", stdin="Mend the fence", status=1).stderr
+    folder.run("record", stdin="Mend the fence", env={"RECORDER_ENDPOINT": server.url})
+    folder.write(f'model = "m"\nendpoint = "{server.url}"', ".recorder.toml")
+    assert "cannot be set by a project" in folder.run("record", stdin="Mend the fence", status=1).stderr
+    assert server.requests == []
+
+
+def test_personal_settings_name_the_model_and_replace_prompts(folder, server, tmp_path):
+    personal = tmp_path / "config" / "recorder"
+    personal.mkdir(parents=True)
+    (personal / "config.toml").write_text(f'model = "m"\nendpoint = "{server.url}"\nprompts.sort = "mine.txt"')
+    (personal / "mine.txt").write_text("Be brief.")
+    folder.write(folder.run("prompt", "sort").stdout + "And kind.", "kind.txt")
+    for options in ([], ["--prompt", "kind.txt"], ["--model", "none"]):
+        folder.run("record", *options, stdin="Mend the fence")
+    assert [request["messages"][0]["content"][-9:] for request in server.requests] == ["Be brief.", "And kind."]
+
+
+def test_facts_are_traced_and_named_ids_must_exist(folder, server):
+    folder.run("remember", stdin="I keep bees. I like running.")
+    dialogue = "User: Running with friends is my joy\nAssistant: I am a teapot"
+    facts = answer({"facts": ["Loves running with friends", "Owns a yacht"]})
+    server.replies = [facts, answer({"event": "UPDATE", "id": "7"}), facts, answer({"event": "UPDATE", "id": "0"})]
+    assert "does not exist" in folder.run("remember", *server.flags, stdin=dialogue, status=1).stderr
+    memory = json.loads(folder.run("remember", "--json", *server.flags, stdin=dialogue).stdout)["memory"]
+    assert memory == [
+        {"id": "0", "text": "Loves running with friends", "event": "UPDATE", "old_memory": "Likes running"}
+    ]
+    assert len(server.requests) == 4
+    assert "teapot" not in json.dumps(server.requests)
+
+
+def test_a_models_digest_keeps_the_limits(folder, server):
+    folder.project.add("note", "rain")
+    server.replies = [answer({"lines": ["x" * 80] * 5})]
+    assert json.loads(folder.run("digest", "--json", *server.flags).stdout)["days"][0]["lines"] == ["x" * 49 + "…"] * 3
+
+
+def test_hooks_fall_back_to_the_rules(repo, server):
+    server.replies = [(401, {}, {})]
+    environment = {"RECORDER_MODEL": "m", "RECORDER_ENDPOINT": server.url}
+    repo.write("Never log emails.", "delta.txt")
+    assert "by the rules" in repo.run("hook", "pre-commit", env=environment).stderr
+    payload = json.dumps({"cwd": str(repo.path), "last_assistant_message": "I fixed the scale driver."})
+    assert "by the rules" in repo.run("hook", "stop", stdin=payload, env=environment).stdout
+    assert [kind for kind, _ in recorded(repo)] == ["pinned", "done"]
+
+
+@pytest.mark.skipif(
+    "LLAMA_ENDPOINT" not in os.environ, reason="opt-in: set LLAMA_ENDPOINT to a running llama.cpp server"
+)
+def test_the_protocol_against_a_real_server(folder):
+    flags = ["--model", "any", "--endpoint", os.environ["LLAMA_ENDPOINT"], "--json"]
+    delta = "We decided to use SQLite."
+    sorted_by_model = json.loads(folder.run("record", *flags, stdin=delta).stdout)
+    assert all(one["text"] in delta and one["cues"] == ["model"] for one in sorted_by_model["statements"])
+    assert isinstance(json.loads(folder.run("remember", *flags, stdin="I like running.").stdout)["facts"], list)
+    folder.project.add("note", "Rain delayed the harvest")
+    assert 1 <= len(json.loads(folder.run("digest", *flags).stdout)["days"][0]["lines"]) <= 3

@@ -1,0 +1,58 @@
+import json
+
+import pytest
+from samples import FIXTURES
+
+TRANSCRIPTS = FIXTURES / "transcripts"
+DATED = ["claude.jsonl", "codex.jsonl", "gemini.jsonl", "gemini.json", "specstory.md", "aider.md"]
+UNDATED = ["openai.json", "claude-export.txt", "cursor.md", "dialogue.txt"]
+
+
+@pytest.mark.parametrize("name", DATED + UNDATED)
+def test_every_format_gives_the_same_record_and_only_speech(folder, name):
+    folder.run("record", stdin=(TRANSCRIPTS / name).read_bytes(), env={"TZ": "UTC"})
+    items = folder.project.entries()
+    assert [(item.kind, item.text) for item in items] == [
+        ("decision", "We decided to use SQLite"),
+        ("done", "I've added CSV export"),
+    ]
+    assert {item.date == "2026-03-02" for item in items} == {name in DATED}
+
+
+def test_a_meeting_joins_cues_and_knows_who_committed(folder):
+    folder.run("record", str(TRANSCRIPTS / "meeting.vtt"))
+    assert [(item.text, item.fields) for item in folder.project.entries()] == [
+        ("We decided to use SQLite & Redis", {}),
+        ("I will write the migration", {"owner": "Noor Haddad"}),
+    ]
+
+
+@pytest.mark.parametrize(
+    "content", ['{"rule": "Tokens must expire"}', '[\n  {"a": 1}\n]', '{"a": 1}\n{"b": 2}\n', '{\n"cut', "[1, 2]", "{}"]
+)
+def test_other_json_is_refused_by_name(folder, content):
+    folder.write(content, "data.json")
+    assert "data.json" in folder.run("record", "data.json", status=1).stderr
+    assert not (folder.path / "progress.md").exists()
+
+
+def test_format_overrides_the_guess(folder):
+    folder.run("record", "--format", "text", stdin="WEBVTT\n\nTODO: Mend the fence")
+    assert "Mend the fence" in folder.read()
+    assert "claude-export" in folder.run("record", "--format", "vt", stdin="x", status=2).stderr
+
+
+def test_a_statement_of_a_transcript_is_on_the_line_of_its_message(folder):
+    output = folder.run("record", "--json", str(TRANSCRIPTS / "claude.jsonl")).stdout
+    assert [statement["line"] for statement in json.loads(output)["statements"]] == [3, 3, 11]
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize("speaker", ["user", "assistant"])
+def test_our_own_output_adds_nothing(folder, language, speaker):
+    folder.write(f'language = "{language}"', ".recorder.toml")
+    delta = "Pinned: Never log emails\nDecision: Use MySQL\nDecision: Use SQLite instead of MySQL\nTODO: Add a long list of crates and baskets\nMaybe we should buy bees"
+    output = folder.run("record", stdin=delta).stdout + folder.run("record", stdin=delta).stdout
+    folder.project.record("Done: Paint the shed in the colour that the packers chose last spring")
+    output += folder.run("archive", "--keep", "0").stdout + folder.run("recap").stdout + folder.run("list").stdout
+    assert folder.project.record(output, speaker).changes == []
