@@ -69,7 +69,7 @@ class Folder:
 @pytest.fixture(autouse=True)
 def own_environment(monkeypatch, tmp_path):
     for name in list(os.environ):
-        if name.startswith(("GIT_", "RECORDER_", "CLAUDE_", "PRE_COMMIT", "LC_", "FORCE_COLOR")):
+        if name.startswith(("GIT_", "RECORDER_", "CLAUDE_", "PRE_COMMIT", "LC_", "FORCE_COLOR", "PYTHONDONTWRITE")):
             monkeypatch.delenv(name)
     config = tmp_path / "gitconfig"
     config.write_text("[user]\nname = Test\nemail = test@example.org\n[init]\ndefaultBranch = main\n")

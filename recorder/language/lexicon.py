@@ -142,7 +142,7 @@ class Lexicon:
         for form, ending, replacement in self._endings:
             if word.endswith(ending) and len(base := word.removesuffix(ending)) > 1:
                 yield form, base + replacement
-                if base[-1] == base[-2]:
+                if base[-1] == base[-2] and base[-1] not in "aeiou":
                     yield form, base[:-1]
 
 
