@@ -2,16 +2,12 @@
 
 import os
 import sys
-from collections.abc import Callable
-from typing import Annotated, Any
-
-import typer
-from typer.core import TyperGroup
+from importlib import import_module
 
 from recorder import __version__
-from recorder.cli import correcting, guarding, reading, recording, remembering
+from recorder.cli.signatures import Command, read_call
 from recorder.cli.terminal import prepare_streams, warn
-from recorder.errors import RecorderError
+from recorder.errors import RecorderError, UsageError
 
 HELP = """Usage: recorder COMMAND [OPTIONS]        recorder COMMAND --help explains one
 
@@ -36,59 +32,44 @@ Guard and wire in
 
 Options: --version, --install-completion, --show-completion, --help"""
 
-_COMMANDS: list[Callable[..., None]] = [
-    *(recording.record, recording.archive, recording.init),
-    *(correcting.add, correcting.start, correcting.done, correcting.edit),
-    *(correcting.review, correcting.confirm, correcting.drop, correcting.undo),
-    *(reading.list_, reading.search, reading.recap, reading.digest),
-    *(remembering.remember, remembering.prompt),
-    *(guarding.check, guarding.install, guarding.uninstall, guarding.hook, guarding.mcp),
-]
+_MODULES = {
+    "recording": "record, archive, init",
+    "correcting": "add, start, done, edit, review, confirm, drop, undo",
+    "reading": "list, search, recap, digest",
+    "remembering": "context set, context get, context list, context remove, remember, prompt",
+    "guarding": "check, install, uninstall, hook, mcp",
+}
+COMMANDS = {tuple(name.split()): module for module, names in _MODULES.items() for name in names.split(", ")}
 
 
-class _OneScreen(TyperGroup):
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        formatter.write(HELP)
+def command_named(name: tuple[str, ...]) -> Command:
+    functions = vars(import_module(f"recorder.cli.{COMMANDS[name]}"))
+    command: Command = functions.get(name[-1]) or functions[name[-1] + "_"]
+    return command
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"recorder {__version__}")
-        raise typer.Exit
+def _call(words: list[str]) -> None:
+    name = next((name for name in COMMANDS if name == tuple(words[: len(name)])), None)
+    # On Windows it is typer that expands wildcards.
+    wild = os.name == "nt" and any("*" in word for word in words)
+    if name and not wild and (values := read_call(command_named(name), words[len(name) :])) is not None:
+        return command_named(name)(**values)
+    from recorder.cli.typer_app import build
 
-
-def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, is_eager=True)] = False,
-) -> None:
-    """Project memory for people who work with coding agents."""
-
-
-def build(wanted: str = "") -> typer.Typer:
-    """Typer takes milliseconds to set up each command, so only the `wanted` one is, if that names one."""
-    named = {command.__name__.rstrip("_"): command for command in _COMMANDS}
-    app = typer.Typer(
-        cls=_OneScreen,
-        callback=_options,
-        no_args_is_help=True,
-        add_completion=wanted not in named,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    for name in [wanted] if wanted in named else named:
-        app.command(name)(named[name])
-    if wanted not in named:
-        app.add_typer(remembering.context, name="context")
-    return app
+    build({name: command_named(name) for name in COMMANDS}, HELP, f"recorder {__version__}")(prog_name="recorder")
+    return None
 
 
 def run() -> None:
     prepare_streams()
     try:
-        build("".join(sys.argv[1:2]))(prog_name="recorder")
+        _call(sys.argv[1:])
+        sys.stdout.flush()
+    except (KeyboardInterrupt, EOFError):
+        sys.exit(130)
     except RecorderError as error:
         warn(str(error), "error")
-        sys.exit(1)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -4,32 +4,26 @@ import sys
 from collections.abc import Callable
 from typing import Annotated
 
-import typer
-
 from recorder.cli.options import DryRun, File, Json, Owner, Priority, State, kind_from, open_store
 from recorder.cli.reports import report, show_items
+from recorder.cli.signatures import Argument, Option
 from recorder.cli.terminal import show, warn
 from recorder.draft import Draft
-from recorder.errors import RecorderError
+from recorder.errors import RecorderError, UsageError
 from recorder.language import say
 from recorder.merger import direct
 from recorder.model import Kind
 from recorder.recall.items import Item
 
-
-def _field(name: str, metavar: str, text: str) -> object:
-    return typer.Option(f"--{name}", metavar=metavar, help=text)
-
-
-Id = Annotated[str, typer.Argument(metavar="ID", help="A task's ID.")]
-Ref = Annotated[str, typer.Argument(metavar="REF", help="A task's ID, or another ref from `recorder list`.")]
-Text = Annotated[str | None, _field("text", "TEXT", "New wording.")]
-Due = Annotated[str | None, _field("due", "DATE", "2026-03-06, Friday, 下周五…")]
-Context = Annotated[str | None, _field("context", "PATH", "A path or link.")]
-Reason = Annotated[str | None, _field("reason", "TEXT", "Why.")]
-Mitigation = Annotated[str | None, _field("mitigation", "TEXT", "What limits a risk.")]
-Confidence = Annotated[str | None, _field("confidence", "LEVEL", "For an assumption: High, Med or Low.")]
-Evidence = Annotated[str | None, _field("evidence", "TEXT", "A commit, PR, path or link.")]
+Id = Annotated[str, Argument("A task's ID.", "ID")]
+Ref = Annotated[str, Argument("A task's ID, or another ref from `recorder list`.", "REF")]
+Text = Annotated[str | None, Option("--text", "New wording.", "TEXT")]
+Due = Annotated[str | None, Option("--due", "2026-03-06, Friday, 下周五…", "DATE")]
+Context = Annotated[str | None, Option("--context", "A path or link.", "PATH")]
+Reason = Annotated[str | None, Option("--reason", "Why.", "TEXT")]
+Mitigation = Annotated[str | None, Option("--mitigation", "What limits a risk.", "TEXT")]
+Confidence = Annotated[str | None, Option("--confidence", "For an assumption: High, Med or Low.", "LEVEL")]
+Evidence = Annotated[str | None, Option("--evidence", "A commit, PR, path or link.", "TEXT")]
 _KEYS = {"p": Kind.PINNED, "d": Kind.DECISION, "t": Kind.TODO, "r": Kind.RISK, "a": Kind.ASSUMPTION, "o": Kind.NOTE}
 
 
@@ -39,8 +33,8 @@ def _change(plan: Callable[[Draft], None], file: str | None, dry_run: bool, as_j
 
 
 def add(
-    kind: Annotated[str, typer.Argument(help="pinned, decision, todo, doing, done, risk, assumption or note.")],
-    text: Annotated[str, typer.Argument(help="The entry, word for word.")],
+    kind: Annotated[str, Argument("pinned, decision, todo, doing, done, risk, assumption or note.")],
+    text: Annotated[str, Argument("The entry, word for word.")],
     priority: Priority = None,
     owner: Owner = None,
     due: Due = None,
@@ -74,7 +68,7 @@ def done(ref: Id, evidence: Evidence = None, file: File = None, dry_run: DryRun 
 def edit(
     ref: Ref,
     text: Text = None,
-    state: Annotated[State | None, typer.Option(case_sensitive=False, help="Move or reopen a task.")] = None,
+    state: Annotated[State | None, Option("--state", "Move or reopen a task.")] = None,
     priority: Priority = None,
     owner: Owner = None,
     due: Due = None,
@@ -92,13 +86,13 @@ def edit(
         zip(direct.FIELDS, (priority, owner, due, context, reason, mitigation, confidence, evidence), strict=True)
     )
     if all(value is None for value in (text, state, *values.values())):
-        raise typer.BadParameter('say what to change, as in --text "…", --state open or --owner "".')
+        raise UsageError('Say what to change, as in --text "…", --state open or --owner "".')
     _change(lambda draft: direct.edit(draft, ref, text, state.kind if state else None, values), file, dry_run, as_json)
 
 
 def confirm(
     ref: Ref,
-    kind: Annotated[str | None, _field("as", "KIND", "What it becomes, if not what its Kind field says.")] = None,
+    kind: Annotated[str | None, Option("--as", "What it becomes, if not what its Kind field says.", "KIND")] = None,
     text: Text = None,
     file: File = None,
     dry_run: DryRun = False,
@@ -143,12 +137,14 @@ def review(file: File = None, dry_run: DryRun = False, as_json: Json = False) ->
 
 
 def _answer(doubt: Item, language: str) -> str:
+    from typer import getchar
+
     kind = doubt.fields.get("kind")
     is_pair = kind == direct.CLOSE_CALL
     prompt = say(language, "ask_merge" if is_pair else "ask_kind" if kind else "ask_bare", kind=kind)
     print(prompt + ("" if is_pair else "\n" + say(language, "other_kinds")), end="\n> ", flush=True)
     while True:
-        key = (typer.getchar() if sys.stdin.isatty() else sys.stdin.read(1) or "q").lower()
+        key = (getchar() if sys.stdin.isatty() else sys.stdin.read(1) or "q").lower()
         if key in ("n", "s", "q", *("y" if kind else ""), *({} if is_pair else _KEYS)):
             print(key)
             return key

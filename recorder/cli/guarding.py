@@ -4,12 +4,11 @@ import os
 from enum import StrEnum
 from typing import Annotated
 
-import typer
-
 from recorder.cli.options import DryRun, File, Json, open_store
 from recorder.cli.reports import as_data, finding_data, report, show_findings
+from recorder.cli.signatures import Argument, Option
 from recorder.cli.terminal import show, show_json
-from recorder.errors import RecorderError
+from recorder.errors import RecorderError, UsageError
 
 
 class Target(StrEnum):
@@ -18,13 +17,13 @@ class Target(StrEnum):
     CODEX = "codex"
 
 
-Wired = Annotated[Target, typer.Argument(help="What to wire recorder into.", show_default=False)]
+Wired = Annotated[Target, Argument("What to wire recorder into.")]
 
 
 def check(
-    staged: Annotated[bool, typer.Option("--staged", help="Check what is staged, not the working copy.")] = False,
-    against: Annotated[str | None, typer.Option(metavar="REV", help="Compare with this revision, not HEAD.")] = None,
-    fix: Annotated[bool, typer.Option("--fix", help="Make the safe repairs.")] = False,
+    staged: Annotated[bool, Option("--staged", "Check what is staged, not the working copy.")] = False,
+    against: Annotated[str | None, Option("--against", "Compare with this revision, not HEAD.", "REV")] = None,
+    fix: Annotated[bool, Option("--fix", "Make the safe repairs.")] = False,
     file: File = None,
     dry_run: DryRun = False,
     as_json: Json = False,
@@ -33,7 +32,7 @@ def check(
     from recorder.operations import checking
 
     if fix and staged:
-        raise typer.BadParameter("it repairs the working copy, so leave out --staged.", param_hint="--fix")
+        raise UsageError("--fix: it repairs the working copy, so leave out --staged.")
     store = open_store(file)
     location = store.location
     findings = checking.check_record(location, staged, against)
@@ -50,7 +49,7 @@ def check(
         show_findings(findings, location)
         advice = " `recorder check --fix` makes the safe repairs." if errors and not fix else ""
         show(f"Errors: {errors}. Warnings: {len(findings) - errors}.{advice}" if findings else "No problems found.")
-    raise typer.Exit(1 if errors else 0)
+    raise SystemExit(1 if errors else 0)
 
 
 def install(target: Wired, file: File = None) -> None:
@@ -71,11 +70,11 @@ def uninstall(target: Wired, file: File = None) -> None:
     show("\n  ".join([f"Uninstalled for {target}:", *lines]) if lines else f"Nothing was installed for {target}.")
 
 
-def hook(event: Annotated[str, typer.Argument(help="pre-commit, merge, session-start or stop.")]) -> None:
+def hook(event: Annotated[str, Argument("pre-commit, merge, session-start or stop.")]) -> None:
     """What git and agents call."""
     from recorder.hooks import run
 
-    raise typer.Exit(run([event]))
+    raise SystemExit(run([event]))
 
 
 def mcp(file: File = None) -> None:

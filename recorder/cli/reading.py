@@ -2,8 +2,6 @@
 
 from typing import Annotated
 
-import typer
-
 from recorder.cli.options import (
     Endpoint,
     File,
@@ -18,18 +16,20 @@ from recorder.cli.options import (
     open_store,
 )
 from recorder.cli.reports import show_items
+from recorder.cli.signatures import Argument, Option
 from recorder.cli.terminal import show, show_json, show_table, warn
+from recorder.errors import UsageError
 from recorder.language import say
 from recorder.model import OPEN, TASKS, Kind
 
 
 def list_(
-    kind: Annotated[str | None, typer.Argument(help="One kind, or tasks for all open tasks.")] = None,
+    kind: Annotated[str | None, Argument("One kind, or tasks for all open tasks.")] = None,
     priority: Priority = None,
     owner: Owner = None,
-    state: Annotated[State | None, typer.Option(case_sensitive=False, help="Only tasks in this state.")] = None,
-    overdue: Annotated[bool, typer.Option("--overdue", help="Only open tasks past their due date.")] = False,
-    stale: Annotated[bool, typer.Option("--stale", help="Only what has been waiting for long.")] = False,
+    state: Annotated[State | None, Option("--state", "Only tasks in this state.")] = None,
+    overdue: Annotated[bool, Option("--overdue", "Only open tasks past their due date.")] = False,
+    stale: Annotated[bool, Option("--stale", "Only what has been waiting for long.")] = False,
     file: File = None,
     as_json: Json = False,
 ) -> None:
@@ -37,7 +37,7 @@ def list_(
     kinds = tuple(Kind) if not kind else (TASKS if state else OPEN) if kind == "tasks" else (kind_from(kind),)
     level = "P" + priority.upper().removeprefix("P") if priority else None
     if level and not level[1:].isdecimal():
-        raise typer.BadParameter("write it like P0, P1 or P2.", param_hint="--priority")
+        raise UsageError("--priority: write it like P0, P1 or P2.")
     record = open_store(file).read()
     items = [
         item for item in record.select(kinds, level, owner, overdue, stale) if not state or item.kind == state.kind
@@ -46,8 +46,8 @@ def list_(
 
 
 def recap(
-    budget: Annotated[int | None, typer.Option(min=1, metavar="TOKENS", help="How long it may be.")] = None,
-    about: Annotated[str | None, typer.Option(metavar="TEXT", help="Rank by this topic.")] = None,
+    budget: Annotated[int | None, Option("--budget", "How long it may be.", "TOKENS", min=1)] = None,
+    about: Annotated[str | None, Option("--about", "Rank by this topic.", "TEXT")] = None,
     owner: Owner = None,
     file: File = None,
     as_json: Json = False,
@@ -65,8 +65,8 @@ def recap(
 
 
 def search(
-    query: Annotated[list[str], typer.Argument(metavar="QUERY", help="Words, a Chinese phrase, or #ID.")],
-    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many matches to show.")] = 20,
+    query: Annotated[list[str], Argument("Words, a Chinese phrase, or #ID.", "QUERY")],
+    limit: Annotated[int, Option("--limit", "How many matches to show.", "N", min=1)] = 20,
     file: File = None,
     as_json: Json = False,
 ) -> None:
@@ -79,7 +79,7 @@ def search(
 
 
 def digest(
-    since: Annotated[str | None, typer.Option(metavar="DATE", help="Start at this day.")] = None,
+    since: Annotated[str | None, Option("--since", "Start at this day.", "DATE")] = None,
     model: ModelName = None,
     endpoint: Endpoint = None,
     prompt: Prompt = None,

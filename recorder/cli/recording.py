@@ -2,8 +2,6 @@
 
 from typing import Annotated
 
-import typer
-
 from recorder import archiver
 from recorder.cli.options import (
     Deltas,
@@ -22,19 +20,19 @@ from recorder.cli.options import (
     open_store,
 )
 from recorder.cli.reports import explain, report
+from recorder.cli.signatures import Option
+from recorder.errors import UsageError
 
 
 def record(
     deltas: Deltas = None,
     speaker: SaidBy = None,
-    date: Annotated[str | None, typer.Option("--date", metavar="DATE", help="The date of the new entries.")] = None,
+    date: Annotated[str | None, Option("--date", "The date of the new entries.", "DATE")] = None,
     format: Format = None,
     encoding: Encoding = None,
-    revisions: Annotated[str | None, typer.Option("--git", metavar="RANGE", help="Read commit messages.")] = None,
-    then_archive: Annotated[
-        bool, typer.Option("--archive", help="Archive afterwards, even below the threshold.")
-    ] = False,
-    explained: Annotated[bool, typer.Option("--explain", help="Show each statement with its kind and cues.")] = False,
+    revisions: Annotated[str | None, Option("--git", "Read commit messages.", "RANGE")] = None,
+    then_archive: Annotated[bool, Option("--archive", "Archive afterwards, even below the threshold.")] = False,
+    explained: Annotated[bool, Option("--explain", "Show each statement with its kind and cues.")] = False,
     model: ModelName = None,
     endpoint: Endpoint = None,
     prompt: Prompt = None,
@@ -50,7 +48,7 @@ def record(
 
     day, store = day_from(date, "--date"), open_store(file)
     if revisions and deltas:
-        raise typer.BadParameter("give either files or a range of commits.", param_hint="--git")
+        raise UsageError("--git: give either files or a range of commits.")
     if revisions:
         result = record_commits(store, revisions, then_archive, dry_run)
     else:
@@ -63,8 +61,8 @@ def record(
 
 
 def archive(
-    keep: Annotated[int | None, typer.Option(min=0, metavar="N", help="How many Notes and how many Done stay.")] = None,
-    if_needed: Annotated[bool, typer.Option("--if-needed", help="Only if past the threshold.")] = False,
+    keep: Annotated[int | None, Option("--keep", "How many Notes and how many Done stay.", "N", min=0)] = None,
+    if_needed: Annotated[bool, Option("--if-needed", "Only if past the threshold.")] = False,
     print_files: Print = False,
     file: File = None,
     dry_run: DryRun = False,

@@ -5,8 +5,6 @@ from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated
 
-import typer
-
 from recorder.cli.options import (
     Deltas,
     DryRun,
@@ -22,17 +20,17 @@ from recorder.cli.options import (
     open_store,
 )
 from recorder.cli.reports import report
+from recorder.cli.signatures import Argument, Option
 from recorder.cli.terminal import show, show_json, show_table
 from recorder.draft import Draft
+from recorder.errors import UsageError
 from recorder.language import say
 from recorder.memory.files import check_names
 from recorder.text.cleaning import one_line, printable
 from recorder.text.secrets import mask, mask_value
 
-context = typer.Typer(help="Keep values under a key, in .memory/.", no_args_is_help=True, rich_markup_mode=None)
-
-Group = Annotated[str, typer.Argument(metavar="CLASS", help="A plain name, such as project.")]
-Key = Annotated[str, typer.Argument(metavar="ID", help="The value's key.")]
+Group = Annotated[str, Argument("A plain name, such as project.", "CLASS")]
+Key = Annotated[str, Argument("The value's key.", "ID")]
 
 
 class Strategy(StrEnum):
@@ -41,11 +39,10 @@ class Strategy(StrEnum):
     SUMMARY = "summary"
 
 
-@context.command("set")
 def set_(
     group: Group,
     key: Key,
-    value: Annotated[str, typer.Argument(help="The value; - reads a pipe.")],
+    value: Annotated[str, Argument("The value; - reads a pipe.")],
     file: File = None,
     dry_run: DryRun = False,
     as_json: Json = False,
@@ -64,7 +61,6 @@ def set_(
     report(store.change(plan, dry_run, text), store.location, dry_run, as_json, done="updated_memory")
 
 
-@context.command()
 def get(group: Group, key: Key, file: File = None, as_json: Json = False) -> None:
     """Print a value."""
     value = open_store(file).memory().get(group, key)
@@ -74,9 +70,8 @@ def get(group: Group, key: Key, file: File = None, as_json: Json = False) -> Non
         show(value)
 
 
-@context.command("list")
 def list_(
-    group: Annotated[str | None, typer.Argument(metavar="[CLASS]", help="Only this class.")] = None,
+    group: Annotated[str | None, Argument("Only this class.", "[CLASS]")] = None,
     file: File = None,
     as_json: Json = False,
 ) -> None:
@@ -93,7 +88,6 @@ def list_(
         show(say(record.progress.language, "nothing_listed"))
 
 
-@context.command()
 def remove(group: Group, key: Key, file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
     """Remove a value."""
     store = open_store(file)
@@ -103,7 +97,7 @@ def remove(group: Group, key: Key, file: File = None, dry_run: DryRun = False, a
 
 def remember(
     deltas: Deltas = None,
-    strategy: Annotated[Strategy, typer.Option(help="Whose facts to keep.")] = Strategy.USER,
+    strategy: Annotated[Strategy, Option("--strategy", "Whose facts to keep.")] = Strategy.USER,
     format: Format = None,
     speaker: SaidBy = None,
     encoding: Encoding = None,
@@ -127,10 +121,10 @@ def remember(
     report(result, store.location, dry_run, as_json, "updated_memory", idle, data={"facts": facts, "memory": memory})
 
 
-def prompt(name: Annotated[str, typer.Argument(help="sort, user, assistant, summary, update or digest.")]) -> None:
+def prompt(name: Annotated[str, Argument("sort, user, assistant, summary, update or digest.")]) -> None:
     """Print a built-in prompt, to start your own from."""
     from recorder.llm.access import PROMPTS, built_in_prompt
 
     if name not in PROMPTS:
-        raise typer.BadParameter(f"choose one of {', '.join(PROMPTS)}.")
+        raise UsageError(f"Choose one of {', '.join(PROMPTS)}.")
     show(built_in_prompt(name).rstrip())

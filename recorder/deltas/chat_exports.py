@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from recorder.deltas.records import day_of, speech
 from recorder.document.markdown import FENCE
 from recorder.model import ASSISTANT, USER, Turn
+from recorder.text.regex import regex
 
-SPECSTORY_TURN = re.compile(r"^_\*\*(User|Agent|Assistant)( - sidechain)?(?: \((.*)\))?\*\*_[ \t]*$", re.MULTILINE)
-CURSOR_TURN = re.compile(r"^\*\*(User|Cursor)\*\*[ \t]*$", re.MULTILINE)
-_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::\d\d)?(?:Z| ?[+-]\d\d:?\d\d)?")
-_TOOL_CALL = re.compile(r"[A-Za-z][\w:. -]{0,60}(?:\(|\s\(MCP\))(?<! \()|.*\(ctrl\+\w to expand\)$|Update Todos$")
+SPECSTORY_TURN = regex(r"^_\*\*(User|Agent|Assistant)( - sidechain)?(?: \((.*)\))?\*\*_[ \t]*$", re.MULTILINE)
+CURSOR_TURN = regex(r"^\*\*(User|Cursor)\*\*[ \t]*$", re.MULTILINE)
+_TIME = regex(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::\d\d)?(?:Z| ?[+-]\d\d:?\d\d)?")
+_TOOL_CALL = regex(r"[A-Za-z][\w:. -]{0,60}(?:\(|\s\(MCP\))(?<! \()|.*\(ctrl\+\w to expand\)$|Update Todos$")
 
 
 def _between_headers(text: str, header: re.Pattern[str]) -> Iterator[tuple[re.Match[str], str, int]]:

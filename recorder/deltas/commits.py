@@ -5,11 +5,12 @@ import re
 from dataclasses import dataclass
 
 from recorder.text.cleaning import clean, one_line, shorten
+from recorder.text.regex import regex
 from recorder.text.secrets import mask
 
 LOG_FORMAT = "--format=%x01%h%x02%as%x02%s%x02"
-_CONVENTIONAL = re.compile(r"([a-z]{2,10})(?:\(([^)]{1,40})\))?!?[:：] ?(.+)")
-_UNFINISHED = re.compile(r"(?:fixup|squash|amend)! |\[?wip\b|[a-z]+(?:\(.*\))?: wip\b|.*[\[(]wip[\])]", re.IGNORECASE)
+_CONVENTIONAL = regex(r"([a-z]{2,10})(?:\(([^)]{1,40})\))?!?[:：] ?(.+)")
+_UNFINISHED = regex(r"(?:fixup|squash|amend)! |\[?wip\b|[a-z]+(?:\(.*\))?: wip\b|.*[\[(]wip[\])]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import re
 from recorder.errors import RecorderError
 from recorder.language import fold, lists
 from recorder.text.cleaning import CHINESE
+from recorder.text.regex import regex
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -15,7 +16,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _LEGACY = ("gb18030", "cp950", "cp1252", "utf-16-le", "utf-16-be")
-_CONTROL = re.compile("[\x00-\x06\x0e-\x19\x1c-\x1f]")
+_CONTROL = regex("[\x00-\x06\x0e-\x19\x1c-\x1f]")
 _SAMPLE = 20_000
 
 

@@ -1,16 +1,15 @@
 """Plain dialogue, where a line that starts "User:" or "助手：" opens a turn."""
 
-import re
-
 from recorder.document.markdown import opaque_spans
 from recorder.errors import RecorderError
 from recorder.language import fold, meanings
 from recorder.model import ASSISTANT, USER, Turn
 from recorder.text.cleaning import printable
+from recorder.text.regex import regex
 
 LARGEST_DELTA = 2_000_000
 
-_SPEAKER = re.compile(
+_SPEAKER = regex(
     r"(?:\[[\d:/ -]{4,20}\] ?)?(?:#{1,4} (?P<heading>\w{1,12})[^\w\n]{0,4}$"
     r"|(?:\*\*)?(?P<name>\w{1,12})(?:\*\*)? ?[:：](?:\*\*)? ?)"
 )

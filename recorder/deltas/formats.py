@@ -14,6 +14,7 @@ from recorder.deltas.records import Json, inner, json_lines
 from recorder.errors import RecorderError
 from recorder.model import Turn
 from recorder.text.cleaning import printable
+from recorder.text.regex import regex
 
 JSON_READERS: dict[str, Callable[[agent_logs.Records], Iterator[Turn]]] = {
     "claude": agent_logs.read_claude,
@@ -33,7 +34,7 @@ FORMATS = ("text", *JSON_READERS, *TEXT_READERS)
 # Only JSON Lines can be streamed. Other transcripts are read whole.
 _LARGEST_WHOLE_FILE = 30_000_000
 _HEAD = 65_536
-_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*["}]|\[\s*(?:[\[{"]|(?:-?[\d.]+\s*,|\]\s*\Z)))')
+_JSON_START = regex(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*["}]|\[\s*(?:[\[{"]|(?:-?[\d.]+\s*,|\]\s*\Z)))')
 _SIGNS = {
     "vtt": r"\A\s*WEBVTT",
     "specstory": chat_exports.SPECSTORY_TURN.pattern,

@@ -7,9 +7,10 @@ from itertools import groupby
 
 from recorder.model import Turn
 from recorder.text.cleaning import CHINESE
+from recorder.text.regex import regex
 
-_VOICE = re.compile(r"<v(?:\.[^ >]*)? ([^>]{1,80})>")
-_NAME = re.compile(r"((?:[^\W\d][\w.'’-]*,? ?){1,4})[:：] ?")
+_VOICE = regex(r"<v(?:\.[^ >]*)? ([^>]{1,80})>")
+_NAME = regex(r"((?:[^\W\d][\w.'’-]*,? ?){1,4})[:：] ?")
 
 
 def read_vtt(text: str) -> Iterator[Turn]:

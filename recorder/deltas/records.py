@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from recorder.model import Turn
+from recorder.text.regex import regex
 
 Json = dict[str, Any]
 
@@ -14,8 +15,8 @@ _MACHINE_TAGS = (
     "system-reminder|command-name|command-message|local-command-[a-z]+|bash-(?:input|stdout|stderr)|task-notification"
     "|session-start-hook|ide_opened_file|ide_selection|think|thinking|tool-use|details"
 )
-_MACHINE_TEXT = re.compile(rf"<({_MACHINE_TAGS})\b[^>]{{0,500}}>.*?(?:</\1>|\Z)|</?command-args>", re.DOTALL)
-_OWN_COMMAND = re.compile(r"<command-name>/(?:record|archive|recap)</command-name>")
+_MACHINE_TEXT = regex(rf"<({_MACHINE_TAGS})\b[^>]{{0,500}}>.*?(?:</\1>|\Z)|</?command-args>", re.DOTALL)
+_OWN_COMMAND = regex(r"<command-name>/(?:record|archive|recap)</command-name>")
 
 
 def json_lines(lines: Iterable[bytes]) -> Iterator[tuple[int, Json]]:

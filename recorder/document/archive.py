@@ -15,15 +15,16 @@ from recorder.document.progress import BOM, STAMP, newline_of
 from recorder.document.reading import iso_date, kind_named, read_entry
 from recorder.language import data
 from recorder.text.cleaning import split_lines
+from recorder.text.regex import regex
 
 # An ID among the marks, date and tags that open a line. A bare "#7" counts only on a line that is not indented.
-_ID = re.compile(
+_ID = regex(
     r"\n(?:- \d{4}-\d\d-\d\d: \[#(?=\d)"
     r"|[-*+|#\d \t.):/：年月日]{1,40}+(?<!#)(?:\[[^\]\n]{1,24}\][ :*]{0,4}){0,4}?(?:\[#|\[?#?(?:T|TODO|TASK|ID)-?)"
     r"|(?![ \t])[-*+|\d \t.):/：年月日]{1,40}+(?:\[[^\]\n#]{1,24}\][ :*]{0,4}){0,4}#|#{3,6} #)(\d{1,9})"
 )
-_HEADING = re.compile(r"\n## [^\r\n]*")
-_RETIRED = re.compile(r"\s*- (Dropped|Edited|Confirmed|Merged) ?[(（]")
+_HEADING = regex(r"\n## [^\r\n]*")
+_RETIRED = regex(r"\s*- (Dropped|Edited|Confirmed|Merged) ?[(（]")
 _LOWER = bytes.maketrans(bytes(range(65, 91)), bytes(range(97, 123)))
 _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum() and code != 10)
 _WITHOUT_TASKS = ("notes", "pinned", "decisions", "risks")

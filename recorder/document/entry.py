@@ -4,10 +4,12 @@ import re
 import zlib
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import lru_cache
 
 from recorder.document.markdown import unescape
 from recorder.language import wording
 from recorder.model import TASKS, Kind
+from recorder.text.regex import regex
 
 SECTIONS = ("pinned", "decisions", "todo", "doing", "done", "risks", "notes", "index")
 TASK_SECTIONS = ("todo", "doing", "done")
@@ -25,8 +27,8 @@ SECTION_OF = {
 KIND_NAMES = {kind: kind.title().replace("_", "-") for kind in Kind} | {Kind.TODO: "TODO"}
 DEFAULT_PRIORITY = "P1"
 
-_NUMBERED = re.compile(r"(?:T|TODO|TASK|ID)?[-_]?(\d{1,9})[a-z]?", re.IGNORECASE)
-_SUB_BULLET = re.compile(r"^\s*(?:[-*+]\s+)?")
+_NUMBERED = regex(r"(?:T|TODO|TASK|ID)?[-_]?(\d{1,9})[a-z]?", re.IGNORECASE)
+_SUB_BULLET = regex(r"^\s*(?:[-*+]\s+)?")
 
 
 class Form(Enum):
@@ -76,6 +78,7 @@ class Entry:
         return tuple(line.rstrip() for line in self.lines if line.strip())
 
 
+@lru_cache(maxsize=16384)
 def number_of(label: str) -> int | None:
     match = _NUMBERED.fullmatch(label)
     return int(match[1]) if match else None

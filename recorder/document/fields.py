@@ -5,11 +5,12 @@ from collections.abc import Mapping
 
 from recorder.document.markdown import escape, unescape
 from recorder.language import data, fold, meanings
+from recorder.text.regex import regex
 
 ORDER = ("owner", "context", "due", "reason", "mitigation", "confidence", "evidence", "kind", "added")
 
-_OPENING = re.compile(r"[(（]([^\W\d]{2,12})[:：]")
-_KEY = re.compile(r"(?:^|[,，;；] ?)([^\W\d]{2,12})[:：] ?")
+_OPENING = regex(r"[(（]([^\W\d]{2,12})[:：]")
+_KEY = regex(r"(?:^|[,，;；] ?)([^\W\d]{2,12})[:：] ?")
 
 
 def field_named(name: str) -> str | None:

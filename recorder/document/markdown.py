@@ -3,16 +3,18 @@
 import re
 from collections.abc import Callable, Sequence
 
-HEADING = re.compile(r"[ \t]*(#{1,6})[ \t]+(\S.*)")
-BULLET = re.compile(r"([ \t]*)([-*+]|\d{1,4}[.)])[ \t]+")
-TABLE_RULE = re.compile(r"\s*+\|?\s*+:?-++:?\s*+(?:\|\s*+:?-++:?\s*+)*+\|?\s*+$")
-RULE = re.compile(r"\s*+(?:-{3,}|\*{3,}|_{3,})\s*$")
-FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,})")
+from recorder.text.regex import regex
 
-_CODE_SPAN = re.compile(r"(?<![`\\])(`[^`]+`)(?!`)")
-_ACTIVE = re.compile(r"\\(?=[\\<!#\[>`~+*-])|(?<=<)!(?=--)|<(?=[A-Za-z/?])(?!https?://)|(?<=\[)#(?=\w)|!(?=\[)")
-_ACTIVE_FIRST = re.compile(r"\[(?![^\]]*\]\()|>|#+(?: |$)|[-+*](?: |$)|```|~~~")
-_ESCAPED = re.compile(r"\\([\\<!#\[>`~+*-])")
+HEADING = regex(r"[ \t]*(#{1,6})[ \t]+(\S.*)")
+BULLET = regex(r"([ \t]*)([-*+]|\d{1,4}[.)])[ \t]+")
+TABLE_RULE = regex(r"\s*+\|?\s*+:?-++:?\s*+(?:\|\s*+:?-++:?\s*+)*+\|?\s*+$")
+RULE = regex(r"\s*+(?:-{3,}|\*{3,}|_{3,})\s*$")
+FENCE = regex(r"\s*+(`{3,}+(?!.*`)|~{3,})")
+
+_CODE_SPAN = regex(r"(?<![`\\])(`[^`]+`)(?!`)")
+_ACTIVE = regex(r"\\(?=[\\<!#\[>`~+*-])|(?<=<)!(?=--)|<(?=[A-Za-z/?])(?!https?://)|(?<=\[)#(?=\w)|!(?=\[)")
+_ACTIVE_FIRST = regex(r"\[(?![^\]]*\]\()|>|#+(?: |$)|[-+*](?: |$)|```|~~~")
+_ESCAPED = regex(r"\\([\\<!#\[>`~+*-])")
 
 
 def escape(text: str) -> str:

@@ -9,9 +9,10 @@ from recorder.document.entry import Entry, Form
 from recorder.document.markdown import BULLET, HEADING, RULE, TABLE_RULE, indent_of, opaque_spans
 from recorder.document.reading import BLOCK_FIELD, column_named, is_placeholder, iso_date, read_entry
 from recorder.language import fold, meanings
+from recorder.text.regex import regex
 
-_ENTRY_HEADING = re.compile(r"\[?(?:#\d|(?:T|TODO|TASK|ID)-[\w-]*\d|T\d\d)|\[P\d\]\s?\[")
-_DATE_AND_TIME = re.compile(r"[\d年月日]+|\([^)]*\)|（[^）]*）|[\W_]")
+_ENTRY_HEADING = regex(r"\[?(?:#\d|(?:T|TODO|TASK|ID)-[\w-]*\d|T\d\d)|\[P\d\]\s?\[")
+_DATE_AND_TIME = regex(r"[\d年月日]+|\([^)]*\)|（[^）]*）|[\W_]")
 
 
 @dataclass(eq=False)

@@ -14,14 +14,15 @@ from recorder.document.writing import Style, sub_line, write_entry
 from recorder.language import data, language_of
 from recorder.model import Kind
 from recorder.text.cleaning import CHINESE, split_lines
+from recorder.text.regex import regex
 
 BOM = "\ufeff"
-STAMP = re.compile(
+STAMP = regex(
     r"^[ \t>*_\ufeff-]*(?:Last[ -]updated|最[后後]更新(?:时间|時間)?|更新(?:时间|時間))[*_:： ]*"
     r"(?P<date>\d{4}-\d\d-\d\d)(?P<time>[ T]\d\d:\d\d(?P<seconds>:\d\d)?)?",
     re.IGNORECASE | re.MULTILINE,
 )
-COMMENT = re.compile(r"[ \t]*<!-- recorder: (last-id|merged|twins) ([0-9a-f ]+) -->\s*$")
+COMMENT = regex(r"[ \t]*<!-- recorder: (last-id|merged|twins) ([0-9a-f ]+) -->\s*$")
 
 
 def newline_of(text: str) -> str:

@@ -8,17 +8,23 @@ from recorder.document.fields import field_named, split_fields
 from recorder.document.markdown import BULLET, cells, unescape
 from recorder.language import fold, meanings
 from recorder.model import TASKS, Kind
+from recorder.text.regex import regex
 
-DATE = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?")
-BLOCK_FIELD = re.compile(r"\s*(?:[-*+] )?\*\*([^*:：]{1,20})(?:\*\*[:：]|[:：]\*\*)\s*(.*)")
+DATE = regex(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?")
+BLOCK_FIELD = regex(r"\s*(?:[-*+] )?\*\*([^*:：]{1,20})(?:\*\*[:：]|[:：]\*\*)\s*(.*)")
 
-_PREFIX = re.compile(
+_PREFIX = regex(
     r"(?:\*\*)?(?:\[(?P<box>[ xX✓~/-])\](?=\s)"
     rf"|\[?(?P<date>{DATE.pattern})(?:[ T]\d\d?:\d\d(?::\d\d)?)?\]?"
     r"|\[(?P<tag>[^\[\]]{1,24})\](?!\()"
     r"|(?P<label>#\d+[a-z]?|(?:T|TODO|TASK|ID)-?\d+)(?=[\s:：*])"
     r"|(?P<word>[^\W\d][\w-]{1,20})(?:\*\*)?(?=[:：]| \|))"
     r"(?:\*\*)?\s*(?:[:：|](?:\*\*(?=\s))?|[–—-](?=\s))?\s*"
+)
+# A shortcut for the line that fills big files. It reads just as the general rules would.
+_USUAL_TASK = regex(
+    r"- \[(P\d)\]\[(OPEN|DOING)\]\[#(\d{1,9})\] ((?!(?:T|TODO|TASK|ID)-?\d)[^\W\d][^\\:：|(（\n]*[^\\:：|(（\s])"
+    r" ?[(（]Added[:：] ?(\d{4}-\d\d-\d\d)[)）]\s*$"
 )
 _SECTION_KIND = {
     "pinned": Kind.PINNED,
@@ -42,6 +48,10 @@ def read_entry(lines: list[str], section: str, form: Form = Form.BULLET, header:
     entry = Entry(_SECTION_KIND.get(section, Kind.NOTE), "", lines=lines, section=section, form=form, header=header)
     if form is Form.ROW:
         _read_row(entry)
+    elif form is Form.BULLET and section in ("todo", "doing") and (usual := _USUAL_TASK.match(lines[0])):
+        entry.priority, state, entry.label, entry.text, entry.date = usual.groups()
+        entry.kind, entry.fields = Kind.DOING if state == "DOING" else entry.kind, {"added": entry.date}
+        return entry
     else:
         bullet = BULLET.match(lines[0])
         _read_head(entry, (lines[0][bullet.end() :] if bullet else lines[0].lstrip(" \t#")).strip())

@@ -13,10 +13,11 @@ from typing import Any
 from recorder.errors import RecorderError
 from recorder.storage.files import Edit, read_text, save
 from recorder.storage.locate import Location
+from recorder.text.regex import regex
 
 _SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}
 _EVENTS = {"SessionStart": "session-start", "Stop": "stop"}
-_OUR_COMMAND = re.compile(r"recorder(?:\.exe)?'? hook (?:session-start|stop)(?: \|\| true)?$")
+_OUR_COMMAND = regex(r"recorder(?:\.exe)?'? hook (?:session-start|stop)(?: \|\| true)?$")
 _MARK = "<!-- Written by `recorder install claude`; remove this line to make the file your own. -->"
 _COMMANDS = {
     "record": (

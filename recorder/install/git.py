@@ -8,6 +8,7 @@ from pathlib import Path
 
 from recorder.storage.git import Git, repository
 from recorder.storage.locate import Location
+from recorder.text.regex import regex
 
 # No path of this machine goes into the hook, which may be shared. If recorder is gone, the commit goes through.
 _HOOK = """recorder_python=$(git config --get recorder.python || true)
@@ -18,8 +19,8 @@ fi
 """
 _CHAIN = """if [ -x "$0.before-recorder" ]; then exec "$0.before-recorder" "$@"; fi\n"""
 _SHEBANG = "#!/bin/sh\n"
-_SHELL = re.compile(rb"#![^\n]*\b(?:ba|da|z|k)?sh\b[^\n]*\n")
-_BLOCK = re.compile(rb"# >>> recorder( \(new file\))?\r?\n.*?# <<< recorder\r?\n", re.DOTALL)
+_SHELL = regex(rb"#![^\n]*\b(?:ba|da|z|k)?sh\b[^\n]*\n")
+_BLOCK = regex(rb"# >>> recorder( \(new file\))?\r?\n.*?# <<< recorder\r?\n", re.DOTALL)
 
 
 def install(location: Location) -> list[str]:

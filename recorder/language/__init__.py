@@ -6,10 +6,11 @@ from functools import cache, lru_cache
 from typing import Any
 
 from recorder.text.cleaning import CHINESE, NARROW
+from recorder.text.regex import regex
 
 LANGUAGES = ("en", "zh")
 
-_NEUTRAL = re.compile(r"[\s*_`\"'\\,;:!?()\[\]、「」『』【】《》…]+|\.(?!\d)")
+_NEUTRAL = regex(r"[\s*_`\"'\\,;:!?()\[\]、「」『』【】《》…]+|\.(?!\d)")
 
 
 @cache

@@ -6,8 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from recorder.language import fold, lists
+from recorder.text.regex import regex
 
-_PIECE = re.compile(
+_PIECE = regex(
     r"(?P<code>`[^`\n]{1,300}`)"
     r"|(?P<link>https?://[!#-'*-;=?-~]*[\w/=#-])"
     r"""|(?P<quote>"[^"\n]{1,200}"|「[^」\n]{1,200}」|『[^』\n]{1,200}』|《[^》\n]{1,80}》|(?<![a-z0-9])'[^'\n]{2,80}'(?![a-z]))"""
@@ -48,9 +49,11 @@ class Lexicon:
         self._endings = [(name, *rule.split(">")) for name, rules in lists("endings").items() for rule in rules]
         for name, words in lists("words").items():
             for word in words:
-                self._learn(word).add("@" + name)
+                self._classes.setdefault(word, set()).add("@" + name)
         for table in ("cues", "headings", "compare", "facts"):
-            for word in _literals(table):
+            self._classes |= {word: set() for word in _literals(table) if word not in self._classes}
+        for word in self._classes:
+            if " " in word or not word.isascii():
                 self._learn(word)
         for kind, phrase in added:
             self._learn(" ".join(fold(phrase).split())).add("@own_" + kind)
@@ -154,6 +157,8 @@ def _literals(table: str) -> Iterator[str]:
     return (word.replace("_", " ") for word in set(re.findall(r"(?<![@\w])[^\W_][\w'-]*", text)))
 
 
-@cache
 def lexicon(added: tuple[tuple[str, str], ...] = (), removed: tuple[str, ...] = ()) -> Lexicon:
-    return Lexicon(added, removed)
+    return _shared(added, removed)
+
+
+_shared = cache(Lexicon)

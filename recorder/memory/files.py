@@ -6,14 +6,15 @@ from collections.abc import Callable
 from recorder.document.progress import newline_of
 from recorder.errors import RecorderError
 from recorder.model import Change
+from recorder.text.regex import regex
 
 SUFFIX = ".context.md"
 PERSONAL = "user"
 
-_CLASS = re.compile(r"(?!(?i:con|prn|aux|nul|com\d|lpt\d)$)\w[\w-]{0,63}")
-_KEY = re.compile(r"[^\s#<](?:[^\n<]{0,118}[^\s<])?")
-_HEADING = re.compile(r"^## +(\S.*?)[ \t]*\r?$\n?", re.MULTILINE)
-_LAST_ID = re.compile(r"<!-- recorder: last-id (\d{1,9}) -->")
+_CLASS = regex(r"(?!(?i:con|prn|aux|nul|com\d|lpt\d)$)\w[\w-]{0,63}")
+_KEY = regex(r"[^\s#<](?:[^\n<]{0,118}[^\s<])?")
+_HEADING = regex(r"^## +(\S.*?)[ \t]*\r?$\n?", re.MULTILINE)
+_LAST_ID = regex(r"<!-- recorder: last-id (\d{1,9}) -->")
 # A line of a value that would read as a heading, a conflict marker or our comment gets one more backslash.
 _ACTIVE = r"(?=\\*(?:## |<{7}|>{7}|<!-- recorder))"
 

@@ -7,14 +7,15 @@ from recorder.document.markdown import opaque_spans
 from recorder.errors import RecorderError
 from recorder.memory.files import check_names
 from recorder.model import Kind, Statement, Turn
+from recorder.text.regex import regex
 from recorder.text.secrets import mask_value
 
 # The Kind field of the note that asks whether a value is right.
 DOUBTED_VALUE = "Context"
 _SURE_ENOUGH = 0.7
 _LINE_BREAK = " ⏎ "
-_TAG = re.compile(r"`[^`\n]+`|<context(\s[^<>]{1,400})>((?:(?!<context\s).)*?)</context>", re.DOTALL)
-_ATTRIBUTE = re.compile(r"""(\w+)\s*=\s*(?:["“”]([^"“”]*)["“”]|'([^']*)')""")
+_TAG = regex(r"`[^`\n]+`|<context(\s[^<>]{1,400})>((?:(?!<context\s).)*?)</context>", re.DOTALL)
+_ATTRIBUTE = regex(r"""(\w+)\s*=\s*(?:["“”]([^"“”]*)["“”]|'([^']*)')""")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Merging two branches' versions of progress.md, entry by entry."""
 
-import re
 from dataclasses import replace
 
 from recorder.archiver.leftovers import renumbering_note
@@ -9,8 +8,9 @@ from recorder.document.progress import STAMP, Progress
 from recorder.language import wording
 from recorder.merger.sections import markers, merge_sections
 from recorder.model import TASKS, Kind
+from recorder.text.regex import regex
 
-_RENUMBERED = re.compile(r"#(\d+)\D.*#(\d+)$")
+_RENUMBERED = regex(r"#(\d+)\D.*#(\d+)$")
 
 
 class _Clash(Exception):

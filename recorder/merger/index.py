@@ -1,13 +1,13 @@
 """Finding the few entries worth comparing with a text, in time that does not grow with the record."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 
 from recorder.document.entry import Entry
 from recorder.language import fold
+from recorder.text.regex import regex
 
-_WORD = re.compile(r"([a-z][a-z0-9]{0,3})[a-z0-9]*|(\d+)|(?=([\u3400-\u9fff]{2}))")
+_WORD = regex(r"([a-z][a-z0-9]{0,3})[a-z0-9]*|(\d+)|(?=([\u3400-\u9fff]{2}))")
 _NEWEST_PER_KEY = 150
 
 

@@ -1,6 +1,5 @@
 """Whether two wordings are one task. No score alone decides: a swapped word vetoes a match."""
 
-import re
 from enum import IntEnum
 from functools import lru_cache
 from itertools import pairwise
@@ -8,11 +7,12 @@ from itertools import pairwise
 from recorder.language import wording
 from recorder.language.lexicon import lexicon
 from recorder.language.terms import Terms, has_number, listed, opposed, term_of, terms_of, weight
+from recorder.text.regex import regex
 
-_ASIDE = re.compile(r"[(（][^()（）]*[)）]")
-_DETAIL = re.compile(r" [-–—] |——")
-_STOP = re.compile(r"[：；。]|[:;.] ")
-_AREA = re.compile(r"([^:：`]{1,40})(?:：|: )(.+)")
+_ASIDE = regex(r"[(（][^()（）]*[)）]")
+_DETAIL = regex(r" [-–—] |——")
+_STOP = regex(r"[：；。]|[:;.] ")
+_AREA = regex(r"([^:：`]{1,40})(?:：|: )(.+)")
 _CLOSE_SHARE = 0.6
 _CLOSE_SPELLING = 72
 

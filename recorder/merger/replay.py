@@ -1,6 +1,5 @@
 """Recognising what the record already holds, so that a replay changes nothing."""
 
-import re
 from collections.abc import Iterator
 from hashlib import blake2b
 
@@ -8,8 +7,9 @@ from recorder.document.entry import Entry
 from recorder.draft import Draft
 from recorder.language import wording
 from recorder.model import OPEN, TASKS, Kind, Statement
+from recorder.text.regex import regex
 
-_MERGED = re.compile(r"<!-- recorder: merged ([0-9a-f ]+) -->")
+_MERGED = regex(r"<!-- recorder: merged ([0-9a-f ]+) -->")
 
 
 class Holdings:

@@ -10,6 +10,7 @@ from recorder.language import fold, lists, meanings
 from recorder.model import OPEN, Kind
 from recorder.parser.dates import find_due, read_date
 from recorder.text.cleaning import shorten
+from recorder.text.regex import regex
 
 # The fields that each kind may carry.
 ALLOWED = {
@@ -25,20 +26,20 @@ ALLOWED = {
 }
 LONGEST_VALUE = 200
 
-_NAMED = re.compile(r"(?:[,，;；.。(（]| [-–—]| )\s*([^\W\d]{2,12})\s?[:：]\s*")
-_PRIORITY = re.compile(r"(?<![\w/-])[\[(（【]?(P[0-3])[\])）】]?(?![\w/.-])[:：,，]?", re.ASCII)
+_NAMED = regex(r"(?:[,，;；.。(（]| [-–—]| )\s*([^\W\d]{2,12})\s?[:：]\s*")
+_PRIORITY = regex(r"(?<![\w/-])[\[(（【]?(P[0-3])[\])）】]?(?![\w/.-])[:：,，]?", re.ASCII)
 _LINK = r"https?://[!#-'*-;=?-~]{1,180}[\w/=#-]"
 _PATH = (
     r"(?<![\w/.:-])(?:(?:\.{0,2}/)?(?:[\w.-]{1,60}/){1,12}[\w-]{1,60}\.[a-z]\w{0,5}"
     r"|[\w-]{1,60}\.(?:py|tsx?|jsx|go|rs|java|kt|cpp|md|toml|ya?ml|json|sql|sh|vue|css|html))(?::\d+)?(?![\w/])"
 )
-_PLACE = re.compile(f"{_LINK}|{_PATH}", re.ASCII)
-_EVIDENCE = re.compile(
+_PLACE = regex(f"{_LINK}|{_PATH}", re.ASCII)
+_EVIDENCE = regex(
     rf"{_LINK}|(?i:\b(?:PR|MR|pull request|issue) ?[#!]?\d+|\bcommit:? `?[0-9a-f]{{6,40}}\b)"
     rf"|(?<![\w#./-])(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{{7,40}}(?![\w-])|{_PATH}",
     re.ASCII,
 )
-_MENTION = re.compile(
+_MENTION = regex(
     r"(?<![\w@/.`])@([A-Za-z][\w-]{1,30}|[\u3400-\u9fff]{2,3}(?![\u3400-\u9fff]))(?![\w/-]|\.\w)", re.ASCII
 )
 

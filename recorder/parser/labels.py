@@ -1,15 +1,14 @@
 """Labels and status marks at the edges of a line."""
 
-import re
-
 from recorder.document.reading import kind_named
 from recorder.model import Kind
+from recorder.text.regex import regex
 
-_LABEL = re.compile(
+_LABEL = regex(
     r"[*_]{0,2}([^\W\d_][\w -]{1,18}?)(?: ?[(（](@?[\w .-]{1,20})[)）])?[*_]{0,2} ?[:：](?:\*\*|__|[*_](?= ))? *"
 )
-_BOX = re.compile(r"\[([ xX✓~/-])\]\s+")
-_OWN_PREFIX = re.compile(r"(?:\[(P\d)\] ?\[(OPEN|DOING)\] ?|\d{4}-\d\d-\d\d: )(\[#\d+\] )?")
+_BOX = regex(r"\[([ xX✓~/-])\]\s+")
+_OWN_PREFIX = regex(r"(?:\[(P\d)\] ?\[(OPEN|DOING)\] ?|\d{4}-\d\d-\d\d: )(\[#\d+\] )?")
 _MARKS = {
     **dict.fromkeys("✅☑☒✔✓xX", Kind.DONE),
     **dict.fromkeys("⏳🚧🔄~/-", Kind.DOING),

@@ -9,16 +9,17 @@ from recorder.document.markdown import FENCE, HEADING, RULE, TABLE_RULE, cells, 
 from recorder.parser.labels import read_label
 from recorder.parser.machine import is_machine, is_prose, is_trace_line
 from recorder.text.cleaning import CHINESE
+from recorder.text.regex import regex
 
 _DEEPEST = 12
-_ITEM = re.compile(
+_ITEM = regex(
     r"(?:[-*+–—]|\d{1,3}[.)]|\(?[a-z]\))\s+|[•◦▪▫●○■□‣⁃·・➤►▸]\s*|\d{1,3}(?:[、）．]|[.)](?=[^\d\sa-z]))\s*"
     r"|[(（]\d{1,2}[)）]\s*|[一二三四五六七八九十]{1,2}、\s*|[①-⑳]\s*|-(?=[\u3400-\u9fff])"
     r"|(?=[✅☑☐☒✔✓⏳🚧🔄⬜]|\[[ xX]\] )"
 )
-_TIGHT_HEADING = re.compile(r"(#{2,6})([*\u3400-\u9fff].*)")
-_QUOTE = re.compile(r"\s*(?:> ?){1,5}(?!>)")
-_ENDED = re.compile(r"[.!?:;。！？：；～~][\"'”’)）*_]*$")
+_TIGHT_HEADING = regex(r"(#{2,6})([*\u3400-\u9fff].*)")
+_QUOTE = regex(r"\s*(?:> ?){1,5}(?!>)")
+_ENDED = regex(r"[.!?:;。！？：；～~][\"'”’)）*_]*$")
 
 
 class Shape(Enum):

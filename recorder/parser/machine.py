@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from recorder.text.cleaning import CHINESE, one_line, shorten
+from recorder.text.regex import regex
 
 _LOG_LINES_KEPT = 10
 
@@ -48,8 +49,8 @@ _CODE_START = _any_of(
     # Commands and paths.
     r"(?:git|npm|npx|pnpm|pip|docker|kubectl|cargo|sudo|cd|curl|pytest) (?:[a-z]+ )?(?:-|\S+$)|[A-Za-z]:[\\/]\S+$",
 )
-_SYMBOLS = re.compile(r"[{}=;<>\\|$_]")
-_CODE_END = re.compile(r"(?:[{(\[]|\);|\};?|=>|/>|\w>|[=(].*;|^[\w-]+: \S+;)$")
+_SYMBOLS = regex(r"[{}=;<>\\|$_]")
+_CODE_END = regex(r"(?:[{(\[]|\);|\};?|=>|/>|\w>|[=(].*;|^[\w-]+: \S+;)$")
 
 
 def is_machine(line: str) -> bool:

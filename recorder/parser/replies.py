@@ -9,8 +9,9 @@ from recorder.language.terms import terms_of
 from recorder.model import ASSISTANT, OPEN, USER, Kind, Statement, Turn
 from recorder.parser.clauses import Clause, read_sentences
 from recorder.parser.wording import plain, tidy, without_hedge
+from recorder.text.regex import regex
 
-_OPTION = re.compile(r"(?:option|plan|方案|选项) ?([a-d1-4一二三四])(?![a-z0-9])")
+_OPTION = regex(r"(?:option|plan|方案|选项) ?([a-d1-4一二三四])(?![a-z0-9])")
 
 
 def settle(

@@ -9,9 +9,10 @@ from recorder.model import ASSISTANT, Kind
 from recorder.parser.clauses import read_sentences
 from recorder.parser.verdict import Place
 from recorder.text.cleaning import CHINESE
+from recorder.text.regex import regex
 
-_NUMBERING = re.compile(r"^(?:[\d.]+|[一二三四五六七八九十]+、)\s*")
-_LEAD = re.compile(r"([^:：,，。`\"]{1,48}?)\s?(?:：|:(?!//|\d)|\s[-–—]\s)\s*(?=\S)")
+_NUMBERING = regex(r"^(?:[\d.]+|[一二三四五六七八九十]+、)\s*")
+_LEAD = regex(r"([^:：,，。`\"]{1,48}?)\s?(?:：|:(?!//|\d)|\s[-–—]\s)\s*(?=\S)")
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,19 @@
 """Tidying a statement's text, and keeping it within the length of an entry."""
 
-import re
 from itertools import accumulate
 
 from recorder.language.lexicon import Lexicon
 from recorder.language.patterns import patterns
 from recorder.model import LONGEST_TEXT, Kind
 from recorder.text.cleaning import one_line
+from recorder.text.regex import regex
 
-_DECORATION = re.compile(
+_DECORATION = regex(
     r"\[Image #\d+\]|</?(?:u|b|strong|em|mark)>|(?<![\w`*])__(?=\w+ )|(?<=\w)__(?= )"
     r"|^(?:[\U0001f300-\U0001faff⚠❗✨⭐]\ufe0f? ?)+"
 )
-_CODE_OR_BOLD = re.compile(r"(`[^`]*`)|(?<![/*])\*\*(?![/*])")
-_SENTENCE_END = re.compile(r"[.!?;] |[。！？；]")
+_CODE_OR_BOLD = regex(r"(`[^`]*`)|(?<![/*])\*\*(?![/*])")
+_SENTENCE_END = regex(r"[.!?;] |[。！？；]")
 
 
 def plain(text: str) -> str:

@@ -7,8 +7,9 @@ from math import log
 from recorder.errors import RecorderError
 from recorder.language import fold, lists
 from recorder.recall.items import Item, Record
+from recorder.text.regex import regex
 
-_TERM = re.compile(r"[\u3400-\u9fff]+|[^\W\u3400-\u9fff_]+")
+_TERM = regex(r"[\u3400-\u9fff]+|[^\W\u3400-\u9fff_]+")
 
 
 def search(record: Record, query: str) -> list[Item]:

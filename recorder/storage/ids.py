@@ -11,8 +11,9 @@ from recorder.storage import state
 from recorder.storage.git import Git
 from recorder.storage.journal import undone_id
 from recorder.storage.locate import Location
+from recorder.text.regex import regex
 
-_LAST_ID = re.compile(r"^[ \t]*<!-- recorder: last-id (\d{1,9}) -->", re.MULTILINE)
+_LAST_ID = regex(r"^[ \t]*<!-- recorder: last-id (\d{1,9}) -->", re.MULTILINE)
 
 
 def highest_elsewhere(location: Location, dry_run: bool = False) -> int:

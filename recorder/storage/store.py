@@ -6,13 +6,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from recorder.archiver.leftovers import settle_leftovers
 from recorder.document.archive import Archive
 from recorder.document.markdown import conflict_line
 from recorder.document.progress import Progress
 from recorder.draft import Draft
 from recorder.errors import RecorderError
-from recorder.guard.before_write import verify
 from recorder.guard.findings import duplicate_ids, malformed_lines
 from recorder.language import language_of
 from recorder.memory.files import SUFFIX, ContextFile, Memory
@@ -21,8 +19,6 @@ from recorder.recall.items import Item, Record
 from recorder.storage import clock
 from recorder.storage.files import ChangedMeanwhile, Edit, hidden_folder, read_text, save
 from recorder.storage.git import Git
-from recorder.storage.ids import highest_elsewhere
-from recorder.storage.journal import note_write
 from recorder.storage.locate import Location
 from recorder.storage.lock import locked
 
@@ -60,6 +56,8 @@ class Store:
         A new file takes the language of `sample`. With `adopt`, a foreign file may be extended.
         `prepare` mends the text of both files before they are read.
         """
+        from recorder.storage.journal import note_write
+
         with self.exclusive(dry_run):
             for _ in range(_ATTEMPTS):
                 result = self._planned(plan, sample, adopt, prepare, dry_run)
@@ -143,6 +141,10 @@ class Store:
         prepare: Callable[[str, str], tuple[str, str]],
         dry_run: bool,
     ) -> Result:
+        from recorder.archiver.leftovers import settle_leftovers
+        from recorder.guard.before_write import verify
+        from recorder.storage.ids import highest_elsewhere
+
         location = self.location
         text, archive_text = read_text(location.progress), read_text(location.archive)
         prepared = prepare(text or "", archive_text or "")

@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+from recorder.text.regex import regex
+
 MASK = "[REDACTED]"
 
 _NAME = r"(?:api[_ -]?key|secret(?:[_-]?key)?|token|passw(?:or)?d|passphrase|pwd|(?:access|private|auth)[_-]?key)"
@@ -50,12 +52,12 @@ _SHAPES = (
         rf"|{_OPEN}(?P<maybe>{_VALUE}))",
     ),
 )
-_NOT_A_VALUE = re.compile(
+_NOT_A_VALUE = regex(
     r"\[REDACTED|[$<{%*=]|\.\.\.|…|x{3,}$|(?:true|false|null|none|nil)$|(?:os|process)\.env|\d\d?[-~]\d\d?$"
     r"|https?://|(?:bcrypt|scrypt|argon2\w*|pbkdf2|sha-?\d+|md5|base64|[ehr]s256|aes-?\d+|ed25519|oauth2?|utf-?8|jwt)$",
     re.IGNORECASE,
 )
-_DESCRIBES = re.compile(
+_DESCRIBES = regex(
     r"\w+(?:ed|ing|ble|ive|less|al|ory|ary)|wrong|(?:in)?correct|(?:in)?valid|empty|blank|weak|strong|short|long|fine"
     r"|safe|(?:in)?secure|reset|unknown|known|hidden|lost|gone|stale|there|here|right|public|private|secret|string|okay"
 )

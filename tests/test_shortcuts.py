@@ -1,0 +1,82 @@
+"""Each shortcut that is there for speed must agree with the general way."""
+
+import sys
+from dataclasses import replace
+from functools import wraps
+from inspect import signature
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from typer.testing import CliRunner
+
+from recorder.cli.app import COMMANDS, command_named
+from recorder.cli.signatures import Option, parameters, read_call
+from recorder.cli.typer_app import build
+from recorder.document.reading import read_entry
+
+PIECES = [
+    "Add",
+    "导出",
+    "T1",
+    "TODO-2",
+    " ",
+    ":",
+    "：",
+    " | ",
+    "**",
+    "\\<",
+    "(",
+    ")",
+    "）",
+    "[P0]",
+    "#3",
+    "2026-01-01",
+    "\t",
+]
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=4).map("".join),
+    st.sampled_from(["", "Fix"]),
+    st.sampled_from(["OPEN", "DOING"]),
+    st.sampled_from(["todo", "doing"]),
+    st.sampled_from([" (Added: 2026-03-02)\n", "（Added：2026-03-02）\r\n"]),
+)
+def test_the_usual_task_line_reads_like_any_other(text, opening, state, section, fields):
+    usual, other = (read_entry([f"{mark} [P2][{state}][#7] {opening}{text}{fields}"], section) for mark in "-*")
+    assert vars(replace(usual, lines=[])) == vars(replace(other, lines=[]))
+
+
+@pytest.mark.parametrize("name", COMMANDS, ids=" ".join)
+@settings(max_examples=15)
+@given(data=st.data())
+def test_an_ordinary_call_is_read_as_typer_would(name, data):
+    command, received = command_named(name), []
+    flags = [how.flag for _, _, how in parameters(command) if isinstance(how, Option)]
+    values = st.sampled_from(["7", "0", "-", "", "git", "user", "open", "两个 词", "--json"])
+    options = st.lists(st.tuples(st.sampled_from(flags or ["--"]), values), max_size=2)
+    words = [*data.draw(st.lists(values, max_size=3)), *(word for pair in data.draw(options) for word in pair)]
+    if (ours := read_call(command, words)) is not None:
+        app = build({name: wraps(command)(lambda **given: received.append(given))}, "", "")
+        assert CliRunner().invoke(app, [*name, *words]).exit_code == 0
+        expected = {key: parameter.default for key, parameter in signature(command).parameters.items()} | ours
+        assert {key: value or None for key, value in received[0].items()} == {
+            key: value or None for key, value in expected.items()
+        }
+
+
+@pytest.mark.parametrize("call", ["record --json -", "list todo --owner Ana", "done 1", "recap --budget 500"])
+def test_an_ordinary_call_loads_no_heavy_library(folder, call):
+    folder.project.add("todo", "Add CSV export")
+    imported = folder.call([sys.executable, "-X", "importtime", "-m", "recorder", *call.split()], "Note: x").stderr
+    assert "recorder.storage.store" in imported
+    assert not [library for library in ("typer", "rich", "dateutil", "urllib.request") if f" {library}" in imported]
+
+
+@pytest.mark.parametrize(
+    "call", ["done", "done 1 2", "list --colour", "recap --budget 0", "install svn", "edit 1 --text"]
+)
+def test_a_mistaken_call_gets_the_usage(folder, call):
+    assert "Error:" in folder.run(*call.split(), status=2).stderr
