@@ -47,8 +47,13 @@ def record_of(**properties: Schema) -> Schema:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def list_of(item: Schema) -> Schema:
-    return {"type": "array", "items": item}
+def list_of(item: Schema, most: int) -> Schema:
+    """Without a bound, a small model may repeat one item until the time runs out."""
+    return {"type": "array", "items": item, "maxItems": most}
+
+
+def most_claims_in(text: str) -> int:
+    return tokens_in(text) // 3 + 1
 
 
 def ask(model: Model, task: str, text: str, schema: Schema) -> dict[str, Any]:

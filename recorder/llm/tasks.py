@@ -10,7 +10,7 @@ from recorder.language import wording
 from recorder.language.lexicon import lexicon
 from recorder.language.terms import terms_of
 from recorder.llm.access import Model
-from recorder.llm.client import ModelError, ask, in_chunks, list_of, record_of
+from recorder.llm.client import ModelError, ask, in_chunks, list_of, most_claims_in, record_of
 from recorder.memory.facts import LONGEST_FACT
 from recorder.memory.updates import Verdict
 from recorder.model import ASSISTANT, LONGEST_TEXT, PROTECTED, Kind, Statement, Turn
@@ -25,7 +25,7 @@ from recorder.text.cleaning import clean, one_line, shorten
 from recorder.text.secrets import mask
 
 _TEXT = {"type": "string"}
-_STATEMENTS = record_of(statements=list_of(record_of(kind={"type": "string", "enum": list(Kind)}, text=_TEXT)))
+_STATEMENT = record_of(kind={"type": "string", "enum": list(Kind)}, text=_TEXT)
 _COMPARED = 10
 
 
@@ -42,7 +42,12 @@ def sort_by_model(
     for one in labelled:
         lines[one.line - turn.line] = ""
     statements = list(labelled)
-    for proposal in in_chunks("\n".join(lines), lambda chunk: ask(model, "sort", chunk, _STATEMENTS)["statements"]):
+
+    def proposals(chunk: str) -> list[dict[str, str]]:
+        schema = record_of(statements=list_of(_STATEMENT, most_claims_in(chunk)))
+        return list(ask(model, "sort", chunk, schema)["statements"])
+
+    for proposal in in_chunks("\n".join(lines), proposals):
         if statement := _traced(Kind(proposal["kind"]), _said(proposal["text"]), lines, turn, by_rules):
             text, fields = read_fields(statement.kind, statement.text, turn.date or today, statement.fields)
             statements.append(replace(statement, text=text, fields=fields))
@@ -85,7 +90,8 @@ def facts_by_model(model: Model, strategy: str, turns: Iterable[Turn], warnings:
     text = "\n\n".join(f"{turn.name or turn.speaker or 'user'}: {turn.text.strip()}" for turn in turns)
 
     def facts_in(chunk: str) -> list[str]:
-        facts = list(filter(None, map(_said, ask(model, strategy, chunk, record_of(facts=list_of(_TEXT)))["facts"])))
+        schema = record_of(facts=list_of(_TEXT, most_claims_in(chunk)))
+        facts = list(filter(None, map(_said, ask(model, strategy, chunk, schema)["facts"])))
         # A fact is reworded, so it is traced by its words rather than as a quote.
         traced = [one for one in facts if len(one) <= LONGEST_FACT and _is_drawn_from(one, chunk)]
         warnings.extend(
@@ -118,5 +124,5 @@ def judge_by_model(model: Model, fact: str, stored: Mapping[str, str]) -> Verdic
 
 def digest_by_model(model: Model, items: Sequence[Item]) -> list[str]:
     entries = "\n".join(f"- {item.kind}: {shorten(item.text, 100)}" for item in items[:_COMPARED])
-    lines = map(_said, ask(model, "digest", entries, record_of(lines=list_of(_TEXT)))["lines"])
+    lines = map(_said, ask(model, "digest", entries, record_of(lines=list_of(_TEXT, LINES)))["lines"])
     return [shorten(line, WIDTH) for line in lines if line][:LINES]
