@@ -53,7 +53,7 @@ def list_of(item: Schema, most: int) -> Schema:
 
 
 def most_claims_in(text: str) -> int:
-    return tokens_in(text) // 3 + 1
+    return int(tokens_in(text) / 3) + 1
 
 
 def ask(model: Model, task: str, text: str, schema: Schema) -> dict[str, Any]:
