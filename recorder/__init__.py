@@ -6,15 +6,14 @@ The names in `__all__` are the public interface. Every other module is internal.
 # Hooks import this package after every agent reply, so even `typing` waits until it is needed.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from recorder.api import Project, parse
     from recorder.errors import RecorderError
     from recorder.model import Kind, Statement
-    from recorder.parser import parse
-    from recorder.project import Project
 
 __version__ = "0.1.0"
 __all__ = ["Kind", "Project", "RecorderError", "Statement", "parse"]
 
-_HOMES = {"Kind": "model", "Project": "project", "RecorderError": "errors", "Statement": "model", "parse": "parser"}
+_HOMES = {"Kind": "model", "Project": "api", "RecorderError": "errors", "Statement": "model", "parse": "api"}
 
 
 def __getattr__(name: str) -> object:

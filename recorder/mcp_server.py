@@ -7,10 +7,10 @@ from typing import Any, ParamSpec, TypeVar, cast
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
-from recorder.cli.reports import as_data
-from recorder.cli.terminal import safe, safe_values
+from recorder.api import Project
 from recorder.errors import RecorderError
-from recorder.project import Project
+from recorder.output.reports import as_data
+from recorder.output.terminal import safe, safe_values
 
 _Arguments = ParamSpec("_Arguments")
 _Answer = TypeVar("_Answer")

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from typing import Annotated
 
 from recorder.cli.options import DryRun, File, Json, Owner, Priority, State, kind_from, open_store
-from recorder.cli.reports import report, show_items
 from recorder.cli.signatures import Argument, Option
-from recorder.cli.terminal import show, warn
 from recorder.draft import Draft
 from recorder.errors import RecorderError, UsageError
 from recorder.language import say
 from recorder.merger import direct
 from recorder.model import Kind
+from recorder.output.reports import report, show_items
+from recorder.output.terminal import show, warn
 from recorder.recall.items import Item
 
 Id = Annotated[str, Argument("A task's ID.", "ID")]

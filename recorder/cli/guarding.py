@@ -5,10 +5,10 @@ from enum import StrEnum
 from typing import Annotated
 
 from recorder.cli.options import DryRun, File, Json, open_store
-from recorder.cli.reports import as_data, finding_data, report, show_findings
 from recorder.cli.signatures import Argument, Option
-from recorder.cli.terminal import show, show_json
 from recorder.errors import RecorderError, UsageError
+from recorder.output.reports import as_data, finding_data, report, show_findings
+from recorder.output.terminal import show, show_json
 
 
 class Target(StrEnum):
@@ -79,7 +79,7 @@ def hook(event: Annotated[str, Argument("pre-commit, merge, session-start or sto
 
 def mcp(file: File = None) -> None:
     """Serve the record to an agent over MCP."""
-    from recorder.project import Project
+    from recorder.api import Project
 
     try:
         from recorder.mcp_server import serve

@@ -15,12 +15,12 @@ from recorder.cli.options import (
     kind_from,
     open_store,
 )
-from recorder.cli.reports import show_items
 from recorder.cli.signatures import Argument, Option
-from recorder.cli.terminal import show, show_json, show_table, warn
 from recorder.errors import UsageError
 from recorder.language import say
 from recorder.model import OPEN, TASKS, Kind
+from recorder.output.reports import show_items
+from recorder.output.terminal import show, show_json, show_table, warn
 
 
 def list_(

@@ -19,9 +19,9 @@ from recorder.cli.options import (
     format_from,
     open_store,
 )
-from recorder.cli.reports import explain, report
 from recorder.cli.signatures import Option
 from recorder.errors import UsageError
+from recorder.output.reports import explain, report
 
 
 def record(

@@ -19,13 +19,13 @@ from recorder.cli.options import (
     format_from,
     open_store,
 )
-from recorder.cli.reports import report
 from recorder.cli.signatures import Argument, Option
-from recorder.cli.terminal import show, show_json, show_table
 from recorder.draft import Draft
 from recorder.errors import UsageError
 from recorder.language import say
 from recorder.memory.files import check_names
+from recorder.output.reports import report
+from recorder.output.terminal import show, show_json, show_table
 from recorder.text.cleaning import one_line, printable
 from recorder.text.secrets import mask, mask_value
 

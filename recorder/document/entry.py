@@ -9,6 +9,7 @@ from functools import lru_cache
 from recorder.document.markdown import unescape
 from recorder.language import wording
 from recorder.model import TASKS, Kind
+from recorder.text.cleaning import shorten
 from recorder.text.regex import regex
 
 SECTIONS = ("pinned", "decisions", "todo", "doing", "done", "risks", "notes", "index")
@@ -76,6 +77,10 @@ class Entry:
     def verbatim(self) -> tuple[str, ...]:
         """The lines, without the differences in line ends and trailing space that git and editors make."""
         return tuple(line.rstrip() for line in self.lines if line.strip())
+
+
+def describe(entry: Entry) -> str:
+    return f'{KIND_NAMES[entry.kind]}{" #" + entry.label if entry.label else ""} "{shorten(entry.text, 60)}"'
 
 
 @lru_cache(maxsize=16384)

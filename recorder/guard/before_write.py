@@ -3,10 +3,10 @@
 from collections import Counter
 
 from recorder.document.archive import Archive
-from recorder.document.entry import Entry
+from recorder.document.entry import Entry, describe
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError
-from recorder.guard.findings import appended_to, describe, identity, lost_entries
+from recorder.guard.findings import appended_to, identity, lost_entries
 from recorder.model import TASKS
 
 

@@ -7,14 +7,14 @@ from dataclasses import replace
 from functools import cached_property
 
 from recorder.archiver import is_due
-from recorder.archiver.leftovers import unexplained_twins
 from recorder.document.archive import Archive, without_stamp
-from recorder.document.entry import Entry
+from recorder.document.entry import Entry, describe
 from recorder.document.markdown import conflict_line
 from recorder.document.progress import Progress
-from recorder.guard.findings import Finding, describe, duplicate_ids, identity, malformed_lines
+from recorder.guard.findings import Finding, duplicate_ids, identity, malformed_lines
 from recorder.language import wording
 from recorder.language.terms import terms_of
+from recorder.merger.leftovers import unexplained_twins
 from recorder.model import PROTECTED, TASKS
 from recorder.settings import Settings
 from recorder.text.cleaning import shorten

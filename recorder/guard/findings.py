@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from recorder.document.archive import Archive, without_stamp
-from recorder.document.entry import KIND_NAMES, Entry
+from recorder.document.entry import Entry
 from recorder.document.markdown import BULLET, FENCE
 from recorder.document.progress import Progress
 from recorder.document.reading import is_placeholder
 from recorder.model import TASKS
-from recorder.text.cleaning import shorten
 
 
 @dataclass(frozen=True)
@@ -22,10 +21,6 @@ class Finding:
     in_archive: bool = False
     # The entry at fault, or the one that was lost.
     entry: Entry | None = None
-
-
-def describe(entry: Entry) -> str:
-    return f'{KIND_NAMES[entry.kind]}{" #" + entry.label if entry.label else ""} "{shorten(entry.text, 60)}"'
 
 
 def identity(task: Entry) -> str:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from recorder.archiver.leftovers import renumber
 from recorder.document.entry import KIND_NAMES, SECTIONS, Entry
 from recorder.draft import Draft
 from recorder.guard.check import Version, broken_promises
 from recorder.guard.findings import duplicate_ids, identity
 from recorder.language import wording
+from recorder.merger.leftovers import renumber
 from recorder.model import TASKS, Change, Kind
 
 

@@ -3,12 +3,12 @@
 import subprocess
 from pathlib import Path
 
-from recorder.cli.terminal import prepare_streams, warn
 from recorder.document.markdown import conflict_line
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError
 from recorder.merger.branches import merge_progress
 from recorder.merger.sections import merge_archives
+from recorder.output.terminal import prepare_streams, warn
 from recorder.storage.files import read_text
 from recorder.storage.ids import highest_elsewhere
 from recorder.storage.locate import locate

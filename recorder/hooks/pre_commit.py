@@ -8,12 +8,12 @@ from io import BytesIO
 from pathlib import Path
 
 from recorder import archiver
-from recorder.cli.reports import show_findings
-from recorder.cli.terminal import prepare_streams, warn
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError
 from recorder.hooks.idle import mark_idle
 from recorder.operations.checking import check_record
+from recorder.output.reports import show_findings
+from recorder.output.terminal import prepare_streams, warn
 from recorder.storage import state
 from recorder.storage.files import read_text
 from recorder.storage.git import Git, repository

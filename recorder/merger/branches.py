@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from recorder.archiver.leftovers import renumbering_note
 from recorder.document.entry import Entry
 from recorder.document.progress import STAMP, Progress
 from recorder.language import wording
+from recorder.merger.leftovers import renumbering_note
 from recorder.merger.sections import markers, merge_sections
 from recorder.model import TASKS, Kind
 from recorder.text.regex import regex

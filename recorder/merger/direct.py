@@ -4,11 +4,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from recorder.document.entry import KIND_NAMES, Entry
+from recorder.document.entry import KIND_NAMES, Entry, describe
 from recorder.document.reading import kind_named
 from recorder.draft import Draft
 from recorder.errors import RecorderError
-from recorder.guard.findings import describe
 from recorder.model import OPEN, PROTECTED, TASKS, Change, Kind, Statement
 from recorder.text.cleaning import clean, one_line
 from recorder.text.secrets import mask

@@ -4,7 +4,6 @@ import datetime
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from recorder.deltas.dialogue import turns_of
 from recorder.deltas.echo import without_echo
 from recorder.language import fold, meanings
 from recorder.language.lexicon import lexicon
@@ -17,14 +16,6 @@ from recorder.text.secrets import mask
 
 # Given a turn and what the rules found in it, another opinion on what it says.
 Reviser = Callable[[Turn, list[Statement]], list[Statement]]
-
-
-def parse(text: str, speaker: str | None = None) -> list[Statement]:
-    """Sort a delta into statements. `speaker` is "user", "assistant", or None if it is not known."""
-    from recorder.memory.tags import without_tags
-
-    turns = (without_tags(prepared(turn))[0] for turn in turns_of(text, speaker))
-    return [statement for _, found in sort(turns, Settings(), datetime.date.today()) for statement in found]
 
 
 def prepared(turn: Turn) -> Turn:

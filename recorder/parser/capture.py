@@ -29,9 +29,11 @@ def worth_capturing(sorted_turns: Iterable[tuple[Turn, list[Statement]]]) -> Ite
 def _is_solid(statement: Statement, speaker: str | None) -> bool:
     kind = statement.kind
     size = weight(terms_of(statement.text).words)
+    if kind is Kind.NOTE:
+        return False
     if statement.settles or statement.task is not None or statement.part_of is not None:
         return True
-    if kind is Kind.NOTE or len(statement.text) > _LONGEST or size < (1 if kind in PROTECTED else 2):
+    if len(statement.text) > _LONGEST or size < (1 if kind in PROTECTED else 2):
         return False
     if speaker == ASSISTANT:
         return kind in (Kind.DONE, Kind.RISK, Kind.ASSUMPTION) or (kind is Kind.TODO and statement.rule == "topic")

@@ -141,8 +141,8 @@ class Store:
         prepare: Callable[[str, str], tuple[str, str]],
         dry_run: bool,
     ) -> Result:
-        from recorder.archiver.leftovers import settle_leftovers
         from recorder.guard.before_write import verify
+        from recorder.merger.leftovers import settle_leftovers
         from recorder.storage.ids import highest_elsewhere
 
         location = self.location

@@ -2,12 +2,12 @@
 
 from dataclasses import asdict
 
-from recorder.cli.terminal import show, show_diff, show_json, show_table, warn
 from recorder.document.entry import KIND_NAMES
 from recorder.document.fields import write_fields
 from recorder.guard.findings import Finding
 from recorder.language import say
 from recorder.model import Change, Kind, Statement
+from recorder.output.terminal import show, show_diff, show_json, show_table, warn
 from recorder.recall.items import Item
 from recorder.storage.files import read_text
 from recorder.storage.locate import Location

@@ -1,15 +1,26 @@
-"""A project's record, for Python programs."""
+"""The Python interface."""
 
 import os
 from pathlib import Path
 
 from recorder import archiver
+from recorder.deltas.dialogue import turns_of
 from recorder.errors import RecorderError
+from recorder.memory.tags import without_tags
 from recorder.merger import direct
-from recorder.model import Kind
+from recorder.model import Kind, Statement
+from recorder.parser import prepared, sort
 from recorder.recall.items import Item
+from recorder.settings import Settings
+from recorder.storage import clock
 from recorder.storage.locate import locate
 from recorder.storage.store import Result, Store
+
+
+def parse(text: str, speaker: str | None = None) -> list[Statement]:
+    """Sort a delta into statements. `speaker` is "user", "assistant", or None if it is not known."""
+    turns = (without_tags(prepared(turn))[0] for turn in turns_of(text, speaker))
+    return [statement for _, found in sort(turns, Settings(), clock.now().date()) for statement in found]
 
 
 class Project:

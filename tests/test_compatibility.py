@@ -1,0 +1,54 @@
+"""What a release wrote must open whole in every later one. The samples in fixtures/formats/ never change."""
+
+import json
+import shutil
+
+import pytest
+from samples import FIXTURES
+
+FROZEN = FIXTURES / "formats" / "1"
+
+
+@pytest.fixture(params=["en", "zh"])
+def language(request, folder):
+    shutil.copytree(FROZEN / request.param, folder.path, dirs_exist_ok=True)
+    return request.param
+
+
+def frozen(language, command):
+    return json.loads((FROZEN / "json" / f"{language}.{command}.json").read_text("utf-8"))
+
+
+def holds(new, old, same=lambda new, old: new == old):
+    """Whether the new output has all that the old one had. It may have more keys."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value, same) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(holds(*pair, same) for pair in zip(new, old, strict=True))
+    return same(new, old)
+
+
+@pytest.mark.parametrize("command", ["list", "search CSV", "context list", "digest", "check"])
+def test_the_frozen_record_reads_as_it_did(folder, language, command):
+    output = json.loads(folder.run(*command.split(), "--json").stdout)
+    assert holds(output, frozen(language, command.split()[0]))
+
+
+def test_the_frozen_record_knows_its_history_and_can_go_on(folder, language):
+    before = folder.files()
+    assert json.loads(folder.run("record", "day1.txt", "day2.txt", "--json").stdout)["changes"] == []
+    assert folder.files() == before
+    archive = folder.read("progress.archive.md").split("\n", 2)[2]
+    assert folder.project.add("todo", "Order a new router").changes[0].id == 7
+    folder.project.archive(keep=0)
+    assert folder.read("progress.archive.md").split("\n", 2)[2].startswith(archive)
+    assert json.loads(folder.run("remember", "--json", stdin="I like chess.").stdout)["memory"][0]["id"] == "2"
+
+
+def test_json_keeps_its_keys_and_their_types(folder, language):
+    outputs = {"recap": folder.run("recap", "--json")}
+    elsewhere = ("--file", "new/progress.md", "--json")
+    outputs["record"] = folder.run("record", "day1.txt", "--date", "2026-03-02", *elsewhere)
+    outputs["remember"] = folder.run("remember", *elsewhere, stdin="I'm Mira and I like running.")
+    for command, output in outputs.items():
+        assert holds(json.loads(output.stdout), frozen(language, command), lambda new, old: type(new) is type(old))

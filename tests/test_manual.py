@@ -1,0 +1,95 @@
+"""The manual's examples run, and it leaves nothing out."""
+
+import os
+import re
+import shutil
+import sys
+import tomllib
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+
+import recorder
+from recorder.cli.app import COMMANDS, HELP, command_named
+from recorder.cli.signatures import Option, parameters
+from recorder.deltas.formats import FORMATS
+from recorder.llm.access import PERSONAL_KEYS, PROMPTS
+from recorder.settings import Settings
+
+ROOT = Path(__file__).parent.parent
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+}
+ON_PATH = {"PATH": str(Path(sys.executable).parent) + os.pathsep + os.environ["PATH"]}
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", PAGES[page])
+
+
+def undated(text):
+    return re.sub(r"\d{4}-\d\d-\d\d( \d\d:00)?", "DATE", text)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/quickstart.zh.md"])
+def test_the_sample_gives_the_file_that_is_shown_and_the_commands_run(folder, page):
+    first, *later = blocks(page, "sh")
+    arguments = first.partition(".venv/bin/recorder ")[2].split()
+    assert (ROOT / arguments[1]).read_text("utf-8") == blocks(page, "text")[0]
+    shutil.copytree(ROOT / "fixtures", folder.path / "fixtures")
+    folder.git("init")
+    folder.run(*arguments)
+    assert undated(folder.read(arguments[-1])) == undated(blocks(page, "markdown")[0])
+    for script in later:
+        if "venv" not in script:
+            folder.call(["sh", "-ec", script], env=ON_PATH)
+    assert [task.kind for task in folder.project.entries()] == ["todo"]
+
+
+def test_the_picture_shows_the_real_output(folder):
+    picture = re.sub(r"<[^>]*>|&#160;|\s", "", (ROOT / "docs/record.svg").read_text("utf-8"))
+    assert "".join(folder.run("record", str(ROOT / "fixtures/delta.en.txt")).stdout.split()) in picture
+
+
+def test_ci_runs_the_readmes_test_command():
+    assert blocks("README.md", "sh")[1] in (ROOT / ".ci/run").read_text()
+
+
+def test_the_other_examples_work(folder):
+    folder.call([sys.executable, "-c", blocks("docs/python.md", "python")[0]])
+    assert "src/shop" in folder.call(["sh", "-ec", blocks("docs/memory.md", "sh")[0]], env=ON_PATH).stdout
+    labelled = blocks("docs/sorting.md", "text")[0]
+    assert [one.kind for one in recorder.parse(labelled)] == re.findall(r"(?m)^\w+", labelled.lower())
+    folder.write(blocks("docs/sorting.md", "toml")[0], ".recorder.toml")
+    assert folder.project.record("Ana is on the hook for the invoices").changes[0].kind == "todo"
+
+
+@pytest.mark.parametrize("name", COMMANDS, ids=" ".join)
+def test_each_command_and_option_is_documented(name):
+    manual = "".join(PAGES.values())
+    assert f"recorder {name[0]}" in PAGES["docs/commands.md"]
+    assert f"recorder {' '.join(name)}" in manual
+    assert re.search(rf"(?m)^  [\w, ]*\b{name[0]}\b", HELP)
+    flags = [how.flag for _, _, how in parameters(command_named(name)) if isinstance(how, Option)]
+    assert [flag for flag in flags if not re.search(rf"`{flag}[` ]", manual)] == []
+
+
+def test_each_setting_format_and_prompt_is_documented():
+    rows = dict(re.findall(r"(?m)^\| `(\w+)` \|(.*?)\|", PAGES["docs/settings.md"]))
+    assert list(rows) == [*(field.name for field in fields(Settings)), *PERSONAL_KEYS]
+    for field in fields(Settings):
+        if field.default != ():
+            assert tomllib.loads("value = " + rows[field.name].strip(" `"))["value"] == field.default
+    assert [name for name in FORMATS if f"| `{name}` |" not in PAGES["docs/agents.md"]] == []
+    assert [name for name in PROMPTS if f"`{name}`" not in PAGES["docs/memory.md"]] == []
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    assert page == "README.md" or f"({page})" in PAGES["README.md"]
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", PAGES[page]):
+        target = (ROOT / page).parent / path
+        assert target.exists(), path
+        if anchor:
+            assert anchor.replace("-", " ") in re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
