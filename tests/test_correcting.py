@@ -164,3 +164,14 @@ def test_undo_data_and_output_hold_no_secret_that_was_typed_into_the_file(folder
     folder.write("## TODO\n- [#1] rotate API_KEY=abcd1234efgh\n")
     shown = folder.run("done", "1").stdout + folder.run("list", "--json").stdout + folder.run("recap").stdout
     assert "abcd1234" not in shown + "".join(path.read_text() for path in (folder.path / ".recorder").iterdir())
+
+
+def test_an_archived_id_is_named_as_such(folder):
+    folder.project.add("done", "Draw the logo")
+    folder.project.archive(keep=0)
+    assert '"Draw the logo" is finished' in folder.run("edit", "1", "--state", "open", status=1).stderr
+
+
+def test_a_mistyped_file_is_not_taken_for_an_empty_record(folder):
+    assert "no file nope.md" in folder.run("check", "--file", "nope.md", status=1).stderr
+    assert "no file nope.md" in folder.run("list", "--file", "nope.md").stderr

@@ -196,3 +196,23 @@ def test_under_the_real_pre_commit_framework_it_writes_but_does_not_stage(repo, 
     repo.write(repo.read().replace("cents", "euros"))
     repo.git("add", "progress.md")
     assert "edited or removed" in run("recorder-check", 1).stdout
+
+
+@pytest.mark.parametrize("rolled_back", [True, False])
+def test_a_delta_that_reached_no_commit_is_recorded_again_only_if_all_was_rolled_back(hooked, rolled_back):
+    hooked.write("Decision: Use Celery\nNote: a stray remark", "delta.txt")
+    hooked.write(hooked.read().replace("whole cents", "rough guesses"))
+    commit(hooked, "-a", status=1)
+    if rolled_back:
+        hooked.git("restore", "--staged", "--worktree", "progress.md")
+    else:
+        hooked.write(hooked.read().replace("rough guesses", "whole cents").replace("a stray remark", "trimmed"))
+    commit(hooked, "-a")
+    assert "Use Celery" in committed(hooked)
+    assert ("stray" in committed(hooked)) == rolled_back
+
+
+def test_an_archive_that_git_does_not_track_is_pointed_out(hooked):
+    hooked.project.add("note", "old remark")
+    hooked.project.archive(keep=0)
+    assert "git add progress.archive.md" in commit(hooked, "-a")

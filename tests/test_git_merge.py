@@ -133,3 +133,12 @@ def test_no_merge_loses_an_entry_or_doubles_a_live_id(first, left, right, left_d
     assert not {entry.verbatim for entry in Archive(archive).entries if entry.text in old and entry.kind == "note"} & {
         entry.verbatim for entry in Progress(text).entries
     }
+
+
+def test_a_task_reworded_on_one_side_and_archived_on_the_other_stays_finished(clones, meet):
+    ours, theirs = clones
+    ours.run("edit", "1", "--text", "Mend the north fence and the south gate")
+    theirs.project.done(1)
+    theirs.project.archive(keep=0)
+    assert "fence" not in meet()
+    assert "the south gate" in ours.read("progress.archive.md")

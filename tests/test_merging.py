@@ -125,3 +125,66 @@ def test_conflicts_are_found_and_shared_words_are_not_conflicts(folder, old, new
     label = "Decision" if any(word in old for word in ("chose", "decided", "决定")) else "Pinned"
     result = folder.project.record(f"{label}: {old}\n{label}: {new}")
     assert any(change.action == "flagged" for change in result.changes) == clash
+
+
+@pytest.mark.parametrize(
+    ("line", "text", "priority", "owner"),
+    [
+        ("TODO: Add CSV export (Priority: P0)", "Add CSV export", "P0", None),
+        ("TODO: Buy disks (Priority: low, Owner: Bob)", "Buy disks", "P2", "Bob"),
+        ("TODO: Buy disks (Owner: Ana, Priority: P0)", "Buy disks", "P0", "Ana"),
+        ("TODO: Buy disks, priority: high", "Buy disks", "P0", None),
+        ("待办：写文档（优先级：P0，负责人：小林）", "写文档", "P0", "小林"),
+        ("TODO: Buy disks (two, P2)", "Buy disks (two, P2)", "P2", None),
+    ],
+)
+def test_a_priority_leaves_the_text_whole(folder, line, text, priority, owner):
+    folder.project.record(line)
+    [task] = folder.project.entries()
+    assert (task.text, task.priority, task.fields.get("owner")) == (text, priority, owner)
+
+
+@pytest.mark.parametrize(
+    ("task", "report", "kind"),
+    [
+        ("Add CSV export", "Added CSV export to the backlog.", "todo"),
+        ("Add CSV export", "I thought I had added CSV export, but it was on another branch.", "todo"),
+        ("Add CSV export", "Added CSV export to the backlog page.", "done"),
+        ("增加导出功能", "我以为已经增加了导出功能。", "todo"),
+        ("增加导出功能", "已经增加导出功能到待办里。", "todo"),
+        ("增加导出功能", "已经增加了导出功能。", "done"),
+    ],
+)
+def test_planned_or_imagined_work_closes_nothing(folder, task, report, kind):
+    folder.project.add("todo", task)
+    folder.project.record(report)
+    assert [entry.kind for entry in folder.project.entries() if entry.id == 1] == [kind]
+
+
+@pytest.mark.parametrize(
+    ("rule", "kind"),
+    [
+        ("Users may delete only their own posts", "pinned"),
+        ("Only admins may delete posts", "pinned"),
+        ("We may switch the linter", "needs_confirmation"),
+    ],
+)
+def test_a_permission_is_no_hedge(folder, rule, kind):
+    assert [change.kind for change in folder.project.record(f"Pinned: {rule}").changes] == [kind]
+
+
+def test_what_recording_will_not_do_is_said(folder):
+    project = folder.project
+    project.record("TODO: Add CSV export (Owner: Ana)\nRisk: Imports time out\nDone: Rotate the certificate")
+    before = folder.files()
+    result = project.record(
+        "TODO: Add CSV export (Owner: Bob)\nRisk: Imports time out (Mitigation: a queue)\n"
+        "TODO: Rotate the certificate\nDone: #42"
+    )
+    assert folder.files() == before
+    assert ["Bob; `recorder edit 1 --owner`" in result.warnings[0], "a queue" in result.warnings[1]] == [True, True]
+    assert ["recorder add" in result.skipped[2].why, result.skipped[3].why] == [True, "no open task has this ID"]
+
+
+def test_a_labelled_line_keeps_its_emoji(folder):
+    assert folder.project.record("Note: The build is green ✅").changes[0].text == "The build is green ✅"

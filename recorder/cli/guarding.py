@@ -36,6 +36,8 @@ def check(
     store = open_store(file)
     location = store.location
     findings = checking.check_record(location, staged, against)
+    if file and not findings and not location.progress.exists():
+        raise RecorderError(f"There is no file {file} to check. Check the path.")
     repairs = checking.fix(store, against, dry_run) if fix and findings else None
     if repairs and not as_json:
         report(repairs, location, dry_run, as_json=False)

@@ -23,7 +23,9 @@ def read_turns(
             with _opened(name) as stream:
                 yield from read_delta(stream, "The input" if name == "-" else name, format, speaker, encoding)
         except OSError as error:
-            raise RecorderError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
+            is_speech = " " in name or not name.isascii()
+            advice = "Check the path" + (", or pipe the text in if that is what it is." if is_speech else ".")
+            raise RecorderError(f"Cannot read {name}: {error.strerror}. {advice}") from error
 
 
 def _opened(name: str) -> AbstractContextManager[IO[bytes]]:

@@ -9,6 +9,8 @@ from recorder.cli.signatures import Argument, Option
 from recorder.errors import RecorderError, UsageError
 from recorder.merger import direct
 from recorder.model import Kind
+from recorder.output.terminal import warn
+from recorder.recall.items import Record
 from recorder.storage import clock
 from recorder.storage.locate import locate
 from recorder.storage.store import Store
@@ -35,7 +37,7 @@ Json = Annotated[bool, Option("--json", "Print one JSON object.")]
 Priority = Annotated[str | None, Option("--priority", "P0, P1 or P2.", "P")]
 Owner = Annotated[str | None, Option("--owner", "A person or agent.", "NAME")]
 Print = Annotated[bool, Option("--print", "Print the whole resulting files.")]
-Deltas = Annotated[list[str] | None, Argument("Files to read; - or none reads a pipe.", "[FILE]...")]
+Deltas = Annotated[list[str] | None, Argument("Files to read; - or none reads a pipe.", "FILE")]
 Encoding = Annotated[str | None, Option("--encoding", "The input's encoding, such as gb18030.", "NAME")]
 Format = Annotated[str | None, Option("--format", "The input's format, if its content misleads.", "NAME")]
 ModelName = Annotated[str | None, Option("--model", "Ask this model; none turns it off.", "NAME")]
@@ -46,6 +48,13 @@ SaidBy = Annotated[Speaker | None, Option("--speaker", "Who is speaking, where t
 
 def open_store(file: str | None) -> Store:
     return Store(locate(Path.cwd(), file))
+
+
+def read_record(file: str | None) -> Record:
+    store = open_store(file)
+    if file and not store.location.progress.exists():
+        warn(f"there is no file {file}")
+    return store.read()
 
 
 def kind_from(name: str) -> Kind:

@@ -13,7 +13,7 @@ from recorder.cli.options import (
     State,
     day_from,
     kind_from,
-    open_store,
+    read_record,
 )
 from recorder.cli.signatures import Argument, Option
 from recorder.errors import UsageError
@@ -38,7 +38,7 @@ def list_(
     level = "P" + priority.upper().removeprefix("P") if priority else None
     if level and not level[1:].isdecimal():
         raise UsageError("--priority: write it like P0, P1 or P2.")
-    record = open_store(file).read()
+    record = read_record(file)
     items = [
         item for item in record.select(kinds, level, owner, overdue, stale) if not state or item.kind == state.kind
     ]
@@ -55,7 +55,7 @@ def recap(
     """Print what an agent or a person returning needs."""
     from recorder.recall import recap
 
-    result = recap.recap(open_store(file).read(), budget, about, owner)
+    result = recap.recap(read_record(file), budget, about, owner)
     for warning in result.warnings:
         warn(warning)
     if as_json:
@@ -73,7 +73,7 @@ def search(
     """Find entries, archived ones too."""
     from recorder.recall import search
 
-    record = open_store(file).read()
+    record = read_record(file)
     items = search.search(record, " ".join(query))[:limit]
     show_items(items, record.progress.language, as_json, "nothing_listed", with_place=True)
 
@@ -91,7 +91,7 @@ def digest(
     from recorder.recall import digest
 
     first = day_from(since, "--since")
-    record = open_store(file).read()
+    record = read_record(file)
     items, start = [*record.live, *record.archived()], first.isoformat() if first else ""
     days = digest.digest(items, start)
     if chosen := chosen_model(model, endpoint, {"digest": prompt}):

@@ -71,7 +71,7 @@ def get(group: Group, key: Key, file: File = None, as_json: Json = False) -> Non
 
 
 def list_(
-    group: Annotated[str | None, Argument("Only this class.", "[CLASS]")] = None,
+    group: Annotated[str | None, Argument("Only this class.", "CLASS")] = None,
     file: File = None,
     as_json: Json = False,
 ) -> None:

@@ -60,7 +60,7 @@ def _update(location: Location, git: Git) -> None:
         location if settings.hook_archive else replace(location, settings=replace(settings, archive_threshold=10**9))
     )
     steps: list[tuple[bool, Callable[[], Result | None]]] = [
-        (settings.hook_record, lambda: _record_delta(store, delta)),
+        (settings.hook_record, lambda: _record_delta(store, git, delta)),
         (settings.hook_commits, lambda: _record_commits(store, git)),
         (settings.hook_archive, lambda: _archive(store)),
     ]
@@ -76,7 +76,10 @@ def _update(location: Location, git: Git) -> None:
             written,
             may_stage and git.ask("add", "--", *(git.name_of(path) for path in paths if path.exists())) is not None,
             names[0],
+            " ".join(git.name_of(path) for path in paths if path.exists()),
         )
+    elif len(existing) == 2 and git.line("ls-files", "--", *names).splitlines() == names[:1]:
+        warn(f"{names[1]} is part of the record, but not in this commit; use git add {names[1]}.", "recorder")
     if not failed and not settings.hook_commits and not os.environ.get("PRE_COMMIT"):
         mark_idle(names, [str(delta), ".recorder.toml", "pyproject.toml"])
 
@@ -87,14 +90,13 @@ def _has_unstaged_edits(git: Git, names: list[str], existing: list[str]) -> bool
     return bool(untracked) or git.ask("diff", "--quiet", "--", *names) is None
 
 
-def _report(results: list[Result], staged: bool, name: str) -> None:
+def _report(results: list[Result], staged: bool, name: str, files: str) -> None:
     changes = sum(len(result.changes) for result in results)
     archived = sum(sum(result.archived.values()) for result in results)
     for warning in dict.fromkeys(warning for result in results for warning in result.warnings):
         warn(warning, "recorder")
-    outcome = (
-        "and staged it" if staged else "but did not stage it, so that no unstaged edits get committed; use git add"
-    )
+    unstaged = f"but did not stage it, so that no unstaged edits get committed; use git add {files}"
+    outcome = "and staged it" if staged else unstaged
     warn(f"updated {name} (changes: {changes}, archived: {archived}) {outcome}.", "recorder")
 
 
@@ -102,7 +104,7 @@ def _digest(path: Path) -> str:
     return sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
 
 
-def _record_delta(store: Store, delta: Path) -> Result | None:
+def _record_delta(store: Store, git: Git, delta: Path) -> Result | None:
     from recorder.deltas.formats import read_delta
     from recorder.operations.recording import record_sorted, sort_with_fallback
 
@@ -113,10 +115,14 @@ def _record_delta(store: Store, delta: Path) -> Result | None:
     except OSError as error:
         raise RecorderError(f"Cannot read {error.filename}: {error.strerror}.") from error
     last = state.recall(location.state, "delta")
-    # The framework rolls our change back when it collides with unstaged edits.
-    rolled_back = os.environ.get("PRE_COMMIT") and last == now
-    if not raw.strip() or (last.get("delta") == now["delta"] and not rolled_back):
+    if not raw.strip():
         return None
+    now["head"] = git.commit("HEAD") or ""
+    if last.get("delta") == now["delta"]:
+        # Until a commit holds our change, the framework or `git restore` may have rolled all of it back.
+        uncommitted = last.get("head") == now["head"]
+        if not uncommitted or (last != now and git.text("HEAD", location.progress) != read_text(location.progress)):
+            return None
     heard = sort_with_fallback(store, list(read_delta(BytesIO(raw), delta.name)))
     result = record_sorted(store, heard)
     for warning in heard.warnings if not result._edits else ():

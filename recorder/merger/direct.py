@@ -34,8 +34,9 @@ def kind_from(name: str) -> Kind:
     raise RecorderError(f"{name!r} is not a kind. Use one of: {', '.join(Kind)}.")
 
 
-def find(entries: list[Entry], ref: str | int, among: tuple[Kind, ...] = tuple(Kind)) -> Entry:
+def find(draft: Draft, ref: str | int, among: tuple[Kind, ...] = tuple(Kind)) -> Entry:
     """The entry that a task ID or another handle names."""
+    entries = draft.progress.entries
     wanted = str(ref).strip().removeprefix("#").lower()
     number = int(wanted) if wanted.isdecimal() and len(wanted) < 10 else None
     found = [entry for entry in entries if wanted in (entry.ref.lower(), entry.label.lower()) and wanted]
@@ -44,6 +45,10 @@ def find(entries: list[Entry], ref: str | int, among: tuple[Kind, ...] = tuple(K
         raise RecorderError(f"{ref} is ambiguous; `recorder check --fix` renumbers one:" + _candidates(found))
     if found and found[0].kind not in among:
         raise RecorderError(f"{describe(found[0])} is not a {' or '.join(KIND_NAMES[kind] for kind in among)} entry.")
+    if not found and number in draft.archive.ids:
+        for gone in (entry for entry in draft.archive.containing(wanted) if entry.id == number):
+            fate = f"was {gone.retired}" if gone.retired in ("dropped", "merged") else "is finished"
+            raise RecorderError(f"{describe(gone)} {fate} and archived. `recorder add` makes a new task.")
     if not found:
         nearest = _nearest([entry for entry in entries if entry.kind in among], wanted, number)
         hint = " The nearest are:" + _candidates(nearest) if nearest else " `recorder list` shows what there is."
@@ -125,7 +130,7 @@ def add(draft: Draft, kind: Kind, text: str, values: Mapping[str, str | None]) -
 
 def advance(draft: Draft, ref: str | int, kind: Kind, evidence: str | None = None) -> None:
     """Start or finish a task."""
-    task = find(draft.progress.entries, ref, TASKS)
+    task = find(draft, ref, TASKS)
     if task.kind is Kind.DONE and kind is not Kind.DONE:
         raise RecorderError(f"{describe(task)} is finished. Reopen it with `recorder edit {task.ref} --state doing`.")
     old = task.fields.get("evidence", "")
@@ -140,7 +145,7 @@ def advance(draft: Draft, ref: str | int, kind: Kind, evidence: str | None = Non
 
 
 def edit(draft: Draft, ref: str | int, text: str | None, state: Kind | None, values: Mapping[str, str | None]) -> None:
-    old = find(draft.progress.entries, ref, TASKS if state else tuple(Kind))
+    old = find(draft, ref, TASKS if state else tuple(Kind))
     if old.kind in PROTECTED:
         raise RecorderError(
             f"{describe(old)} is protected. Use `recorder drop {old.ref} --reason …`, then `recorder add` the new one."
@@ -152,7 +157,7 @@ def edit(draft: Draft, ref: str | int, text: str | None, state: Kind | None, val
 
 
 def drop(draft: Draft, ref: str | int, reason: str | None) -> None:
-    entry = find(draft.progress.entries, ref)
+    entry = find(draft, ref)
     reason = typed(draft, reason or "")
     if not reason and entry.kind is not Kind.NEEDS_CONFIRMATION:
         raise RecorderError(f"Say why {describe(entry)} goes, with --reason. The archive keeps both.")
@@ -167,7 +172,7 @@ def confirm(draft: Draft, ref: str, kind: Kind | None = None, text: str | None =
     from recorder.parser.fields import read_fields
     from recorder.parser.wording import without_hedge
 
-    doubt = find(draft.progress.entries, ref, (Kind.NEEDS_CONFIRMATION,))
+    doubt = find(draft, ref, (Kind.NEEDS_CONFIRMATION,))
     named = doubt.fields.get("kind", "")
     draft.retire(doubt, "confirmed")
     draft.report("confirmed", doubt)
@@ -192,7 +197,7 @@ def _unite(draft: Draft, doubt: Entry, text: str | None) -> None:
     live = {entry.ref for entry in draft.progress.entries}
     if len(refs) < 2 or not live.issuperset(refs):
         raise RecorderError(f"One of the two tasks has left the record. Use `recorder drop {doubt.ref}` instead.")
-    old, new = (find(draft.progress.entries, ref, TASKS) for ref in refs)
+    old, new = (find(draft, ref, TASKS) for ref in refs)
     ahead = max(old, new, key=lambda task: TASKS.index(task.kind))
     united = _with(draft, moved(old, ahead.kind, ahead.date), text, {})
     united.fields = {name: value for name, value in new.fields.items() if name != "added"} | united.fields

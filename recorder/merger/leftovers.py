@@ -66,11 +66,15 @@ def _finish_moves(draft: Draft) -> None:
 def _resolve_twin(draft: Draft, task: Entry, twin: Entry) -> None:
     from recorder.merger.matching import Match, compare
 
+    # One branch may have reworded the task while the other finished it.
+    earlier = [
+        one.text for one in draft.archive.containing(str(task.id)) if one.id == task.id and one.retired == "edited"
+    ]
     if task.verbatim == twin.verbatim:
         draft.progress.remove(task)
-    elif (
-        wording(task.text) in map(wording, twin.details)
-        or compare(task.text, twin.text, task.kind in OPEN) is Match.SAME
+    elif any(
+        wording(text) in map(wording, twin.details) or compare(text, twin.text, task.kind in OPEN) is Match.SAME
+        for text in (task.text, *earlier)
     ):
         draft.retire(task, "merged", draft.say("held_finished", id=twin.label))
     else:

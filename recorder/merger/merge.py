@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from recorder.document.entry import Entry
+from recorder.document.entry import Entry, describe
 from recorder.draft import Draft
 from recorder.language import wording
 from recorder.language.terms import terms_of
@@ -12,7 +12,7 @@ from recorder.merger.conflicts import contradiction
 from recorder.merger.index import Index
 from recorder.merger.replay import Holdings, new_details
 from recorder.merger.tasks import Tasks, entry_for, quoted
-from recorder.model import LONGEST_TEXT, PROTECTED, TASKS, Change, Kind, Statement
+from recorder.model import LONGEST_TEXT, OPEN, PROTECTED, TASKS, Change, Kind, Statement
 
 _COMPARED = 12
 
@@ -67,6 +67,7 @@ class Merger:
         return [replace(summary, details=tuple(details)), *apart]
 
     def merge(self, statement: Statement) -> None:
+        self._warn_of_other_fields(statement)
         if why := self.holdings.why_held(statement):
             self._skip(statement, why)
         elif statement.kind in TASKS:
@@ -80,6 +81,16 @@ class Merger:
                 self.holdings.discard(doubt)
                 self._draft.withdraw(doubt, "confirmed")
                 self.holdings.remember(doubt.kind, doubt.text, tuple(doubt.details))
+
+    def _warn_of_other_fields(self, statement: Statement) -> None:
+        """Recording only fills a task's empty fields: if it changed one, a replay would change it back."""
+        for entry in self.holdings.live(statement.text)[-1:] if statement.kind not in PROTECTED else ():
+            for name in ("owner", "due", "mitigation", "confidence"):
+                old, new = entry.fields.get(name, ""), statement.fields.get(name, "")
+                is_kept = old and statement.kind in OPEN if entry.kind in OPEN else entry.kind not in TASKS
+                if is_kept and new and wording(new) != wording(old):
+                    advice = f"`recorder edit {entry.ref} --{name}` does that"
+                    self._draft.warnings.append(f"{describe(entry)} was not given the {name} {new}; {advice}")
 
     def _merge_protected(self, statement: Statement) -> None:
         near = {kind: index.near(statement.text, _COMPARED) for kind, index in self._protected.items()}

@@ -36,11 +36,13 @@ class Holdings:
     def why_held(self, statement: Statement) -> str:
         """The name of the message that says where the statement is already, or ""."""
         live = self.live(statement.text)
-        if any(_covers(entry, statement) for entry in reversed(live)):
-            return "held"
+        for entry in reversed(live):
+            if _covers(entry, statement):
+                return "held_done" if entry.kind is Kind.DONE and statement.kind in OPEN else "held"
         for entry in self._archived(statement.text):
             if _covers(entry, statement):
-                return "held_dropped" if entry.retired == "dropped" else "held_archive"
+                is_done = entry.kind is Kind.DONE and statement.kind in OPEN
+                return "held_dropped" if entry.retired == "dropped" else "held_done" if is_done else "held_archive"
         return "held" if statement.kind not in OPEN and self.was_merged(statement) else ""
 
     def was_merged(self, statement: Statement) -> bool:

@@ -42,6 +42,9 @@ class Tasks:
         if task and match is Match.SAME:
             self._absorb(task, statement)
             return
+        if statement.text == f"#{statement.task}":
+            self._skip(statement, self._draft.say("no_such_task"))
+            return
         likeness, finished = self._nearest(self._finished, statement.text, closing=False)
         repeats = likeness is Match.SAME and finished and not says_more(statement.text, finished.text)
         if self._holdings.was_merged(statement):

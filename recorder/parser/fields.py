@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from recorder.document.fields import field_named, split_fields
+from recorder.document.reading import column_named
 from recorder.language import fold, lists, meanings
 from recorder.model import OPEN, Kind
 from recorder.parser.dates import find_due, read_date
@@ -27,6 +28,7 @@ ALLOWED = {
 LONGEST_VALUE = 200
 
 _NAMED = regex(r"(?:[,，;；.。(（]| [-–—]| )\s*([^\W\d]{2,12})\s?[:：]\s*")
+_SHORT_FIELD = regex(r"[(（,，;；.。] ?(?P<name>\w{2,12})[:：] ?(?P<value>\w{1,12})(?=[)）,，;；]|$)")
 _PRIORITY = regex(r"(?<![\w/-])[\[(（【]?(P[0-3])[\])）】]?(?![\w/.-])[:：,，]?", re.ASCII)
 _LINK = r"https?://[!#-'*-;=?-~]{1,180}[\w/=#-]"
 _PATH = (
@@ -46,10 +48,11 @@ _MENTION = regex(
 
 def read_fields(kind: Kind, text: str, today: datetime.date, known: Mapping[str, str]) -> tuple[str, dict[str, str]]:
     """The text without what was spelt out as a field, and all the fields, including those `known` already."""
+    text, named = _named_priority(text) if kind in OPEN else (text, "")
     text, fields = stated_fields(kind, text)
     fields = {name: shorten(value, LONGEST_VALUE) for name, value in known.items() if value} | fields
     if kind in OPEN:
-        text, priority = _priority(text)
+        text, priority = (text, named) if named else _priority(text)
         mention, place = _MENTION.search(text), _PLACE.search(text)
         due = read_date(fields["due"], today) if "due" in fields else find_due(text, today)
         found = {"priority": priority, "owner": mention[1] if mention else "", "context": place[0] if place else ""}
@@ -91,7 +94,7 @@ def field_line(text: str, kind: Kind) -> tuple[str, str] | None:
 
 
 def priority_named(word: str) -> str:
-    return word.upper() if re.fullmatch(r"[Pp]\d", word) else meanings("priorities").get(fold(word), "")
+    return word.upper() if re.fullmatch(r"[Pp][0-4]", word) else meanings("priorities").get(fold(word), "")
 
 
 @cache
@@ -104,9 +107,23 @@ def _urgency() -> re.Pattern[str]:
 _PLAIN_LEVELS = ("high", "medium", "normal", "low", "critical", "blocker", "高", "中", "低")
 
 
+def _named_priority(text: str) -> tuple[str, str]:
+    """Take out "Priority: high", alone in its brackets or among other fields."""
+    for match in _SHORT_FIELD.finditer(text) if ":" in text or "：" in text else ():
+        if match.start() and column_named(match["name"]) == "priority" and (level := priority_named(match["value"])):
+            before, after = text[: match.start()], text[match.end() :]
+            if match[0][0] in "(（":
+                after = (
+                    after[1:] if after.startswith((")", "）")) else match[0][0] + after[1:].lstrip() if after else ""
+                )
+            return (before + after).strip(), level
+    return text, ""
+
+
 def _priority(text: str) -> tuple[str, str]:
     if match := _PRIORITY.search(text):
-        at_an_edge = not match.start() or match.end() == len(text)
+        is_whole = (match[0][0] in "[(（【") == (match[0].rstrip(":：,，")[-1] in "])）】")
+        at_an_edge = is_whole and (not match.start() or match.end() == len(text))
         rest = (text[: match.start()] + text[match.end() :]).strip(" ,，-–—:：")
         return rest if at_an_edge and rest else text, match[1]
     if match := _urgency().search(fold(text)):

@@ -29,7 +29,7 @@ def read_text(block: Block, scope: Scope, lexicon: Lexicon) -> list[Found]:
     lead, rest = split_lead(text)
     if not read_label(text) and read_label(rest) and is_name(lead, lexicon):
         text = rest
-    if label := read_label(text):
+    if label := read_label(whole) or read_label(text):
         return _labelled(block, *label, lexicon)
     if scope.label:
         return _labelled(block, mark if is_box and mark else scope.label, "", text, lexicon)

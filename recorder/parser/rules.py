@@ -55,7 +55,7 @@ def gated(verdict: Verdict, clause: Clause, place: Place) -> Verdict:
 def hedge_in(clause: Clause) -> str:
     if clause.has("@own_hedge"):
         return next(token.text for token in clause.tokens if "@own_hedge" in token.tags)
-    if "hedge" not in clause:
+    if "hedge" not in clause or ("permission" in clause and clause.hits["permission"][0] == clause.hits["hedge"][0]):
         return ""
     # In "fix the bugs that might crash it", the doubt is about the bugs.
     start, end = clause.hits["hedge"]
