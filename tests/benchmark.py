@@ -165,6 +165,8 @@ class Job:
     def run(self):
         """Keeps the best time. The record is put back afterwards; recorder's own caches stay warm."""
         before = {path: path.read_bytes() for path in self.folder.glob("progress*.md")}
+        # Or this run would wait for the files that the last one left unwritten.
+        os.sync()
         started = time.perf_counter()
         process = subprocess.Popen(self.command, cwd=self.folder, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
         process.stdin.write(self.stdin.encode())

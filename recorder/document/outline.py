@@ -12,6 +12,7 @@ from recorder.language import fold, meanings
 from recorder.text.regex import regex
 
 _ENTRY_HEADING = regex(r"\[?(?:#\d|(?:T|TODO|TASK|ID)-[\w-]*\d|T\d\d)|\[P\d\]\s?\[")
+_BETWEEN_NAMES = regex(r"/|(?<=[a-z]) ?(?=[\u3400-\u9fff])|(?<=[\u3400-\u9fff]) ?(?=[a-z])")
 _DATE_AND_TIME = regex(r"[\d年月日]+|\([^)]*\)|（[^）]*）|[\W_]")
 
 
@@ -38,7 +39,7 @@ def section_named(title: str) -> str:
     names = meanings("sections")
     bare = re.sub(r"^(?:[\W\d_]|[一二三四五六七八九十]、)+", "", fold(title[:200]))
     first = re.split(r"[(:|·—【\[]| - ", bare)[0]
-    for candidate in (first, *re.split(r"/|(?<=[a-z]) ?(?=[\u3400-\u9fff])|(?<=[\u3400-\u9fff]) ?(?=[a-z])", first)):
+    for candidate in (first, *(first.split("/") if first.isascii() else _BETWEEN_NAMES.split(first))):
         if name := names.get(re.sub(r"[\W\d_]+", " ", candidate).strip()):
             return name
     return ""

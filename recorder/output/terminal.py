@@ -90,7 +90,7 @@ def show_table(rows: Sequence[Sequence[str]], header: Sequence[str] = (), moods:
     for row, style in zip(table, styles, strict=True):
         whole_row = style in ("bold", "dim")
         grid.add_row(*(Text(safe(cell), style if whole_row or not index else "") for index, cell in enumerate(row)))
-    Console(color_system="auto" if is_styled() else None).print(grid)
+    Console(color_system="auto" if is_styled() else None, no_color=False).print(grid)
 
 
 def show_diff(name: str, before: str, after: str) -> None:
@@ -104,4 +104,6 @@ def show_diff(name: str, before: str, after: str) -> None:
     from rich.console import Console
     from rich.text import Text
 
-    Console().print(Text("\n").join(Text(line, _DIFF_COLOURS.get(line[:1], "")) for line in lines), soft_wrap=True)
+    Console(no_color=False).print(
+        Text("\n").join(Text(line, _DIFF_COLOURS.get(line[:1], "")) for line in lines), soft_wrap=True
+    )

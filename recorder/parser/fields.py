@@ -53,7 +53,7 @@ def read_fields(kind: Kind, text: str, today: datetime.date, known: Mapping[str,
     fields = {name: shorten(value, LONGEST_VALUE) for name, value in known.items() if value} | fields
     if kind in OPEN:
         text, priority = (text, named) if named else _priority(text)
-        mention, place = _MENTION.search(text), _PLACE.search(text)
+        mention, place = "@" in text and _MENTION.search(text), _PLACE.search(text)
         due = read_date(fields["due"], today) if "due" in fields else find_due(text, today)
         found = {"priority": priority, "owner": mention[1] if mention else "", "context": place[0] if place else ""}
         fields = found | fields | ({"due": due.isoformat()} if due else {})

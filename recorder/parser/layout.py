@@ -77,7 +77,7 @@ def read_blocks(text: str, first_line: int) -> list[Block]:
                 flat.pop()
         elif (header and "|" in line) or (line[0] == "|" and line[-1] == "|"):
             flat.append(Block(Shape.ROW, number, cells(line), header=header))
-        elif heading := HEADING.match(line) or _TIGHT_HEADING.match(line):
+        elif heading := HEADING.match(line) or (line.startswith("##") and _TIGHT_HEADING.match(line)):
             flat.append(Block(Shape.HEADING, number, [heading[2].rstrip("# ")], len(heading[1])))
         elif _is_output(raw, last, lines[index + 1 : index + 2]):
             _add_machine(flat, line, number)
