@@ -222,9 +222,9 @@ TARGETS = [
 def main(runs=7):
     with tempfile.TemporaryDirectory() as root:
         timed = jobs(Path(root))
-        # Taking turns spreads a busy moment over all jobs.
-        for _ in range(int(runs)):
-            for job in timed.values():
+        # Taking turns, in a new order each round, spreads busy moments and cold caches over all jobs.
+        for turn in range(int(runs)):
+            for job in random.Random(turn).sample(list(timed.values()), len(timed)):
                 job.run()
     for name, base, target in TARGETS:
         if base in timed:
