@@ -28,6 +28,10 @@ def blocks(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```", PAGES[page])
 
 
+def anchor_of(heading):
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
 def undated(text):
     return re.sub(r"\d{4}-\d\d-\d\d( \d\d:00)?", "DATE", text)
 
@@ -92,4 +96,4 @@ def test_links_lead_somewhere(page):
         target = (ROOT / page).parent / path
         assert target.exists(), path
         if anchor:
-            assert anchor.replace("-", " ") in re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
+            assert anchor in map(anchor_of, re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8")))
