@@ -17,12 +17,16 @@ CUES = {
     "todo": "需要补上重试|应该补上测试|计划重写解析器|待补充接口文档|要把超时调大|把按钮挪到左边|需要補上重試|能不能加个搜索框？"
     "|等评审通过了再发布|周五前必须提交预算|We need to add retries|We should add tests|I plan to rewrite the parser"
     "|Move the button left|Could you add a search box?|Please send the invoice|I will call the supplier"
-    "|Noor to book the room|The budget must be sent by Friday|Add a risk column to the report",
+    "|Noor to book the room|The budget must be sent by Friday|Add a risk column to the report"
+    "|Could you whitewash the cellar?|I will dovetail the drawers|It would be great if you could check the totals"
+    "|Would it be possible to get the totals?|I'd like to get the export finished|Noor has agreed to write the guide"
+    "|确认缓存是否生效|需要确定一个验收流程|王秋实整理果园台账",
     "doing": "正在迁移数据库|数据迁移进行中|支付还在联调|正在遷移資料庫|I'm migrating the database|The migration is in progress"
-    "|The importer is mostly done",
+    "|The importer is mostly done|The roof is being rethatched|正在排查为什么导出会超时|Frost alerts - in progress",
     "done": "完成了登录页|实现了断点续传|修复了内存泄漏|上线了新版首页|乱码问题已解决|网关已部署|2.0 已发布|搞定了证书|修復了記憶體洩漏"
     "|脚本跑通了|新增了风险评分|Completed the login page|We implemented resumable uploads|Fixed the memory leak"
-    "|The gateway is deployed|Renamed the config module",
+    "|The gateway is deployed|Renamed the config module|We have regrouted the cellar|Frost alerts - done"
+    "|Frost alerts: DONE|称重模块（已完成）|已和果农确认交期|地基浇筑完毕",
     "risk": "单机部署有宕机风险|并发写入可能导致死锁|担心预算不够|潜在问题是时区|擔心預算不夠|万一证书过期，服务就断了"
     "|There is a risk of data loss|Concurrent writes may cause deadlocks|I'm worried about the budget"
     "|If the disk fills up, we will lose orders",
@@ -35,7 +39,9 @@ CUES = {
     "|以前的系统必须每天重启|报错说字段不能为空|The page should load now|I can't log in since Monday|Don't write code yet"
     "|Should we drop the fax gateway?|No need to migrate the logs|Rows are sorted based on date|It's probably the cache"
     "|We haven't decided on a vendor|The leak is not fixed|There is no risk of data loss|It says the id must be a string"
-    "|You must be joking",
+    "|You must be joking|I will miss the old parser|We have noticed the drift|Fixed costs are low"
+    "|It would have been fixed by now|We almost decided to use Mongo|He asked whether we must use TLS"
+    "|缓存是否生效|差点决定用 Mongo|不是必须用 TLS|用户只需执行命令|已经提交过的内容还能找到",
 }
 NOISE = [
     "Hi all!",
@@ -68,6 +74,16 @@ def test_a_cue_works_in_its_plain_sense_and_in_no_other(kind, text, speaker):
     assert kinds(text, speaker) == ([] if kind == "-" else [kind])
 
 
+@pytest.mark.parametrize("verb", ["fixed", "completed", "deployed", "renamed", "rebuilt"])
+@pytest.mark.parametrize("subject", ["I", "We", "Noor", "The team"])
+def test_finished_work_is_found_in_each_tense_and_never_when_denied_or_future(subject, verb):
+    have = "have" if subject in ("I", "We") else "has"
+    for helper in ("", have, f"{have} already"):
+        assert kinds(f"{subject} {helper} {verb} the importer") == ["done"]
+    for helper in ("never", f"{have} not", "will have", "should have", "might have"):
+        assert "done" not in kinds(f"{subject} {helper} {verb} the importer")
+
+
 @pytest.mark.parametrize("text", NOISE)
 def test_greetings_narration_and_code_are_not_even_notes(text):
     assert recorder.parse(text) == []
@@ -97,6 +113,22 @@ def test_greetings_narration_and_code_are_not_even_notes(text):
         ("> We decided to use Rust", ["decision"]),
         ("## Design\nThe reader is lazy. It holds one row. A caller must rewind it.", []),
         ("## Design\nCallers must rewind the reader.", ["pinned"]),
+        ("## Phase 2 (in progress)\n- crate labels", ["doing"]),
+        ("## Phase 2 (north field)\n- crate labels", []),
+        ("## 1. 决定使用 SQLite\n不需要服务器", ["decision"]),
+        ("## Decisions\n### Use SQLite for the ledger\nIt needs no server.", ["decision"]),
+        ("## Decisions\n### Ledger storage\nIt needs no server.", []),
+        ("## Decisions\n- Status: accepted\n- SQLite for the ledger", ["decision"]),
+        ("## Open decisions\n- SQLite or files for the ledger", ["needs_confirmation"]),
+        ("## 待决策事项\n- 台账用哪种数据库", ["needs_confirmation"]),
+        ("## Name resolution\n- the cache holds ten hosts", []),
+        ("## 会议结论\n- 台账存对象存储\n## 测试结论\n- 台账读取正常", ["decision"]),
+        ("## Definition of done\n- tests cover the code", []),
+        ("## To be done\n- crate labels", ["todo"]),
+        ("## Done\n- ❌ crate labels\n- ~~frost alerts~~", ["done"]),
+        ("## Next steps\n- ~~crate labels~~\n- frost alerts", ["todo"]),
+        ("## Rules\n### Naming\n- Use snake case\n- the crate and bin modules", ["pinned"]),
+        ("## Rules\n| Area | Text |\n|---|---|\n| Git | Never push to main |\n| Docs | the handbook |", ["pinned"]),
         ("TODO:\n- maybe labels\n- alerts", ["todo", "todo"]),
     ],
 )
@@ -116,6 +148,32 @@ def test_structure_and_clauses_decide_the_kind(text, expected):
 )
 def test_an_entry_reads_well_alone(text, wording):
     assert only(text).text == (wording or text.replace("\n", " "))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("## Rules\n- 🚫 Deploy on market days", [("pinned", "🚫 Deploy on market days")]),
+        ("## Rules\n### Bad\n- use floats", [("note", "Bad: use floats")]),
+        ("## 规范\n### 错误做法\n- 用浮点数存金额", [("note", "错误做法：用浮点数存金额")]),
+        ("## Old rules\n- Tokens must expire", [("note", "Old rules: Tokens must expire")]),
+        ("Rejected:\n- Add a Redis cache", [("note", "Rejected: Add a Redis cache")]),
+        ("## Out of scope\n- [ ] mobile app", [("note", "Out of scope: mobile app")]),
+        ("## Resolved risks\n- one supplier only", [("note", "Resolved risks: one supplier only")]),
+        ("## Forbidden\n### In git\n- force pushes", [("pinned", "Forbidden › In git: force pushes")]),
+        ("## Never do\n- ✅ Use whole cents", [("pinned", "Use whole cents")]),
+        (
+            "## Forbidden\n- floats\n\nDo this instead:\n- use whole cents",
+            [("pinned", "Forbidden: floats"), ("pinned", "use whole cents")],
+        ),
+        (
+            "## 禁止事项\n- 用浮点数\n\n正确做法：\n- 用整数分",
+            [("pinned", "禁止事项：用浮点数"), ("pinned", "用整数分")],
+        ),
+    ],
+)
+def test_no_entry_says_the_opposite_of_its_source(text, expected):
+    assert [(one.kind, one.text) for one in recorder.parse(text)] == expected
 
 
 def test_a_statement_knows_its_line_and_cue():
@@ -186,7 +244,14 @@ def test_users_add_and_remove_cues(folder):
 
 @pytest.mark.parametrize(
     ("name", "precision", "recall"),
-    [("en", 92, 72), ("zh", 92, 72), ("en-documents", 70, 58), ("zh-documents", 62, 38)],
+    [
+        ("en", 92, 78),
+        ("zh", 92, 78),
+        ("en-documents", 74, 62),
+        ("zh-documents", 66, 40),
+        ("en-sentences", 86, 74),
+        ("zh-sentences", 84, 74),
+    ],
 )
 def test_accuracy_keeps_its_floor(name, precision, recall):
     right, found = [], []

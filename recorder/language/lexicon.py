@@ -12,6 +12,7 @@ _PIECE = regex(
     r"(?P<code>`[^`\n]{1,300}`)"
     r"|(?P<link>https?://[!#-'*-;=?-~]*[\w/=#-])"
     r"""|(?P<quote>"[^"\n]{1,200}"|「[^」\n]{1,200}」|『[^』\n]{1,200}』|《[^》\n]{1,80}》|(?<![a-z0-9])'[^'\n]{2,80}'(?![a-z]))"""
+    r"|(?P<struck>~~[^~\n]{1,300}~~)"
     r"|(?P<ticket>#\d{1,9}\b)"
     r"|(?P<word>let's|[a-z]{1,8}n't|'(?:s|ll|ve|re|m|d)\b|[@/.]?[a-z0-9_\xc0-\u052f]++(?:[-./+#][a-z0-9_]++)*+(?:\+\+|#)?)"
     r"|(?P<han>[\u3400-\u9fff]+)"
@@ -63,10 +64,10 @@ class Lexicon:
             self._known[word] = _NO_TAGS, word
 
     def tokens(self, text: str, literal: bool = False) -> list[Token]:
-        """Code, quotations and links are one token each. With `literal`, the words inside them count too."""
+        """Code, quotations, struck text and links are one token each. With `literal`, their words count too."""
         folded = fold(text)
         if literal:
-            folded = re.sub(r"""[`"「」『』《》]|(?<![a-z])'|'(?![a-z])""", " ", folded)
+            folded = re.sub(r"""[`"「」『』《》~]|(?<![a-z])'|'(?![a-z])""", " ", folded)
         pieces = list(_PIECE.finditer(folded))
         tokens: list[Token] = []
         resume = 0
@@ -114,16 +115,27 @@ class Lexicon:
                 return Token(word + rest, start, last.end(), frozenset(forms), stem + rest)
         unknown = word not in self._classes and len(tags) == 1
         if unknown:
-            tags |= {"@latin"}
+            tags |= {"@latin", self._guess(word, text[start:end])}
         if word[0] == "@" or (unknown and text[start:end].istitle() and word.isalpha() and not word.endswith("ing")):
             tags |= {"@name"}
         return Token(word, start, end, tags, stem)
+
+    def _guess(self, word: str, written: str) -> str:
+        """No list holds every verb, so an unknown word gets a class from its ending, for patterns that expect one."""
+        if not word.replace("-", "").isalpha() or not written[1:].islower():
+            return "@latin"
+        for form, ending, _ in self._endings:
+            if word.endswith(ending) and len(word) > len(ending) + 2 and not word.endswith(("ss", "eed")):
+                return "@maybe_" + form
+        return "@maybe_verb" if written.islower() else "@latin"
 
     def _look_up(self, word: str) -> tuple[frozenset[str], str]:
         if word not in self._known:
             tags, stem = {word, *self._classes.get(word, ())}, word
             if word[0].isdigit():
                 tags.add("@number")
+            elif len(word) == 1 and word >= "\u3400":
+                tags.add("@char")
             elif word in self._irregular:
                 tags.add("@past")
                 stem = self._irregular[word]

@@ -10,14 +10,15 @@ from recorder.parser.verdict import HEDGEABLE, NOTHING, TOPIC_KINDS, Place, Verd
 # What a clause may still be, by its own firm cue, under a heading of another kind.
 _OVERRULES = {
     Kind.PINNED: (Kind.DONE, Kind.DECISION),
-    Kind.DECISION: (Kind.PINNED, Kind.TODO, Kind.DONE),
+    Kind.DECISION: (Kind.PINNED, Kind.TODO, Kind.DONE, Kind.RISK, Kind.ASSUMPTION),
     Kind.TODO: (Kind.DOING, Kind.DONE),
     Kind.DOING: (Kind.DONE,),
-    Kind.DONE: (Kind.DOING, Kind.TODO),
+    Kind.DONE: (Kind.DOING, Kind.TODO, Kind.RISK),
     Kind.RISK: (Kind.ASSUMPTION, Kind.TODO, Kind.DECISION),
     Kind.ASSUMPTION: (),
-    Kind.NEEDS_CONFIRMATION: (Kind.DONE,),
+    Kind.NEEDS_CONFIRMATION: (Kind.DONE, Kind.DECISION),
 }
+_PRESCRIBING = ("imperative", "habit", "ban", "bare_ban", "wish", "passive_need", "choice", "standing", "prescribes")
 
 
 def under_heading(sentence: list[Clause], verdicts: list[Verdict], place: Place) -> list[Verdict]:
@@ -34,7 +35,7 @@ def under_heading(sentence: list[Clause], verdicts: list[Verdict], place: Place)
         given = demoted(given, hedge)
     elif _overrules(found, kind, sentence[own], own == index, place):
         given = found
-    elif (not found.kind and _only_describes(sentence[index], kind, place)) or (
+    elif (not found.kind and (_only_describes(sentence[index], kind, place) or _unsupported(sentence, place))) or (
         kind is Kind.DONE and "unfinished" in sentence[index] and sentence[index].has("@not")
     ):
         return verdicts
@@ -49,13 +50,23 @@ def _overrules(found: Verdict, kind: Kind, clause: Clause, comes_first: bool, pl
     if kind is Kind.DECISION:
         # What was resolved is a decision in any mood, unless it hands work to someone.
         return "owner" in clause or (not place.direct and (found.kind is not Kind.TODO or "need" in clause))
-    return comes_first or found.kind is not Kind.TODO
+    return comes_first or found.kind not in (Kind.TODO, Kind.RISK)
+
+
+def _unsupported(sentence: list[Clause], place: Place) -> bool:
+    """A heading further up is too little to bind the project, unless the line itself prescribes something."""
+    needs_support = place.remote and place.topic in ("pinned", "decision")
+    return needs_support and not any(clause.first(*_PRESCRIBING) for clause in sentence[:2])
 
 
 def _only_describes(clause: Clause, kind: Kind, place: Place) -> bool:
     """Whether a line with no cue of its own is commentary, rather than one of the things that its heading lists."""
     if clause.first("condition", "nothing", "background") or (kind is Kind.DECISION and "discussed" in clause):
         return kind is not Kind.RISK or "nothing" in clause
+    if "@struck" in clause.tokens[0].tags and kind is not Kind.DONE:
+        return True
+    if kind is Kind.DECISION and "finding" in clause:
+        return True
     if not place.listed and not place.direct:
         return place.speaker is not None or kind is not Kind.TODO
     return kind in (Kind.TODO, Kind.DOING, Kind.NEEDS_CONFIRMATION) and "finite" in clause and not clause.has("@modal")

@@ -12,7 +12,7 @@ _FIRM_CUES = ("request", "decided", "commitment", "finished", "must", "need", "i
 
 def judge(sentence: list[Clause], place: Place, leading: bool = True) -> list[Verdict]:
     """A verdict for each clause. Only a `leading` sentence, the first of its block, takes its heading's kind."""
-    asked = sentence[-1].mark == "?" or "question" in sentence[-1]
+    asked = sentence[-1].mark == "?" or _is_question(sentence[-1])
     verdicts: list[Verdict] = []
     conditional = narrating = background = False
     for index, clause in enumerate(sentence):
@@ -20,7 +20,7 @@ def judge(sentence: list[Clause], place: Place, leading: bool = True) -> list[Ve
         narrating = narrating or _is_narration(clause, place)
         if narrating or _is_pleasantry(clause):
             verdict = NOISE
-        elif asked and (index == len(sentence) - 1 or "question" in sentence[0] or "question" in clause):
+        elif asked and (index == len(sentence) - 1 or _is_question(sentence[0]) or _is_question(clause)):
             verdict = asked_for(clause, place)
         else:
             verdict = gated(stated(clause, place, opening, conditional), clause, place)
@@ -31,11 +31,20 @@ def judge(sentence: list[Clause], place: Place, leading: bool = True) -> list[Ve
         if index and "lasting" in sentence[index - 1] and not verdicts[-1].kind and verdict.kind in (None, Kind.TODO):
             verdict = verdict if verdict.noise or asked else by_cue(Kind.PINNED, sentence[index - 1], "lasting")
         background = background or "background" in clause
+        if place.topic == "set_aside" and not verdict.noise:
+            verdict = NOTHING
         if _too_faint(verdict, clause, place) or (background and not _survives_background(verdict, clause)):
             verdict = NOTHING
         verdicts.append(_by_speaker(verdict, clause, place))
         conditional = conditional or "condition" in clause
     return under_heading(sentence, verdicts, place) if leading and not asked else verdicts
+
+
+def _is_question(clause: Clause) -> bool:
+    """Chinese asks and reports a question in the same words: 确认缓存是否生效 is a task."""
+    if "question" not in clause:
+        return False
+    return "inquiry" not in clause or clause.hits["inquiry"].start > clause.hits["question"].start
 
 
 def _too_faint(verdict: Verdict, clause: Clause, place: Place) -> bool:

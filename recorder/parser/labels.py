@@ -1,7 +1,8 @@
 """Labels and status marks at the edges of a line."""
 
 from recorder.document.reading import kind_named
-from recorder.model import Kind
+from recorder.model import TASKS, Kind
+from recorder.text.cleaning import CHINESE
 from recorder.text.regex import regex
 
 _LABEL = regex(
@@ -9,11 +10,28 @@ _LABEL = regex(
 )
 _BOX = regex(r"\[([ xX✓~/-])\]\s+")
 _OWN_PREFIX = regex(r"(?:\[(P\d)\] ?\[(OPEN|DOING)\] ?|\d{4}-\d\d-\d\d: )(\[#\d+\] )?")
+_LAST_WORDS = regex(r"(?:[:：(（]| [-–—]) ?([^\W\d][\w ]*)[)）]?[.。]?$")
+_CROSSES = "❌❎✗✘✖🚫⛔🙅👎"
 _MARKS = {
     **dict.fromkeys("✅☑☒✔✓xX", Kind.DONE),
     **dict.fromkeys("⏳🚧🔄~/-", Kind.DOING),
     **dict.fromkeys("☐⬜ ", Kind.TODO),
 }
+
+
+def read_state(text: str) -> tuple[Kind | None, str]:
+    """The state that ends a line, as in "Login page - done", and the text without it."""
+    match = _LAST_WORDS.search(text, max(0, len(text) - 24))
+    kind = kind_named(match[1]) if match else None
+    work = text[: match.start()].rstrip() if match else ""
+    names_work = " " in work or len(CHINESE.findall(work)) > 2
+    return (kind, work) if kind in TASKS and names_work else (None, text)
+
+
+def is_crossed(text: str) -> bool:
+    """Whether a mark says "not this", or "not done"."""
+    bare = text.rstrip("\ufe0f ")
+    return bool(bare) and (bare[0] in _CROSSES or bare[-1] in _CROSSES)
 
 
 def read_label(line: str) -> tuple[Kind, str, str] | None:

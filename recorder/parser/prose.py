@@ -10,15 +10,17 @@ from recorder.model import ASSISTANT, OPEN, PROTECTED, TASKS, Kind
 from recorder.parser.clauses import read_sentences
 from recorder.parser.fields import priority_named
 from recorder.parser.found import Found
-from recorder.parser.labels import read_label, read_mark
+from recorder.parser.labels import is_crossed, read_label, read_mark, read_state
 from recorder.parser.layout import Block
 from recorder.parser.rules import hedge_in
 from recorder.parser.spans import Span, read_spans
-from recorder.parser.topics import Scope, is_name, is_roster_line, split_lead, topic_for
-from recorder.parser.verdict import Verdict, demoted
+from recorder.parser.topics import INVERTING, Scope, is_name, is_roster_line, size_of, split_lead, topic_for, words_of
+from recorder.parser.verdict import NOTHING, Verdict, demoted
 from recorder.parser.wording import capitalised, plain, tidy
+from recorder.text.cleaning import CHINESE
 
 _SHORTEST_NOTE = 3
+_UNDONE_BY_A_CROSS = (Kind.DONE, Kind.DOING, Kind.DECISION)
 
 
 def read_text(block: Block, scope: Scope, lexicon: Lexicon) -> list[Found]:
@@ -33,6 +35,10 @@ def read_text(block: Block, scope: Scope, lexicon: Lexicon) -> list[Found]:
         return _labelled(block, *label, lexicon)
     if scope.label:
         return _labelled(block, mark if is_box and mark else scope.label, "", text, lexicon)
+    if not mark and scope.place.topic not in ("people", "plain", *INVERTING):
+        mark, text = read_state(text)
+    if mark is Kind.DONE and not is_box and scope.place.topic == "forbidden":
+        scope = scope.under("allowed", scope.place.topic_cue)
     if mark := _meant(mark, is_box, text, scope.place.topic):
         cue = "[ ]" if mark is Kind.TODO else "✓"
         scope = replace(scope, place=replace(scope.place, topic=mark.value, topic_cue=cue, direct=True))
@@ -42,6 +48,10 @@ def read_text(block: Block, scope: Scope, lexicon: Lexicon) -> list[Found]:
         spans = [span for span in spans if span.size > 5 and span.verdict.kind and not scope.place.direct]
     if mark and is_box and spans:
         spans = [_as_one(spans, Verdict(mark, (scope.place.topic_cue,)))]
+    elif is_crossed(text):
+        spans = [replace(one, verdict=NOTHING) if one.verdict.kind in _UNDONE_BY_A_CROSS else one for one in spans]
+    if spans and _is_metadata(spans[0]):
+        spans[0].verdict = NOTHING
     found = []
     for span in spans:
         if span.verdict.kind or not is_roster_line(text, lexicon):
@@ -53,9 +63,9 @@ def read_text(block: Block, scope: Scope, lexicon: Lexicon) -> list[Found]:
 
 def _meant(mark: Kind | None, is_box: bool, text: str, topic: str) -> Kind | None:
     """Under an agenda a tick means "discussed", and beside goals or rules it is decoration."""
-    if not mark or topic == "people" or text.endswith(("?", "？")):
+    if not mark or topic in ("people", "set_aside") or text.endswith(("?", "？")):
         return None
-    if (topic == "plain" and mark is Kind.DONE) or (topic in ("plain", "pinned") and not is_box):
+    if (topic == "plain" and mark is Kind.DONE) or (topic in ("plain", "pinned", "forbidden") and not is_box):
         return None
     return Kind.DOING if re.search(r"(?<![\d.])\d\d?%$", text) and mark is Kind.DONE else mark
 
@@ -66,9 +76,12 @@ def _without_lead(text: str, scope: Scope, lexicon: Lexicon) -> tuple[str, Scope
     if not lead:
         return text, scope
     place = scope.place
-    if topic := topic_for(lead, place.speaker, lexicon, 4):
-        scope = replace(scope, place=replace(place, topic=topic, topic_cue=lead.lower(), direct=True))
-        return (text if topic in ("plain", "options", "forbidden", "hedged", "status") else rest), scope
+    if place.topic != "set_aside" and (topic := topic_for(lead, place.speaker, lexicon, 4)):
+        # "Rule:" states a rule. "Naming rules:" may only be a term in a list of definitions.
+        is_term = topic == "pinned" and size_of(words_of(lead, lexicon)) > 1
+        place = replace(scope.under(topic, lead).place, direct=True, remote=is_term)
+        keeps_lead = topic in ("plain", "options", "allowed", "hedged", "status", *INVERTING)
+        return text if keeps_lead else rest, replace(scope, place=place, prefix="" if keeps_lead else scope.prefix)
     if place.speaker != ASSISTANT and is_name(lead, lexicon):
         speaks = any("@we" in token.tags for token in lexicon.tokens(rest[:20])[:1])
         if speaks or lead[0] == "@" or not lead.isascii() or place.topic in ("todo", "doing", "done"):
@@ -104,7 +117,8 @@ def _found(span: Span, text: str, line: int, scope: Scope) -> Found:
     found = Found(span.verdict, _wording(span, text, scope.prefix), line, span.core)
     introduces = span.clauses[-1].mark == ":" and span.clauses[-1].end + 1 >= len(text)
     only_leads_in = introduces and (span.size < 12 or scope.place.speaker == ASSISTANT)
-    found.needs_details = not found.kind and (span.size < _SHORTEST_NOTE or only_leads_in or _is_caption(span))
+    too_short = span.size < _SHORTEST_NOTE and not scope.prefix
+    found.needs_details = not found.kind and (too_short or only_leads_in or _is_caption(span))
     # "Ana: we need a runbook" and "Ana: please review it" give Ana no work.
     for_others = "request" in span.core or ("@we" in span.core.tokens[0].tags and not found.first_person)
     if scope.owner and found.kind in OPEN and not for_others:
@@ -114,6 +128,12 @@ def _found(span: Span, text: str, line: int, scope: Scope) -> Found:
     if signed and found.kind in OPEN:
         found.fields.setdefault("owner", text[last.start : last.end].lstrip("@"))
     return _with_names(found, text)
+
+
+def _is_metadata(span: Span) -> bool:
+    """ "Status: accepted" is about a rule or decision, and is none itself."""
+    first = span.clauses[0]
+    return span.verdict.kind in PROTECTED and first.mark == ":" and "metadata" in first and span.size < 8
 
 
 def _is_caption(span: Span) -> bool:
@@ -142,8 +162,9 @@ def _wording(span: Span, text: str, prefix: str) -> str:
     if is_order:
         start = first.tokens[first.hits["opener"].end].start
     words = tidy(text[start : last.end]) + (text[last.end : last.end + 1] if last.mark == "?" and not is_order else "")
-    if prefix and span.verdict.kind and not ("@not" in first.tokens[0].tags or first.first("must", "ban")):
-        return prefix + (": " if prefix.isascii() else "：") + words
+    speaks_for_itself = span.verdict.kind and ("@not" in first.tokens[0].tags or first.first("must", "ban"))
+    if prefix and not speaks_for_itself:
+        return prefix + ("：" if CHINESE.search(prefix) else ": ") + words
     return capitalised(words) if start else words
 
 

@@ -37,11 +37,13 @@ def gated(verdict: Verdict, clause: Clause, place: Place) -> Verdict:
     """The hedge gate."""
     if verdict.kind in (Kind.RISK, Kind.ASSUMPTION):
         return verdict
+    if "advice" in clause:
+        return verdict
     firm = verdict.kind in (Kind.DECISION, Kind.DONE, Kind.DOING) or "request" in clause
     before = min(
         (hit.start for cue, hit in clause.hits.items() if cue in ("decided", "finished", "request")), default=99
     )
-    if "proposal" in clause and not (firm and before < clause.hits["proposal"].start):
+    if "proposal" in clause and not (firm and before <= clause.hits["proposal"].start):
         chooses = "choice" in clause and verdict.kind in (None, Kind.TODO)
         return demoted(Verdict(Kind.DECISION) if chooses else verdict, clause.phrase("proposal"))
     # In a message, a doubtful claim about some work is worth confirming even without a cue of its own.
@@ -140,6 +142,8 @@ def _state(clause: Clause, place: Place, opening: bool, conditional: bool) -> Ve
         if clause.first("unfinished", "embedded_condition", "prediction") and clause.hits[cue].start:
             continue
         if "unfinished" in clause and clause.hits["unfinished"].start <= clause.hits[cue].end:
+            continue
+        if "adjectival" in clause and clause.hits["adjectival"].start == clause.hits[cue].start:
             continue
         if cue == "finished" and place.speaker == USER and "imperative" in clause:
             continue

@@ -15,7 +15,7 @@ from recorder.parser.layout import Block, Shape, read_blocks
 from recorder.parser.machine import is_machine, worth_keeping
 from recorder.parser.prose import read_text
 from recorder.parser.tables import read_row
-from recorder.parser.topics import Scope, is_name, topic_for
+from recorder.parser.topics import INVERTING, Scope, is_name, state_of, topic_for, without_numbering
 from recorder.parser.verdict import TOPIC_KINDS, Place
 from recorder.parser.wording import plain, tidy
 
@@ -46,6 +46,8 @@ class _Sorter:
                 while headings[-1][0] >= block.depth:
                     headings.pop()
                 scope, host = self._under(plain(block.text), headings[-1][1], top), None
+                if scope is top or scope.place.remote:
+                    self.found += self._decision_in(block, headings[-1][1])
                 headings.append((block.depth, scope))
                 self._summary = self._summary if self._speaker == ASSISTANT else None
             elif block.shape is Shape.ROW:
@@ -76,10 +78,21 @@ class _Sorter:
         return topic_for(title, self._speaker, self._lexicon, longest)
 
     def _under(self, title: str, parent: Scope, top: Scope) -> Scope:
-        if topic := self._topic(title):
+        if topic := self._topic(title) or state_of(title, self._lexicon):
             return parent.under(topic, tidy(title))
         # Under "Decisions", a sub-heading usually names one decision, and the lines below it explain that.
-        return top if parent.place.topic in ("people", "plain", "decision", "hedged") else parent
+        return top if parent.place.topic in ("people", "plain", "decision", "hedged") else parent.beyond(tidy(title))
+
+    def _decision_in(self, heading: Block, parent: Scope) -> list[Found]:
+        """Minutes and decision logs may state the decision in a heading, and only explain it below."""
+        title = without_numbering(plain(heading.text))
+        clauses = next(iter(read_sentences(title, self._lexicon)), [])
+        chooses = parent.place.topic == "decision" and any(one.first("choice", "habit", "ban") for one in clauses)
+        if sum(one.size for one in clauses) < 3 or not (chooses or any("decided" in one for one in clauses)):
+            return []
+        place = replace(parent.place, direct=True) if chooses else Place(self._speaker)
+        bare = replace(heading, text=title)
+        return [one for one in read_text(bare, Scope(place), self._lexicon) if one.kind is Kind.DECISION]
 
     def _paragraph(
         self, block: Block, section: Scope, inherited: Scope, following: Block | None
@@ -122,8 +135,8 @@ class _Sorter:
         kind = host.kind if host and host.core in sentences[-1] else None
         named = self._topic(words)
         own = next((name for name, value in TOPIC_KINDS.items() if value is kind), "")
-        topic = named if named == "forbidden" or not (own or clause.first("imperative", "condition")) else own
-        says_nothing = topic == "forbidden" or ("announces" in clause and clause.size <= 8)
+        topic = named if named in INVERTING or not (own or clause.first("imperative", "condition")) else own
+        says_nothing = topic in INVERTING or ("announces" in clause and clause.size <= 8)
         if host and says_nothing and host.core is clause and len(sentences[-1]) == 1:
             self.found.pop()
             self._summary = None if self._summary is host else self._summary
@@ -131,7 +144,7 @@ class _Sorter:
         elif host and kind and kind is not Kind.DONE:
             # The lead-in is the statement, and its items only spell it out.
             return replace(section, place=replace(section.place, topic="")), host
-        return section.under(topic, words) if topic else section, host
+        return section.under(topic, words) if topic else section.beyond(words), host
 
     def _list(self, items: list[Block], scope: Scope, host: Found | None) -> None:
         """Items agree with each other. Verbs may have no tense, so a list that is mostly finished work is a report."""
@@ -175,8 +188,7 @@ class _Sorter:
         inner = replace(scope, label=None)
         if host and host.kind:
             inner = Scope(replace(scope.place, topic="detail"), owner=scope.owner)
-        for child in block.children:
-            self._item(child, inner, host)
+        self._list(block.children, inner, host)
 
     def _is_detail(self, found: Found, host: Found, block: Block) -> bool:
         if found.labelled or (found.kind and not host.kind):

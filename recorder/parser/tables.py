@@ -3,6 +3,7 @@
 from recorder.document.reading import column_named, state_named
 from recorder.language.lexicon import Lexicon
 from recorder.model import Kind
+from recorder.parser.clauses import read_sentences
 from recorder.parser.fields import priority_named
 from recorder.parser.found import Found
 from recorder.parser.layout import Block
@@ -19,6 +20,9 @@ def read_row(row: Block, place: Place, lexicon: Lexicon) -> list[Found]:
     if place.topic == "people" or personal * 2 > len(row.header[:3]):
         return []
     kind = TOPIC_KINDS.get(place.topic)
+    if kind is Kind.PINNED and not any(_states_a_rule(cell, lexicon) for cell in row.parts[:12]):
+        # Tables among rules are mostly reference material, and a row of bans would read as its opposite.
+        kind = None
     verdict = Verdict(kind, (place.topic_cue,)) if kind not in (None, Kind.NEEDS_CONFIRMATION) else NOTHING
     for title in row.header[:3]:
         topic = "todo" if column_named(title) in ("owner", "due") else topic_of(plain(title), lexicon, 3)
@@ -39,3 +43,8 @@ def read_row(row: Block, place: Place, lexicon: Lexicon) -> list[Found]:
         elif cell.strip("-—") and not (cell.isdigit() and not texts):
             texts.append(cell)
     return [Found(verdict, " · ".join(texts), row.line, fields=fields)] if texts else []
+
+
+def _states_a_rule(cell: str, lexicon: Lexicon) -> bool:
+    sentences = read_sentences(plain(cell), lexicon)
+    return any(clause.first("must", "ban", "bare_ban", "general") for sentence in sentences for clause in sentence)

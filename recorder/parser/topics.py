@@ -7,11 +7,15 @@ from recorder.language.lexicon import Lexicon, Token
 from recorder.language.patterns import patterns
 from recorder.model import ASSISTANT, Kind
 from recorder.parser.clauses import read_sentences
+from recorder.parser.labels import read_mark
 from recorder.parser.verdict import Place
-from recorder.text.cleaning import CHINESE
+from recorder.text.cleaning import CHINESE, shorten
 from recorder.text.regex import regex
 
+# Topics that turn the meaning of their items around.
+INVERTING = ("forbidden", "set_aside")
 _NUMBERING = regex(r"^(?:[\d.]+|[一二三四五六七八九十]+、)\s*")
+_LAST_ASIDE = regex(r"[(（\[【]([^()（）]+)[)）\]】]$")
 _LEAD = regex(r"([^:：,，。`\"]{1,48}?)\s?(?:：|:(?!//|\d)|\s[-–—]\s)\s*(?=\S)")
 
 
@@ -27,12 +31,23 @@ class Scope:
     owner: str = ""
 
     def under(self, topic: str, words: str) -> "Scope":
-        place = replace(self.place, topic=topic, topic_cue=words.lower())
-        return Scope(place, prefix=words if topic == "forbidden" else "", owner=self.owner)
+        if topic == "allowed":
+            topic = "pinned" if self.place.topic in ("pinned", "forbidden") else ""
+        place = replace(self.place, topic=topic, topic_cue=words.lower(), remote=False)
+        return Scope(place, prefix=without_numbering(words) if topic in INVERTING else "", owner=self.owner)
+
+    def beyond(self, words: str) -> "Scope":
+        """The scope past a title that gives no topic. Those words may qualify a ban, so they join it."""
+        prefix = self.prefix and shorten(f"{self.prefix} › {words}", 120)
+        return replace(self, place=replace(self.place, remote=True), prefix=prefix)
+
+
+def without_numbering(title: str) -> str:
+    return _NUMBERING.sub("", title)
 
 
 def words_of(text: str, lexicon: Lexicon) -> list[Token]:
-    bare = re.sub(r"\([^()]*\)|（[^（）]*）", "", _NUMBERING.sub("", text[:300]))
+    bare = re.sub(r"\([^()]*\)|（[^（）]*）", "", without_numbering(text[:300]))
     return [token for token in lexicon.tokens(bare) if token.text[0].isalnum() or len(token.text) > 1]
 
 
@@ -70,9 +85,20 @@ def topic_of(text: str, lexicon: Lexicon, longest: float) -> str:
         asks = text.rstrip().endswith(("?", "？")) and end - start < 3
         if name in ("people", "plain") or (size_of(words[end:]) <= 1 and not joined and not asks):
             return name
-        if name == "forbidden" or (start == 0 and "@and" in words[min(end, len(words) - 1)].tags and name != "pinned"):
+        if name in INVERTING or (start == 0 and "@and" in words[min(end, len(words) - 1)].tags and name != "pinned"):
             return name
     return ""
+
+
+def state_of(title: str, lexicon: Lexicon) -> str:
+    """The topic that the end of a heading gives: "Phase 2 (in progress)", "Phase 1 ✅"."""
+    mark, _, rest = read_mark(title)
+    if mark and title.startswith(rest):
+        # A tick also decorates, so it only says how to read the verbs below it.
+        return "report" if mark is Kind.DONE else mark.value
+    aside = _LAST_ASIDE.search(title[-40:])
+    topic = topic_of(aside[1], lexicon, 3) if aside else ""
+    return topic if topic in ("todo", "doing", "done") else ""
 
 
 def split_lead(text: str) -> tuple[str, str]:

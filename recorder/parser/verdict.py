@@ -30,6 +30,8 @@ class Place:
     listed: bool = False
     # Whether it comes straight after the words that gave the topic.
     direct: bool = False
+    # Whether another heading or lead-in stands between it and those words.
+    remote: bool = False
     # Whether the text is a document with headings. Documents describe far more often than they ask or report.
     document: bool = False
 

@@ -10,7 +10,7 @@ from recorder.text.regex import regex
 
 _DECORATION = regex(
     r"\[Image #\d+\]|</?(?:u|b|strong|em|mark)>|(?<![\w`*])__(?=\w+ )|(?<=\w)__(?= )"
-    r"|^(?:[\U0001f300-\U0001faff⚠❗✨⭐]\ufe0f? ?)+"
+    r"|^(?:(?![🚫🛑🙅👎🚧])[\U0001f300-\U0001faff⚠❗✨⭐]\ufe0f? ?)+"
 )
 _CODE_OR_BOLD = regex(r"(`[^`]*`)|(?<![/*])\*\*(?![/*])")
 _SENTENCE_END = regex(r"[.!?;] |[。！？；]")
@@ -22,7 +22,8 @@ def plain(text: str) -> str:
 
 
 def tidy(text: str) -> str:
-    return text.strip().rstrip(" .。,，;；:：!！~～、").lstrip(",，;；:：、 ") or text.strip()
+    trailing = " .。,，;；:：!！～、" + ("" if text.count("~~") > 1 else "~")
+    return text.strip().rstrip(trailing).lstrip(",，;；:：、 ") or text.strip()
 
 
 def capitalised(text: str) -> str:
