@@ -116,6 +116,23 @@ def test_doubts_cannot_flood_the_record(session):
     assert [kind for kind, _ in session.record] == ["needs_confirmation"] * 10
 
 
+@pytest.mark.parametrize(
+    ("said", "reply"),
+    [
+        ("Hm, odd", "The changes have been successfully applied."),
+        ("奇怪", "问题已经解决了。"),
+        (
+            "I added the frost flag to the north field config file and the weekly cron job still skips two rows",
+            "I see.",
+        ),
+        ("Please explain how you plan to implement the scale driver", "With a serial reader."),
+    ],
+)
+def test_vague_reports_complaints_and_questions_are_not_captured(session, said, reply):
+    session.exchange(said, reply)
+    assert session.record == []
+
+
 def test_a_setting_turns_capture_off(session):
     session.folder.write("capture = false", ".recorder.toml")
     session.exchange("Never log emails.", "Noted.")

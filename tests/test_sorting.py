@@ -124,6 +124,7 @@ def test_greetings_narration_and_code_are_not_even_notes(text):
         ("## Name resolution\n- the cache holds ten hosts", []),
         ("## 会议结论\n- 台账存对象存储\n## 测试结论\n- 台账读取正常", ["decision"]),
         ("## Definition of done\n- tests cover the code", []),
+        ("When done:\n- a list of crates", []),
         ("## To be done\n- crate labels", ["todo"]),
         ("## Done\n- ❌ crate labels\n- ~~frost alerts~~", ["done"]),
         ("## Next steps\n- ~~crate labels~~\n- frost alerts", ["todo"]),
@@ -142,6 +143,7 @@ def test_structure_and_clauses_decide_the_kind(text, expected):
         ("Things we never do:\n- deploy on market days", "Things we never do: deploy on market days"),
         ("Never do this:\n- never deploy on market days", "never deploy on market days"),
         ("Also, we need to add **frost** alerts.", "Add frost alerts"),
+        ("*Worry:* the scale may break in the cold", "Worry: the scale may break in the cold"),
         ("The scale drifts in the cold. Please fix it.", "The scale drifts in the cold. Please fix it"),
         ("We decided to keep the ledger in one file so that every picker can\nread it", None),
     ],
@@ -180,6 +182,11 @@ def test_a_statement_knows_its_line_and_cue():
     statement = recorder.parse("Hello!\n\nWe need to add CSV export")[0]
     assert (statement.line, statement.kind, statement.text) == (3, "todo", "Add CSV export")
     assert statement.cues == ("need to",)
+
+
+def test_a_rule_keeps_the_line_of_code_that_completes_it():
+    assert only("Every reader must return:\n```\n{ weight, unit }\n```").details == ("{ weight, unit }",)
+    assert only("Every reader must log.\n```\n{ weight, unit }\n```").details == ()
 
 
 def test_details_stay_with_their_parent():

@@ -5,13 +5,16 @@ from dataclasses import replace
 from itertools import groupby
 
 from recorder.language.lexicon import lexicon
-from recorder.language.terms import terms_of, weight
+from recorder.language.terms import term_of, terms_of, weight
 from recorder.model import ASSISTANT, PROTECTED, USER, Kind, Statement, Turn
 
 _LONGEST = 500
+# In words. At greater length, users say what they tried on the way to a complaint.
+_LONGEST_USER_REPORT = 10
 _MOST_OF_A_KIND = {Kind.TODO: 3, Kind.NEEDS_CONFIRMATION: 1, Kind.RISK: 2}
 # The cues of work that is put down for later, as opposed to an order that the agent carries out now.
 _PLANNED = ("label", "topic", "commitment", "must")
+_NAMES_NO_WORK = ("@vague", "@verb", "@past", "@finished", "@adverb", "@filler", "@be", "@have", "@we")
 
 
 def worth_capturing(sorted_turns: Iterable[tuple[Turn, list[Statement]]]) -> Iterator[Statement]:
@@ -33,11 +36,21 @@ def _is_solid(statement: Statement, speaker: str | None) -> bool:
         return False
     if statement.settles or statement.task is not None or statement.part_of is not None:
         return True
+    if kind is Kind.DONE and not statement.details and _is_vague(statement):
+        return False
+    if kind is Kind.DONE and speaker == USER and size > _LONGEST_USER_REPORT:
+        return False
     if len(statement.text) > _LONGEST or size < (1 if kind in PROTECTED else 2):
         return False
     if speaker == ASSISTANT:
         return kind in (Kind.DONE, Kind.RISK, Kind.ASSUMPTION) or (kind is Kind.TODO and statement.rule == "topic")
     return kind not in (Kind.TODO, Kind.NEEDS_CONFIRMATION) or not _is_errand(statement)
+
+
+def _is_vague(report: Statement) -> bool:
+    """ "The changes have been applied" and 问题已解决 mean nothing a week later."""
+    tokens = lexicon().tokens(report.text)
+    return all(not term_of(token) or not token.tags.isdisjoint(_NAMES_NO_WORK) for token in tokens)
 
 
 def _is_errand(statement: Statement) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from recorder.language.lexicon import Lexicon
-from recorder.model import ASSISTANT, USER, Kind, Statement, Turn
+from recorder.model import ASSISTANT, PROTECTED, USER, Kind, Statement, Turn
 from recorder.parser.clauses import read_sentences
 from recorder.parser.fields import field_line
 from recorder.parser.found import Found, finish
@@ -18,6 +18,7 @@ from recorder.parser.tables import read_row
 from recorder.parser.topics import INVERTING, Scope, is_name, state_of, topic_for, without_numbering
 from recorder.parser.verdict import TOPIC_KINDS, Place
 from recorder.parser.wording import plain, tidy
+from recorder.text.cleaning import one_line
 
 
 def sort_turn(turn: Turn, lexicon: Lexicon, today: datetime.date) -> list[Statement]:
@@ -166,7 +167,10 @@ class _Sorter:
     def _item(self, block: Block, scope: Scope, host: Found | None) -> None:
         if block.shape is Shape.MACHINE:
             if host:
-                host.details += worth_keeping(block.parts)
+                # "Every hook must return:" is incomplete without the one line that follows it.
+                lines = list(filter(None, map(one_line, block.parts)))
+                completes = host.kind in PROTECTED and host.core and host.core.mark == ":" and len(lines) == 1
+                host.details += lines if completes else worth_keeping(block.parts)
             return
         text = plain(block.text)
         if host and host.kind and (pair := field_line(text, host.kind)):

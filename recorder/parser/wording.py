@@ -12,13 +12,13 @@ _DECORATION = regex(
     r"\[Image #\d+\]|</?(?:u|b|strong|em|mark)>|(?<![\w`*])__(?=\w+ )|(?<=\w)__(?= )"
     r"|^(?:(?![🚫🛑🙅👎🚧])[\U0001f300-\U0001faff⚠❗✨⭐]\ufe0f? ?)+"
 )
-_CODE_OR_BOLD = regex(r"(`[^`]*`)|(?<![/*])\*\*(?![/*])")
+_CODE_OR_BOLD = regex(r"(`[^`]*`)|(?<![/*])\*\*(?![/*])|(?<![\w*])\*(\w{1,20}:)\*(?= )")
 _SENTENCE_END = regex(r"[.!?;] |[。！？；]")
 
 
 def plain(text: str) -> str:
     """Without emphasis, so that bold and plain text sort alike."""
-    return one_line(_DECORATION.sub("", _CODE_OR_BOLD.sub(lambda match: match[1] or "", text)))
+    return one_line(_DECORATION.sub("", _CODE_OR_BOLD.sub(lambda match: match[1] or match[2] or "", text)))
 
 
 def tidy(text: str) -> str:
