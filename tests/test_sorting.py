@@ -125,6 +125,7 @@ def test_greetings_narration_and_code_are_not_even_notes(text):
         ("## 会议结论\n- 台账存对象存储\n## 测试结论\n- 台账读取正常", ["decision"]),
         ("## Definition of done\n- tests cover the code", []),
         ("When done:\n- a list of crates", []),
+        ("After applying the changes:\n- a list of crates", []),
         ("## To be done\n- crate labels", ["todo"]),
         ("## Done\n- ❌ crate labels\n- ~~frost alerts~~", ["done"]),
         ("## Next steps\n- ~~crate labels~~\n- frost alerts", ["todo"]),

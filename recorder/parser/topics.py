@@ -66,7 +66,9 @@ def topic_for(title: str, speaker: str | None, lexicon: Lexicon, longest: float)
     # "Finished the importer" names its work, and "Remove old assumptions" is an order.
     reports = topic == "done" and "finished" in clause and "announces" not in clause and clause.size > 2
     orders = topic in ("pinned", "risk", "assumption", "decision") and "imperative" in clause and clause.size > 2
-    return "" if explains or (reports and longest < 9) or orders else topic
+    # "After the changes:" looks ahead.
+    awaits = topic == "done" and "condition" in clause
+    return "" if explains or (reports and longest < 9) or orders or awaits else topic
 
 
 def topic_of(text: str, lexicon: Lexicon, longest: float) -> str:
