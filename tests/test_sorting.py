@@ -1,10 +1,13 @@
 """Each rule with an example and a counter-example. "-" means that nothing structured may come out."""
 
+import re
+
 import pytest
 from samples import passages
 
 import recorder
 from recorder import Kind
+from recorder.language import lists
 
 CUES = {
     "pinned": "接口必须鉴权|日志不能包含手机号|要求所有提交都经过评审|强制使用 HTTPS|禁止明文密码|务必保持向后兼容"
@@ -126,6 +129,7 @@ def test_greetings_narration_and_code_are_not_even_notes(text):
         ("## Definition of done\n- tests cover the code", []),
         ("When done:\n- a list of crates", []),
         ("After applying the changes:\n- a list of crates", []),
+        ("## 决定采摘时间：下个月再决定", []),
         ("## To be done\n- crate labels", ["todo"]),
         ("## Done\n- ❌ crate labels\n- ~~frost alerts~~", ["done"]),
         ("## Next steps\n- ~~crate labels~~\n- frost alerts", ["todo"]),
@@ -236,12 +240,21 @@ def test_a_log_leaves_its_last_ten_lines():
         ("TODO(noor): mend the fence", {"owner": "noor"}),
         ("TODO: upgrade @types/node", {}),
         ("TODO: mend the fence, not urgent", {"priority": "P2"}),
+        ("We decided to lease because it is cheaper", {"reason": "it is cheaper"}),
+        ("We decided that since it is cheaper, we lease", {}),
         ("Done: mended the fence", {}),
         ("Done: decade-old bug in 20260302", {}),
     ],
 )
 def test_fields_are_found_but_never_invented(text, fields):
     assert only(text).fields == fields
+
+
+def test_patterns_name_only_word_classes_that_exist():
+    forms = [*lists("endings"), *(f"maybe_{form}" for form in (*lists("endings"), "verb"))]
+    shapes = ["code", "link", "quote", "struck", "ticket", "number", "char", "latin", "name"]
+    sources = [source for table in ("cues", "headings", "facts") for group in lists(table).values() for source in group]
+    assert set(re.findall(r"@(\w+)", " ".join(sources))) <= {*lists("words"), *forms, *shapes}
 
 
 def test_users_add_and_remove_cues(folder):

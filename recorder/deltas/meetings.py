@@ -1,6 +1,5 @@
 """WebVTT captions of a meeting."""
 
-import html
 import re
 from collections.abc import Iterator
 from itertools import groupby
@@ -22,6 +21,8 @@ def read_vtt(text: str) -> Iterator[Turn]:
 
 
 def _cues(text: str) -> Iterator[tuple[str, int, str]]:
+    import html
+
     for _, group in groupby(enumerate(text.split("\n"), 1), lambda line: bool(line[1].strip())):
         block = list(group)
         timing = next((index for index, (_, line) in enumerate(block[:2]) if "-->" in line), None)

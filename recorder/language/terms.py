@@ -33,6 +33,7 @@ def _rivals() -> dict[str, set[str]]:
     return rivals
 
 
+@lru_cache(maxsize=8192)
 def _stem(word: str) -> str:
     if len(word) > 3 and word.isascii() and word.isalpha() and not word.endswith(("ss", "us")):
         return re.sub(r"(?:ies|ie|y)$", "y", word) if word.endswith(("ies", "ie")) else re.sub(r"e?s$|e$", "", word)

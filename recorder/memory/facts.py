@@ -12,7 +12,6 @@ from recorder.parser.clauses import Clause, read_sentences
 from recorder.parser.layout import Block, Shape, read_blocks
 from recorder.parser.wording import capitalised, plain, tidy
 
-STRATEGIES = (USER, ASSISTANT, "summary")
 LONGEST_FACT = 200
 
 

@@ -159,4 +159,7 @@ def _split_at(text: str, word_list: str) -> tuple[str, str]:
     value = text[match.end() :].strip() if match else ""
     if not match or not match.start() or not value or len(value) > LONGEST_VALUE:
         return text, ""
+    if fold(text[: match.start()]).rpartition(" ")[2] in lists("words")["joiner"]:
+        # In "we decided that since X, Y", the statement itself is still to come.
+        return text, ""
     return text[: match.start()].rstrip(" ,，-–—"), value.rstrip(")）") if match[0][0] == "(" else value

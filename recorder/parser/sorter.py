@@ -87,7 +87,9 @@ class _Sorter:
     def _decision_in(self, heading: Block, parent: Scope) -> list[Found]:
         """Minutes and decision logs may state the decision in a heading, and only explain it below."""
         title = without_numbering(plain(heading.text))
-        clauses = next(iter(read_sentences(title, self._lexicon)), [])
+        clauses = next(iter(read_sentences(title[:300], self._lexicon)), [])
+        if any("undecided" in one for one in clauses):
+            return []
         chooses = parent.place.topic == "decision" and any(one.first("choice", "habit", "ban") for one in clauses)
         if sum(one.size for one in clauses) < 3 or not (chooses or any("decided" in one for one in clauses)):
             return []

@@ -14,6 +14,7 @@ from recorder.text.regex import regex
 
 # Topics that turn the meaning of their items around.
 INVERTING = ("forbidden", "set_aside")
+_LONGEST_PREFIX = 160
 _NUMBERING = regex(r"^(?:[\d.]+|[一二三四五六七八九十]+、)\s*")
 _LAST_ASIDE = regex(r"[(（\[【]([^()（）]+)[)）\]】]$")
 _LEAD = regex(r"([^:：,，。`\"]{1,48}?)\s?(?:：|:(?!//|\d)|\s[-–—]\s)\s*(?=\S)")
@@ -34,11 +35,12 @@ class Scope:
         if topic == "allowed":
             topic = "pinned" if self.place.topic in ("pinned", "forbidden") else ""
         place = replace(self.place, topic=topic, topic_cue=words.lower(), remote=False)
-        return Scope(place, prefix=without_numbering(words) if topic in INVERTING else "", owner=self.owner)
+        prefix = shorten(without_numbering(words), _LONGEST_PREFIX) if topic in INVERTING else ""
+        return Scope(place, prefix=prefix, owner=self.owner)
 
     def beyond(self, words: str) -> "Scope":
         """The scope past a title that gives no topic. Those words may qualify a ban, so they join it."""
-        prefix = self.prefix and shorten(f"{self.prefix} › {words}", 120)
+        prefix = self.prefix and shorten(f"{self.prefix} › {words}", _LONGEST_PREFIX)
         return replace(self, place=replace(self.place, remote=True), prefix=prefix)
 
 
