@@ -133,6 +133,12 @@ def test_vague_reports_complaints_and_questions_are_not_captured(session, said, 
     assert session.record == []
 
 
+@pytest.mark.parametrize("report", ["I fixed the export", "已修复导出"])
+def test_a_short_report_is_captured_if_it_names_the_work(session, report):
+    session.exchange("Hm, odd", report)
+    assert session.record == [("done", report)]
+
+
 def test_a_setting_turns_capture_off(session):
     session.folder.write("capture = false", ".recorder.toml")
     session.exchange("Never log emails.", "Noted.")

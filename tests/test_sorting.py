@@ -1,5 +1,6 @@
 """Each rule with an example and a counter-example. "-" means that nothing structured may come out."""
 
+import datetime
 import re
 
 import pytest
@@ -8,6 +9,7 @@ from samples import passages
 import recorder
 from recorder import Kind
 from recorder.language import lists
+from recorder.parser.dates import read_date
 
 CUES = {
     "pinned": "接口必须鉴权|日志不能包含手机号|要求所有提交都经过评审|强制使用 HTTPS|禁止明文密码|务必保持向后兼容"
@@ -37,7 +39,8 @@ CUES = {
     "|We assume that traffic stays flat|Assuming the vendor delivers, we are fine|The launch depends on the audit",
     "needs_confirmation": "可能需要换数据库|也许应该重写解析器|大概要升级依赖|似乎已解决|建议使用 Redis|考虑引入队列|或许必须加锁|建議使用 Redis"
     "|Maybe we should rewrite the parser|Perhaps tokens must expire|I suggest using Redis|Consider adding a queue"
-    "|We might need to upgrade|What about caching per region?|The leak is probably fixed",
+    "|We might need to upgrade|What about caching per region?|The leak is probably fixed"
+    "|根据建议也许必须加锁|最好按他的建议改成分页",
     "-": "应该没问题|主要讨论了摘要页|升级以后不能登录了|这个能不能用|先别写代码|不需要迁移数据|是否完成了压测？|还没有决定用哪个"
     "|以前的系统必须每天重启|报错说字段不能为空|The page should load now|I can't log in since Monday|Don't write code yet"
     "|Should we drop the fax gateway?|No need to migrate the logs|Rows are sorted based on date|It's probably the cache"
@@ -130,6 +133,7 @@ def test_greetings_narration_and_code_are_not_even_notes(text):
         ("When done:\n- a list of crates", []),
         ("After applying the changes:\n- a list of crates", []),
         ("## 决定采摘时间：下个月再决定", []),
+        ("根据建议修改了封面", ["done"]),
         ("## To be done\n- crate labels", ["todo"]),
         ("## Done\n- ❌ crate labels\n- ~~frost alerts~~", ["done"]),
         ("## Next steps\n- ~~crate labels~~\n- frost alerts", ["todo"]),
@@ -248,6 +252,12 @@ def test_a_log_leaves_its_last_ten_lines():
 )
 def test_fields_are_found_but_never_invented(text, fields):
     assert only(text).fields == fields
+
+
+def test_a_past_day_without_a_year_may_be_in_the_last_one():
+    today = datetime.date(2028, 1, 5)
+    assert read_date("Feb 28", today, past=True) == datetime.date(2027, 2, 28)
+    assert read_date("Feb 29", today, past=True) is None
 
 
 def test_patterns_name_only_word_classes_that_exist():

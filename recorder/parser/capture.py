@@ -14,7 +14,8 @@ _LONGEST_USER_REPORT = 10
 _MOST_OF_A_KIND = {Kind.TODO: 3, Kind.NEEDS_CONFIRMATION: 1, Kind.RISK: 2}
 # The cues of work that is put down for later, as opposed to an order that the agent carries out now.
 _PLANNED = ("label", "topic", "commitment", "must")
-_NAMES_NO_WORK = ("@vague", "@verb", "@past", "@finished", "@adverb", "@filler", "@be", "@have", "@we")
+_REPORTS = ("@verb", "@past", "@finished")
+_NAMES_NO_WORK = ("@vague", "@adverb", "@filler", "@be", "@have", "@we")
 
 
 def worth_capturing(sorted_turns: Iterable[tuple[Turn, list[Statement]]]) -> Iterator[Statement]:
@@ -50,7 +51,9 @@ def _is_solid(statement: Statement, speaker: str | None) -> bool:
 def _is_vague(report: Statement) -> bool:
     """ "The changes have been applied" and 问题已解决 mean nothing a week later."""
     tokens = lexicon().tokens(report.text)
-    return all(not term_of(token) or not token.tags.isdisjoint(_NAMES_NO_WORK) for token in tokens)
+    telling = [token for token in tokens if term_of(token) and token.tags.isdisjoint(_NAMES_NO_WORK)]
+    # One verb only reports. A second names the work, as in "fixed the export".
+    return len(telling) <= 1 and all(not token.tags.isdisjoint(_REPORTS) for token in telling)
 
 
 def _is_errand(statement: Statement) -> bool:

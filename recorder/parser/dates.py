@@ -31,8 +31,12 @@ def read_date(text: str, today: datetime.date, past: bool = False) -> datetime.d
     match = _date_pattern().fullmatch(fold(text).strip())
     date = _resolve(match, today) if match else None
     if past and match and date and date > today and not match["near"] and not re.search(r"\d{4}", text):
-        return date - datetime.timedelta(7) if match["weekday"] else date.replace(year=date.year - 1)
+        return date - datetime.timedelta(7) if match["weekday"] else _a_year_before(date)
     return date
+
+
+def _a_year_before(date: datetime.date) -> datetime.date | None:
+    return None if (date.month, date.day) == (2, 29) else date.replace(year=date.year - 1)
 
 
 def find_due(text: str, today: datetime.date) -> datetime.date | None:

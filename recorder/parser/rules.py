@@ -37,13 +37,11 @@ def gated(verdict: Verdict, clause: Clause, place: Place) -> Verdict:
     """The hedge gate."""
     if verdict.kind in (Kind.RISK, Kind.ASSUMPTION):
         return verdict
-    if "advice" in clause:
-        return verdict
     firm = verdict.kind in (Kind.DECISION, Kind.DONE, Kind.DOING) or "request" in clause
     before = min(
         (hit.start for cue, hit in clause.hits.items() if cue in ("decided", "finished", "request")), default=99
     )
-    if "proposal" in clause and not (firm and before <= clause.hits["proposal"].start):
+    if _proposes(clause) and not (firm and before <= clause.hits["proposal"].start):
         chooses = "choice" in clause and verdict.kind in (None, Kind.TODO)
         return demoted(Verdict(Kind.DECISION) if chooses else verdict, clause.phrase("proposal"))
     # In a message, a doubtful claim about some work is worth confirming even without a cue of its own.
@@ -52,6 +50,12 @@ def gated(verdict: Verdict, clause: Clause, place: Place) -> Verdict:
     if hedge and ("guess" in clause or (verdict.weak and place.speaker != USER)):
         return NOTHING
     return demoted(verdict, hedge) if hedge else verdict
+
+
+def _proposes(clause: Clause) -> bool:
+    """In 根据建议修改了封面, the word for a proposal is only a noun."""
+    noun = range(*clause.hits["advice"]) if "advice" in clause else ()
+    return "proposal" in clause and clause.hits["proposal"].start not in noun
 
 
 def hedge_in(clause: Clause) -> str:
