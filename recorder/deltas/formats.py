@@ -66,7 +66,15 @@ def read_text(text: str, format: str | None = None, speaker: str | None = None) 
     return (turn for turn in TEXT_READERS[format](printable(text)) if turn.text.strip())
 
 
-def shape_of(record: Json) -> str | None:
+def read_records(records: Iterator[tuple[int, Json]], format: str | None = None) -> Iterator[Turn] | None:
+    """The turns from the first record of a known shape onwards, or None if there is no such record."""
+    for line, record in records:
+        if known := format or _shape_of(record):
+            return JSON_READERS[known](chain([(line, record)], records))
+    return None
+
+
+def _shape_of(record: Json) -> str | None:
     listed = record.get("messages")
     first = listed[0] if isinstance(listed, list) and listed and isinstance(listed[0], dict) else {}
     if record.get("type") in ("session_meta", "response_item", "event_msg") and inner(record, "payload"):
@@ -107,8 +115,7 @@ def _read_json(lines: Iterator[bytes], name: str, format: str | None) -> Iterato
         records = (
             (1, one) for one in (document if isinstance(document, list) else [document]) if isinstance(one, dict)
         )
-    for line, record in records:
-        if known := format or shape_of(record):
-            yield from JSON_READERS[known](chain([(line, record)], records))
-            return
-    raise RecorderError(f"{name} is JSON, but no known transcript ({', '.join(JSON_READERS)}). Nothing was recorded.")
+    if (turns := read_records(records, format)) is None:
+        known = ", ".join(JSON_READERS)
+        raise RecorderError(f"{name} is JSON, but no known transcript ({known}). Nothing was recorded.")
+    yield from turns

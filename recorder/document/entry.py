@@ -79,6 +79,11 @@ class Entry:
         return tuple(line.rstrip() for line in self.lines if line.strip())
 
 
+def quoted(text: str) -> str:
+    """As much of an entry as a Note quotes."""
+    return shorten(text, 300)
+
+
 def describe(entry: Entry) -> str:
     return f'{KIND_NAMES[entry.kind]}{" #" + entry.label if entry.label else ""} "{shorten(entry.text, 60)}"'
 

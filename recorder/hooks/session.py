@@ -4,18 +4,19 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from hashlib import blake2b
-from itertools import chain
+from itertools import groupby
 from pathlib import Path
 from typing import IO, Any
 
 from recorder.deltas.dialogue import LARGEST_DELTA
-from recorder.deltas.formats import JSON_READERS, shape_of
+from recorder.deltas.formats import read_records
 from recorder.deltas.records import json_lines
 from recorder.errors import RecorderError
 from recorder.hooks.agent import STATE_NAME, position_of
 from recorder.memory.tags import without_tags
 from recorder.model import ASSISTANT, Kind, Statement, Turn
 from recorder.operations.recording import record_sorted, sort_with_fallback
+from recorder.output.terminal import safe
 from recorder.parser import prepared
 from recorder.parser.capture import worth_capturing
 from recorder.recall.recap import recap
@@ -23,7 +24,6 @@ from recorder.storage import state
 from recorder.storage.git import Git
 from recorder.storage.locate import git_root, locate
 from recorder.storage.store import Store
-from recorder.text.cleaning import printable
 from recorder.text.secrets import mask
 
 _Heard = list[tuple[Turn, list[Statement]]]
@@ -39,7 +39,7 @@ def start(payload: dict[str, Any]) -> dict[str, object] | None:
     if not record.live and not record.memory:
         return None
     summary = recap(record)
-    context = {"hookEventName": "SessionStart", "additionalContext": mask(printable(summary.text))}
+    context = {"hookEventName": "SessionStart", "additionalContext": safe(summary.text)}
     return {"hookSpecificOutput": context, **_notice(list(summary.warnings))}
 
 
@@ -57,7 +57,7 @@ def stop(payload: dict[str, Any]) -> dict[str, object] | None:
     turns = _without_repeats([*earlier, *new])
     seen = list(state.recall(folder, "turns").get("seen", []))
     heard = sort_with_fallback(store, turns)
-    statements = _worth_adding(store, _unseen(turns, heard.turns, len(earlier), seen))
+    statements = _worth_adding(store, _unseen(turns, heard.by_turn, len(earlier), seen))
     warnings = heard.warnings
     # Tags in the earlier turns were applied when those were new.
     heard.tags = [tag for turn in turns[len(earlier) :] for tag in without_tags(prepared(turn))[1]]
@@ -66,7 +66,7 @@ def stop(payload: dict[str, Any]) -> dict[str, object] | None:
         warnings = [
             one for one in record_sorted(store, heard, statements).warnings if "secret" in one or one in warnings
         ]
-    context = [(mask(printable(turn.text))[:_CONTEXT_LENGTH], turn.speaker) for turn in _last_exchange(turns)]
+    context = [(_opening(turn), turn.speaker) for turn in _last_exchange(turns)]
     sessions[name] = {"position": position, "offset": offset, "context": context}
     state.remember(folder, "turns", {"seen": seen[-_TURNS_KEPT:]})
     state.remember(folder, STATE_NAME, dict(list(sessions.items())[-_SESSIONS_KEPT:]))
@@ -97,7 +97,7 @@ def _new_turns(payload: dict[str, Any], offset: int) -> tuple[list[Turn], int]:
         if os.path.isfile(str(path)):
             with open(str(path), "rb") as file:
                 file.seek(offset if offset <= os.fstat(file.fileno()).st_size else 0)
-                turns = list(_read_on(file))
+                turns = list(read_records(json_lines(_whole_lines(file))) or ())
                 offset = file.tell()
     # The transcript may not hold the final reply yet.
     if isinstance(last, str) and last.strip():
@@ -105,32 +105,26 @@ def _new_turns(payload: dict[str, Any], offset: int) -> tuple[list[Turn], int]:
     return [replace(turn, text=turn.text[:LARGEST_DELTA]) for turn in turns], offset
 
 
-def _read_on(file: IO[bytes]) -> Iterator[Turn]:
-    def whole_lines() -> Iterator[bytes]:
-        for line in file:
-            if not line.endswith(b"\n") and not any(json_lines([line])):
-                file.seek(-len(line), os.SEEK_CUR)
-                return
-            yield line
-
-    records = json_lines(whole_lines())
-    for line, record in records:
-        if shape := shape_of(record):
-            yield from JSON_READERS[shape](chain([(line, record)], records))
+def _whole_lines(file: IO[bytes]) -> Iterator[bytes]:
+    """A half-written last line is left for the next time."""
+    for line in file:
+        if not line.endswith(b"\n") and not any(json_lines([line])):
+            file.seek(-len(line), os.SEEK_CUR)
             return
+        yield line
 
 
 def _without_repeats(turns: list[Turn]) -> list[Turn]:
     """The final reply comes twice: from the hook's input, and from the transcript."""
-    kept: list[Turn] = []
-    for turn in turns:
-        if not kept or (kept[-1].speaker, _gist(kept[-1])) != (turn.speaker, _gist(turn)):
-            kept.append(turn)
-    return kept
+    return [next(same) for _, same in groupby(turns, lambda turn: (turn.speaker, _gist(turn)))]
+
+
+def _opening(turn: Turn) -> str:
+    return safe(turn.text)[:_CONTEXT_LENGTH]
 
 
 def _gist(turn: Turn) -> str:
-    return "".join(mask(printable(turn.text))[:_CONTEXT_LENGTH].split())
+    return "".join(_opening(turn).split())
 
 
 def _last_exchange(turns: list[Turn]) -> list[Turn]:
@@ -138,14 +132,15 @@ def _last_exchange(turns: list[Turn]) -> list[Turn]:
     return [turns[index] for index in sorted(last.values())]
 
 
-def _unseen(turns: list[Turn], found: _Heard, old: int, seen: list[str]) -> _Heard:
+def _unseen(turns: list[Turn], found: list[list[Statement]], old: int, seen: list[str]) -> _Heard:
     """A resumed or forked session repeats its history under new IDs, so turns are known by their words."""
     known, prompt = set(seen), ""
     fresh = []
-    for index, (turn, statements) in enumerate(zip(turns, (statements for _, statements in found), strict=True)):
+    for index, (turn, statements) in enumerate(zip(turns, found, strict=True)):
+        gist = _gist(turn)
         # A short reply such as "Done" means something only together with what it answers.
-        key = blake2b((_gist(turn) + prompt * (len(turn.text) < 40)).encode(), digest_size=6).hexdigest()
-        prompt = _gist(turn)
+        key = blake2b((gist + prompt * (len(turn.text) < 40)).encode(), digest_size=6).hexdigest()
+        prompt = gist
         is_new = index >= old and key not in known
         seen += [key] * is_new
         fresh.append((turn, statements if is_new else []))

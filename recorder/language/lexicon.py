@@ -170,6 +170,7 @@ def _literals(table: str) -> Iterator[str]:
 
 
 def lexicon(added: tuple[tuple[str, str], ...] = (), removed: tuple[str, ...] = ()) -> Lexicon:
+    # Cached directly, `lexicon()` and `lexicon((), ())` would each build their own.
     return _shared(added, removed)
 
 

@@ -13,7 +13,7 @@ from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_ope
 from recorder.errors import RecorderError
 from recorder.llm.access import Model
 from recorder.recall.recap import tokens_in
-from recorder.text.cleaning import shorten
+from recorder.text.cleaning import one_line, shorten
 from recorder.text.secrets import MASK, mask
 
 Schema = dict[str, Any]
@@ -122,7 +122,7 @@ def _post(model: Model, body: bytes) -> bytes:
                 return bytes(response.read(_LARGEST_REPLY))
         except HTTPError as error:
             with error:
-                detail = shorten(" ".join(error.read(2000).decode(errors="replace").split()), 200)
+                detail = shorten(one_line(error.read(2000).decode(errors="replace")), 200)
             wait = _wait(error.headers, 0.5 * 2**attempt)
             may_pass = error.code in (408, 409, 429) or error.code >= 500
             if not may_pass or attempt == _RETRIES or wait > min(_LONGEST_WAIT, model.timeout * 2):

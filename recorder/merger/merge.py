@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from recorder.document.entry import Entry, describe
+from recorder.document.entry import Entry, describe, quoted
 from recorder.draft import Draft
 from recorder.language import wording
 from recorder.language.terms import terms_of
 from recorder.merger.conflicts import contradiction
 from recorder.merger.index import Index
 from recorder.merger.replay import Holdings, new_details
-from recorder.merger.tasks import Tasks, entry_for, quoted
+from recorder.merger.tasks import Tasks, entry_for
 from recorder.model import LONGEST_TEXT, OPEN, PROTECTED, TASKS, Change, Kind, Statement
 
 _COMPARED = 12

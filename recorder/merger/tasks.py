@@ -1,6 +1,6 @@
 """Merging one task statement: update a task, move it forward, or add a new one."""
 
-from recorder.document.entry import DEFAULT_PRIORITY, Entry
+from recorder.document.entry import DEFAULT_PRIORITY, Entry, quoted
 from recorder.draft import Draft
 from recorder.language import wording
 from recorder.language.terms import terms_of
@@ -9,12 +9,6 @@ from recorder.merger.index import Index
 from recorder.merger.matching import Match, compare, says_more
 from recorder.merger.replay import Holdings, new_details
 from recorder.model import OPEN, TASKS, Change, Kind, Statement
-from recorder.text.cleaning import shorten
-
-
-def quoted(text: str) -> str:
-    """As much of an entry as a Note quotes."""
-    return shorten(text, 300)
 
 
 def entry_for(statement: Statement) -> Entry:

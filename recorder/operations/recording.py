@@ -26,8 +26,8 @@ _HOOK_TIMEOUT = 15
 class Sorted:
     """What a delta says, ready to be merged."""
 
-    # Turns are kept without their text, so that a huge transcript streams.
-    turns: list[tuple[Turn, list[Statement]]] = field(default_factory=list)
+    # The turns themselves are not kept, so that a huge transcript streams.
+    by_turn: list[list[Statement]] = field(default_factory=list)
     tags: list[Tag] = field(default_factory=list)
     archive: bool = False
     warnings: list[str] = field(default_factory=list)
@@ -49,8 +49,7 @@ def sort_turns(store: Store, turns: Iterable[Turn], model: Model | None = None) 
             heard.archive = heard.archive or asks_to_archive(turn)
             yield turn
 
-    for turn, statements in sort(spoken(), store.location.settings, today, revise):
-        heard.turns.append((replace(turn, text=""), statements))
+    heard.by_turn = [statements for _, statements in sort(spoken(), store.location.settings, today, revise)]
     return heard
 
 
@@ -80,7 +79,7 @@ def record_turns(
 
 def record_sorted(store: Store, heard: Sorted, only: list[Statement] | None = None, dry_run: bool = False) -> Result:
     """Merge what was heard, or `only` those of its statements."""
-    statements = [statement for _, found in heard.turns for statement in found] if only is None else only
+    statements = [statement for found in heard.by_turn for statement in found] if only is None else only
     # The last value for a key stands.
     values = {(tag.group, tag.key): tag.value for tag in heard.tags if tag.is_sure}
     doubts = [tag for tag in heard.tags if not tag.is_sure]

@@ -6,7 +6,7 @@ from functools import partial
 from recorder.draft import Draft
 from recorder.llm.access import Model
 from recorder.memory.facts import find_facts, is_heard
-from recorder.memory.updates import Event, Judge, apply_facts, final_word, judge_by_rules
+from recorder.memory.updates import Event, Judge, Verdict, apply_facts, final_word, judge_by_rules
 from recorder.model import Turn
 from recorder.parser import prepared, sort
 from recorder.storage import clock
@@ -30,10 +30,10 @@ def remember(
     else:
         facts = find_facts(sort(map(prepared, turns), store.location.settings, clock.now().date()), strategy)
     events: list[Event] = []
-    verdicts: dict[tuple[str, str], tuple[str, str | None]] = {}
+    verdicts: dict[tuple[str, str], Verdict] = {}
 
     def plan(draft: Draft) -> None:
-        def once(fact: str, stored: Mapping[str, str]) -> tuple[str, str | None]:
+        def once(fact: str, stored: Mapping[str, str]) -> Verdict:
             key = fact, repr(stored)
             return verdicts.get(key) or verdicts.setdefault(key, judge(fact, stored))
 

@@ -32,13 +32,13 @@ def worth_capturing(sorted_turns: Iterable[tuple[Turn, list[Statement]]]) -> Ite
 
 def _is_solid(statement: Statement, speaker: str | None) -> bool:
     kind = statement.kind
-    size = weight(terms_of(statement.text).words)
     if kind is Kind.NOTE:
         return False
     if statement.settles or statement.task is not None or statement.part_of is not None:
         return True
     if kind is Kind.DONE and not statement.details and _is_vague(statement):
         return False
+    size = weight(terms_of(statement.text).words)
     if kind is Kind.DONE and speaker == USER and size > _LONGEST_USER_REPORT:
         return False
     if len(statement.text) > _LONGEST or size < (1 if kind in PROTECTED else 2):

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from recorder.document.archive import Archive
-from recorder.document.entry import DEFAULT_PRIORITY, Entry
+from recorder.document.entry import DEFAULT_PRIORITY, Entry, quoted
 from recorder.document.progress import Progress
 from recorder.language import LANGUAGES, fold, say
 from recorder.model import OPEN, Kind
 from recorder.settings import Settings
-from recorder.text.cleaning import shorten
 
 _BASE = {
     Kind.PINNED: 1.0,
@@ -127,9 +126,7 @@ class Record:
         return round(min(1.0, score), 3)
 
     def _is_overturned(self, decision: Entry) -> bool:
-        openings = (
-            say(one, "overturned", old=shorten(decision.text, 300), new="\0").partition("\0")[0] for one in LANGUAGES
-        )
+        openings = (say(one, "overturned", old=quoted(decision.text), new="\0").partition("\0")[0] for one in LANGUAGES)
         return any(note.startswith(opening) for opening in openings for note in self._overturning_notes)
 
     @cached_property

@@ -8,6 +8,7 @@ from recorder.language import say
 from recorder.model import OPEN, Kind
 from recorder.recall.digest import digest
 from recorder.recall.items import Item, Record
+from recorder.text.cleaning import one_line
 
 DEFAULT_BUDGET = 2400
 # Shares of what Pinned leaves. What a tier does not use goes to the others, in this order.
@@ -145,7 +146,7 @@ def _within(tiers: dict[str, list[_Line]], room: float) -> list[_Line]:
 
 
 def _line(item: Item, language: str) -> _Line:
-    text = escape(" ".join(item.text.split()))
+    text = escape(one_line(item.text))
     if item.superseded:
         text = f"~~{text}~~ ({say(language, 'is_overturned')})"
     if item.kind in OPEN:
