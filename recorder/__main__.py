@@ -10,7 +10,7 @@ def main() -> None:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     if sys.argv[1:2] == ["hook"] and sys.argv[2:] not in (["--help"], ["-h"]):
-        from recorder import hooks
+        from recorder.cli import hooks
 
         sys.exit(hooks.run(sys.argv[2:]))
     from recorder.cli.app import run

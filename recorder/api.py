@@ -4,23 +4,23 @@ import os
 from pathlib import Path
 
 from recorder import archiver
+from recorder.conversation.listening import hear
 from recorder.deltas.dialogue import turns_of
 from recorder.errors import RecorderError
-from recorder.memory.tags import without_tags
-from recorder.merger import direct
 from recorder.model import Kind, Statement
-from recorder.parser import prepared, sort
+from recorder.operations import editing
 from recorder.recall.items import Item
 from recorder.settings import Settings
 from recorder.storage import clock
 from recorder.storage.locate import locate
-from recorder.storage.store import Result, Store
+from recorder.storage.result import Result
+from recorder.storage.store import Store
 
 
 def parse(text: str, speaker: str | None = None) -> list[Statement]:
     """Sort a delta into statements. `speaker` is "user", "assistant", or None if it is not known."""
-    turns = (without_tags(prepared(turn))[0] for turn in turns_of(text, speaker))
-    return [statement for _, found in sort(turns, Settings(), clock.now().date()) for statement in found]
+    heard = hear(turns_of(text, speaker), Settings(), clock.now().date())
+    return [statement for one in heard for statement in one.statements]
 
 
 class Project:
@@ -32,9 +32,9 @@ class Project:
     def record(self, text: str, speaker: str | None = None, dry_run: bool = False) -> Result:
         """Sort a delta and merge it into the record."""
         from recorder.deltas.formats import read_text
-        from recorder.operations.recording import record_turns
+        from recorder.operations.recording import ingest
 
-        return record_turns(self._store, read_text(text, speaker=speaker), dry_run=dry_run)
+        return ingest(self._store, read_text(text, speaker=speaker), dry_run=dry_run)
 
     def archive(self, *, keep: int | None = None, if_needed: bool = False, dry_run: bool = False) -> Result:
         """Move all but the newest `keep` Notes and `keep` Done entries to the archive."""
@@ -44,16 +44,16 @@ class Project:
 
     def add(self, kind: str, text: str, *, dry_run: bool = False, **fields: str | None) -> Result:
         """Add one entry as it is. Fields: priority, owner, due, context, reason, mitigation, confidence, evidence."""
-        wanted = direct.kind_from(kind)
-        return self._store.change(lambda draft: direct.add(draft, wanted, text, fields), dry_run, sample=text)
+        wanted = editing.kind_from(kind)
+        return self._store.change(lambda draft: editing.add(draft, wanted, text, fields), dry_run, sample=text)
 
     def done(self, id: int | str, *, evidence: str | None = None, dry_run: bool = False) -> Result:
         """Finish a task."""
-        return self._store.change(lambda draft: direct.advance(draft, id, Kind.DONE, evidence), dry_run)
+        return self._store.change(lambda draft: editing.advance(draft, id, Kind.DONE, evidence), dry_run)
 
     def entries(self, kind: str | None = None) -> list[Item]:
         """The entries of progress.md, in file order."""
-        return self._store.read().select([direct.kind_from(kind)] if kind else [])
+        return self._store.read().select([editing.kind_from(kind)] if kind else [])
 
     def recap(self, *, budget: int | None = None, about: str | None = None, owner: str | None = None) -> str:
         """What someone returning needs to know, as Markdown of at most `budget` tokens."""

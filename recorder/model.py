@@ -58,10 +58,12 @@ class Statement:
     rule: str = ""
     # The task that the statement names, as in "#7 is done".
     task: int | None = None
-    # The line of the summary that this finished step belongs under.
+    # Its place among the statements of its delta, by which others refer to it.
+    number: int = 0
+    # The number of the summary that this finished step belongs under.
     part_of: int | None = None
-    # The text of the request or proposal that this reply settles.
-    settles: str = ""
+    # The request or proposal that this reply settles.
+    settles: "Statement | None" = None
 
 
 @dataclass(frozen=True)

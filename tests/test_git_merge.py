@@ -8,8 +8,8 @@ from test_properties import WORDS, lines_of, record
 
 from recorder.document.archive import Archive
 from recorder.document.progress import Progress
-from recorder.merger.branches import merge_progress
-from recorder.merger.sections import merge_archives
+from recorder.git.branches import merge_progress
+from recorder.git.sections import merge_archives
 
 
 @pytest.fixture

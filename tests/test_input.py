@@ -7,7 +7,7 @@ import pytest
 import recorder
 from recorder import RecorderError
 from recorder.deltas.decoding import decode
-from recorder.text.secrets import MASK, mask
+from recorder.language.secrets import MASK, mask
 
 ENGLISH = "Next steps:\n- Mend the café's \"old\" fence\n\nWe don't use floats in any price.\n"
 SIMPLIFIED = "决定使用 SQLite，因为简单。\n待办：修复导出乱码\n"
@@ -32,6 +32,7 @@ def sorted_as(text):
         *((SIMPLIFIED, "gbk"), ("接口必须鉴权", "gbk"), ("禁止明文密码", "gb18030"), (TRADITIONAL, "gbk")),
         *((TRADITIONAL, "big5"), ("介面必須驗證", "big5"), ("TODO: 修復API錯誤", "big5"), ("TODO: 修复API错误", "gbk")),
         *((ENGLISH, "cp1252"), ("We don’t ship “beta” builds — ever", "cp1252"), ("Müller’s résumé", "cp1252")),
+        ("BM25 ranks the café", "utf-8"),
     ],
 )
 def test_the_encoding_is_recognised(text, encoding):
@@ -40,7 +41,7 @@ def test_the_encoding_is_recognised(text, encoding):
 
 def test_an_unclear_encoding_is_said_and_can_be_named(folder):
     folder.write("Note: 础储".encode("gbk"), "delta.txt")
-    assert "ambiguous. Say which it is: --encoding" in folder.run("record", "delta.txt", status=1).stderr
+    assert "was read as GB18030" in folder.run("record", "delta.txt", "--dry-run").stderr
     folder.run("record", "delta.txt", "--encoding", "gbk")
     assert "础储" in folder.read()
 

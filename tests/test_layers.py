@@ -1,6 +1,8 @@
 """Imports point one way, and the core does no I/O."""
 
 import ast
+import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -15,29 +17,16 @@ CORE = [
     "text",
     "language",
     "settings",
+    "memory",
     "document",
     "deltas",
     "parser",
-    "memory",
-    "draft",
+    "conversation",
     "archiver",
     "merger",
-    "guard",
     "recall",
 ]
-EDGE = [
-    "storage",
-    "llm",
-    "operations",
-    "output",
-    "api",
-    "install",
-    "mcp_server",
-    "hooks",
-    "cli",
-    "__init__",
-    "__main__",
-]
+EDGE = ["storage", "operations", "api", "agents", "git", "cli", "__init__", "__main__"]
 IO = [
     "os",
     "sys",
@@ -92,3 +81,21 @@ def test_the_core_does_no_io(layer):
         calls = {ast.unparse(node.func).rpartition(".")[2] for node in nodes(name) if isinstance(node, ast.Call)}
         assert not {path[0] for path in imports(name)} & set(IO), name
         assert not calls & {"open", "print", "input", "now", "today"}, name
+
+
+def test_no_modules_import_each_other_not_even_late():
+    modules = {("recorder", *name.removesuffix(".py").removesuffix("/__init__").split("/")): name for name in FILES}
+    graph = {
+        name: {modules.get(tuple(path)) or modules.get(tuple(path[:-1])) for path in imports(name)} - {None}
+        for name in FILES
+    }
+    assert "agents/session.py" in graph["agents/hooks.py"]
+    assert set(TopologicalSorter(graph).static_order()) == set(FILES)
+
+
+def test_chinese_words_stand_only_in_the_language_files():
+    for name in FILES:
+        tree = ast.parse((PACKAGE / name).read_text("utf-8"))
+        docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+        strings = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant) and node not in docstrings)
+        assert [text for text in strings if re.search("[\u4e00-\u9ffe]", str(text))] == [], name

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 import recorder
+from recorder.agents.llm.access import PERSONAL_KEYS, PROMPTS
 from recorder.cli.app import COMMANDS, HELP, command_named
 from recorder.cli.signatures import Option, parameters
 from recorder.deltas.formats import FORMATS
-from recorder.llm.access import PERSONAL_KEYS, PROMPTS
 from recorder.settings import Settings
 
 ROOT = Path(__file__).parent.parent

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 import recorder
 from recorder import archiver
 from recorder.document.archive import Archive, without_stamp
-from recorder.document.markdown import escape, unescape
+from recorder.document.before_write import verify
+from recorder.document.draft import Draft
 from recorder.document.progress import Progress
-from recorder.draft import Draft
-from recorder.guard.before_write import verify
-from recorder.merger.leftovers import settle_leftovers
 from recorder.merger.merge import merge
 from recorder.settings import Settings
+from recorder.storage.leftovers import settle_leftovers
+from recorder.text.markdown import escape, unescape
 
 HOSTILE = [
     *[

@@ -3,7 +3,7 @@ import json
 import pytest
 from test_cli import on_terminal
 
-from recorder.output.terminal import width
+from recorder.cli.terminal import width
 from recorder.recall.recap import tokens_in
 
 

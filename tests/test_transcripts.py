@@ -56,3 +56,9 @@ def test_our_own_output_adds_nothing(folder, language, speaker):
     folder.project.record("Done: Paint the shed in the colour that the packers chose last spring")
     output += folder.run("archive", "--keep", "0").stdout + folder.run("recap").stdout + folder.run("list").stdout
     assert folder.project.record(output, speaker).changes == []
+
+
+@pytest.mark.parametrize("name", ["claude.jsonl", "openai.json"])
+def test_the_python_interface_reads_transcripts_too(folder, name):
+    folder.project.record((TRANSCRIPTS / name).read_text("utf-8"))
+    assert [item.kind for item in folder.project.entries()] == ["decision", "done"]

@@ -6,8 +6,8 @@ from importlib import import_module
 
 from recorder import __version__
 from recorder.cli.signatures import Command, read_call
+from recorder.cli.terminal import prepare_streams, warn
 from recorder.errors import RecorderError, UsageError
-from recorder.output.terminal import prepare_streams, warn
 
 HELP = """Usage: recorder COMMAND [OPTIONS]        recorder COMMAND --help explains one
 

@@ -5,10 +5,11 @@ from enum import StrEnum
 from typing import Annotated
 
 from recorder.cli.options import DryRun, File, Json, open_store
+from recorder.cli.reports import finding_data, report, show_findings
 from recorder.cli.signatures import Argument, Option
+from recorder.cli.terminal import show, show_json
 from recorder.errors import RecorderError, UsageError
-from recorder.output.reports import as_data, finding_data, report, show_findings
-from recorder.output.terminal import show, show_json
+from recorder.storage.result import as_data
 
 
 class Target(StrEnum):
@@ -29,7 +30,7 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Report broken promises, with file and line."""
-    from recorder.operations import checking
+    from recorder.git import checking
 
     if fix and staged:
         raise UsageError("--fix: it repairs the working copy, so leave out --staged.")
@@ -56,7 +57,8 @@ def check(
 
 def install(target: Wired, file: File = None) -> None:
     """Wire recorder into git or a coding agent."""
-    from recorder.install import agents, git
+    from recorder.agents import install as agents
+    from recorder.git import install as git
 
     location = open_store(file).location
     lines = git.install(location) if target is Target.GIT else agents.install(location, target)
@@ -65,7 +67,8 @@ def install(target: Wired, file: File = None) -> None:
 
 def uninstall(target: Wired, file: File = None) -> None:
     """Take out exactly what install put in."""
-    from recorder.install import agents, git
+    from recorder.agents import install as agents
+    from recorder.git import install as git
 
     location = open_store(file).location
     lines = git.uninstall(location) if target is Target.GIT else agents.uninstall(location, target)
@@ -74,7 +77,7 @@ def uninstall(target: Wired, file: File = None) -> None:
 
 def hook(event: Annotated[str, Argument("pre-commit, merge, session-start or stop.")]) -> None:
     """What git and agents call."""
-    from recorder.hooks import run
+    from recorder.cli.hooks import run
 
     raise SystemExit(run([event]))
 
@@ -84,7 +87,7 @@ def mcp(file: File = None) -> None:
     from recorder.api import Project
 
     try:
-        from recorder.mcp_server import serve
+        from recorder.agents.mcp_server import serve
     except ImportError as error:
         raise RecorderError(
             "This needs the optional extra mcp. In recorder's checkout, run: pip install '.[mcp]' "

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import IO
 
+from recorder.cli.terminal import warn
 from recorder.deltas.formats import read_delta
 from recorder.errors import RecorderError
 from recorder.model import Turn
@@ -21,7 +22,7 @@ def read_turns(
     for name in names or ["-"]:
         try:
             with _opened(name) as stream:
-                yield from read_delta(stream, "The input" if name == "-" else name, format, speaker, encoding)
+                yield from read_delta(stream, "The input" if name == "-" else name, format, speaker, encoding, warn)
         except OSError as error:
             is_speech = " " in name or not name.isascii()
             advice = "Check the path" + (", or pipe the text in if that is what it is." if is_speech else ".")

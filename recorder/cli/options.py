@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Annotated
 
 from recorder.cli.signatures import Argument, Option
+from recorder.cli.terminal import warn
 from recorder.errors import RecorderError, UsageError
-from recorder.merger import direct
 from recorder.model import Kind
-from recorder.output.terminal import warn
+from recorder.operations import editing
 from recorder.recall.items import Record
 from recorder.storage import clock
 from recorder.storage.locate import locate
@@ -59,7 +59,7 @@ def read_record(file: str | None) -> Record:
 
 def kind_from(name: str) -> Kind:
     try:
-        return direct.kind_from(name)
+        return editing.kind_from(name)
     except RecorderError as error:
         raise UsageError(str(error)) from error
 

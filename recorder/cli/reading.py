@@ -15,12 +15,12 @@ from recorder.cli.options import (
     kind_from,
     read_record,
 )
+from recorder.cli.reports import show_items
 from recorder.cli.signatures import Argument, Option
+from recorder.cli.terminal import show, show_json, show_table, warn
 from recorder.errors import UsageError
 from recorder.language import say
 from recorder.model import OPEN, TASKS, Kind
-from recorder.output.reports import show_items
-from recorder.output.terminal import show, show_json, show_table, warn
 
 
 def list_(
@@ -87,7 +87,7 @@ def digest(
     as_json: Json = False,
 ) -> None:
     """Sum up each day in three short lines."""
-    from recorder.llm.access import chosen_model
+    from recorder.agents.llm.access import chosen_model
     from recorder.recall import digest
 
     first = day_from(since, "--since")
@@ -95,7 +95,7 @@ def digest(
     items, start = [*record.live, *record.archived()], first.isoformat() if first else ""
     days = digest.digest(items, start)
     if chosen := chosen_model(model, endpoint, {"digest": prompt}):
-        from recorder.llm.tasks import digest_by_model
+        from recorder.agents.llm.tasks import digest_by_model
 
         days = {day: digest_by_model(chosen, best) or days[day] for day, best in digest.by_day(items, start).items()}
     if as_json:

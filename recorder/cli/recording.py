@@ -1,5 +1,6 @@
 """The commands that fill the record: record, archive and init."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from recorder import archiver
@@ -19,9 +20,9 @@ from recorder.cli.options import (
     format_from,
     open_store,
 )
+from recorder.cli.reports import explain, report
 from recorder.cli.signatures import Option
 from recorder.errors import UsageError
-from recorder.output.reports import explain, report
 
 
 def record(
@@ -42,18 +43,24 @@ def record(
     as_json: Json = False,
 ) -> None:
     """Sort a piece of conversation into progress.md."""
+    from recorder.agents.llm.access import chosen_model
+    from recorder.agents.llm.sorting import reviser
     from recorder.cli.inputs import read_turns
-    from recorder.llm.access import chosen_model
-    from recorder.operations.recording import record_commits, record_turns
+    from recorder.operations.recording import ingest
 
     day, store = day_from(date, "--date"), open_store(file)
     if revisions and deltas:
         raise UsageError("--git: give either files or a range of commits.")
     if revisions:
+        from recorder.git.commits import record_commits
+
         result = record_commits(store, revisions, then_archive, dry_run)
     else:
         turns = read_turns(deltas, format_from(format), speaker, encoding)
-        result = record_turns(store, turns, day, then_archive, dry_run, chosen_model(model, endpoint, {"sort": prompt}))
+        warnings: list[str] = []
+        revise = reviser(chosen_model(model, endpoint, {"sort": prompt}), warnings.append)
+        result = ingest(store, (replace(one, date=day or one.date) for one in turns), then_archive, dry_run, revise)
+        result.warnings += warnings
     if explained and not as_json:
         explain(result.statements)
     idle = "nothing_new" if result.statements or result.skipped else "nothing_said"
@@ -76,7 +83,7 @@ def archive(
 
 def init(file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
     """Create progress.md, or add its missing sections."""
-    from recorder.guard.repair import add_missing_sections
+    from recorder.operations.repairing import add_missing_sections
 
     store = open_store(file)
     report(store.change(add_missing_sections, dry_run, adopt=True), store.location, dry_run, as_json)

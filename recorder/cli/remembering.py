@@ -3,6 +3,7 @@
 import sys
 from dataclasses import asdict
 from enum import StrEnum
+from functools import partial
 from typing import Annotated
 
 from recorder.cli.options import (
@@ -19,15 +20,15 @@ from recorder.cli.options import (
     format_from,
     open_store,
 )
+from recorder.cli.reports import report
 from recorder.cli.signatures import Argument, Option
-from recorder.draft import Draft
+from recorder.cli.terminal import show, show_json, show_table
+from recorder.document.draft import Draft
 from recorder.errors import UsageError
 from recorder.language import say
+from recorder.language.secrets import mask, mask_value
 from recorder.memory.files import check_names
-from recorder.output.reports import report
-from recorder.output.terminal import show, show_json, show_table
 from recorder.text.cleaning import one_line, printable
-from recorder.text.secrets import mask, mask_value
 
 Group = Annotated[str, Argument("A plain name, such as project.", "CLASS")]
 Key = Annotated[str, Argument("The value's key.", "ID")]
@@ -109,13 +110,18 @@ def remember(
     as_json: Json = False,
 ) -> None:
     """Keep the facts from a conversation in .memory/."""
+    from recorder.agents.llm.access import chosen_model
     from recorder.cli.inputs import read_turns
-    from recorder.llm.access import chosen_model
     from recorder.operations import remembering
 
     store, chosen = open_store(file), chosen_model(model, endpoint, {strategy.value: prompt})
     turns = read_turns(deltas, format_from(format), speaker, encoding)
-    result, facts, events = remembering.remember(store, turns, strategy.value, chosen, dry_run)
+    helper = None
+    if chosen:
+        from recorder.agents.llm.tasks import facts_by_model, judge_by_model
+
+        helper = remembering.Helper(partial(facts_by_model, chosen), partial(judge_by_model, chosen))
+    result, facts, events = remembering.remember(store, turns, strategy.value, helper, dry_run)
     memory = [{key: value for key, value in asdict(event).items() if value is not None} for event in events]
     idle = "facts_known" if facts else "no_facts"
     report(result, store.location, dry_run, as_json, "updated_memory", idle, data={"facts": facts, "memory": memory})
@@ -123,7 +129,7 @@ def remember(
 
 def prompt(name: Annotated[str, Argument("sort, user, assistant, summary, update or digest.")]) -> None:
     """Print a built-in prompt, to start your own from."""
-    from recorder.llm.access import PROMPTS, built_in_prompt
+    from recorder.agents.llm.access import PROMPTS, built_in_prompt
 
     if name not in PROMPTS:
         raise UsageError(f"Choose one of {', '.join(PROMPTS)}.")

@@ -43,8 +43,11 @@ def read_call(command: Command, words: Sequence[str]) -> dict[str, object] | Non
             if word == "-" or not word.startswith("-"):
                 loose.append(word)
             else:
-                name, hint, option = options[word]
-                values[name] = hint is bool or _value(next(rest), hint, option.min)
+                flag, equals, joined = word.partition("=")
+                name, hint, option = options[flag]
+                if equals and hint is bool:
+                    return None
+                values[name] = hint is bool or _value(joined if equals else next(rest), hint, option.min)
         for parameter, hint, how in known:
             if isinstance(how, Argument) and (loose or parameter.default is parameter.empty):
                 first = _value(loose.pop(0), hint, None)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from recorder.deltas.records import day_of, speech
-from recorder.document.markdown import FENCE
 from recorder.model import ASSISTANT, USER, Turn
+from recorder.text.markdown import FENCE
 from recorder.text.regex import regex
 
 SPECSTORY_TURN = regex(r"^_\*\*(User|Agent|Assistant)( - sidechain)?(?: \((.*)\))?\*\*_[ \t]*$", re.MULTILINE)

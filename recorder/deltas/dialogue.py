@@ -1,10 +1,10 @@
 """Plain dialogue, where a line that starts "User:" or "助手：" opens a turn."""
 
-from recorder.document.markdown import opaque_spans
 from recorder.errors import RecorderError
 from recorder.language import fold, meanings
 from recorder.model import ASSISTANT, USER, Turn
 from recorder.text.cleaning import printable
+from recorder.text.markdown import opaque_spans
 from recorder.text.regex import regex
 
 LARGEST_DELTA = 2_000_000

@@ -45,22 +45,29 @@ _SIGNS = {
 
 
 def read_delta(
-    stream: IO[bytes], name: str, format: str | None = None, speaker: str | None = None, encoding: str | None = None
+    stream: IO[bytes],
+    name: str,
+    format: str | None = None,
+    speaker: str | None = None,
+    encoding: str | None = None,
+    warn: Callable[[str], object] = lambda _: None,
 ) -> Iterator[Turn]:
     head = stream.read(_HEAD)
     if _JSON_START.match(head) and format in (None, *JSON_READERS):
         return _read_json(chain(io.BytesIO(head + stream.readline()), stream), name, format)
-    text = decode(_whole([head, stream.read(_LARGEST_WHOLE_FILE)], name), name, encoding)
+    text = decode(_whole([head, stream.read(_LARGEST_WHOLE_FILE)], name), name, encoding, warn)
     if not text.strip():
         raise RecorderError(f"{name} is empty, so there is nothing to record.")
+    return read_text(text, format, speaker, name)
+
+
+def read_text(
+    text: str, format: str | None = None, speaker: str | None = None, name: str = "The text"
+) -> Iterator[Turn]:
     if format in JSON_READERS or (not format and _JSON_START.match(text[:_HEAD].encode(errors="replace"))):
         return _read_json(iter(io.BytesIO(text.encode(errors="replace"))), name, format)
-    return read_text(text, format, speaker)
-
-
-def read_text(text: str, format: str | None = None, speaker: str | None = None) -> Iterator[Turn]:
     head = printable(text[:_HEAD])
-    format = format or next((name for name, sign in _SIGNS.items() if re.search(sign, head, re.MULTILINE)), "text")
+    format = format or next((known for known, sign in _SIGNS.items() if re.search(sign, head, re.MULTILINE)), "text")
     if format == "text":
         return iter(turns_of(text, speaker))
     return (turn for turn in TEXT_READERS[format](printable(text)) if turn.text.strip())

@@ -1,1 +1,1 @@
-"""The two Markdown files as lossless documents: reading and printing one gives back its bytes."""
+"""Both Markdown files as lossless documents, the draft that changes them, and the promises as checks."""

@@ -9,19 +9,21 @@ from functools import cached_property
 
 from recorder.document.entry import KIND_NAMES, SECTION_OF, Entry, Form
 from recorder.document.fields import split_fields, write_fields
-from recorder.document.markdown import escape
 from recorder.document.outline import read_sections, section_named
-from recorder.document.progress import BOM, STAMP, newline_of
+from recorder.document.progress import BOM, STAMP
 from recorder.document.reading import iso_date, kind_named, read_entry
-from recorder.language import data
-from recorder.text.cleaning import split_lines
+from recorder.language import data, worded
+from recorder.text.cleaning import newline_of, split_lines
+from recorder.text.markdown import escape
 from recorder.text.regex import regex
 
 # An ID among the marks, date and tags that open a line. A bare "#7" counts only on a line that is not indented.
-_ID = regex(
+_ID = worded(
     r"\n(?:- \d{4}-\d\d-\d\d: \[#(?=\d)"
-    r"|[-*+|#\d \t.):/：年月日]{1,40}+(?<!#)(?:\[[^\]\n]{1,24}\][ :*]{0,4}){0,4}?(?:\[#|\[?#?(?:T|TODO|TASK|ID)-?)"
-    r"|(?![ \t])[-*+|\d \t.):/：年月日]{1,40}+(?:\[[^\]\n#]{1,24}\][ :*]{0,4}){0,4}#|#{3,6} #)(\d{1,9})"
+    r"|(?:[-*+|#\d \t.):/：]|«date_unit»){1,40}+(?<!#)"
+    r"(?:\[[^\]\n]{1,24}\][ :*]{0,4}){0,4}?(?:\[#|\[?#?(?:T|TODO|TASK|ID)-?)"
+    r"|(?![ \t])(?:[-*+|\d \t.):/：]|«date_unit»){1,40}+"
+    r"(?:\[[^\]\n#]{1,24}\][ :*]{0,4}){0,4}#|#{3,6} #)(\d{1,9})"
 )
 _HEADING = regex(r"\n## [^\r\n]*")
 _RETIRED = regex(r"\s*- (Dropped|Edited|Confirmed|Merged) ?[(（]")

@@ -2,18 +2,19 @@
 
 import re
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import lru_cache
 
-from recorder.document.markdown import unescape
 from recorder.language import wording
 from recorder.model import TASKS, Kind
 from recorder.text.cleaning import shorten
+from recorder.text.markdown import unescape
 from recorder.text.regex import regex
 
 SECTIONS = ("pinned", "decisions", "todo", "doing", "done", "risks", "notes", "index")
 TASK_SECTIONS = ("todo", "doing", "done")
+ARCHIVED_SECTIONS = ("notes", "done")
 SECTION_OF = {
     Kind.PINNED: "pinned",
     Kind.DECISION: "decisions",
@@ -92,3 +93,10 @@ def describe(entry: Entry) -> str:
 def number_of(label: str) -> int | None:
     match = _NUMBERED.fullmatch(label)
     return int(match[1]) if match else None
+
+
+def moved(task: Entry, kind: Kind, date: str) -> Entry:
+    """The task in another state. A finished task carries the day it was finished."""
+    if (kind is Kind.DONE) == (task.kind is Kind.DONE):
+        return replace(task, kind=kind)
+    return replace(task, kind=kind, date=date, fields={k: v for k, v in task.fields.items() if k != "added"})

@@ -2,12 +2,34 @@
 
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 
-from recorder.document.markdown import escape, unescape
 from recorder.language import data, fold, meanings
+from recorder.model import OPEN, PROTECTED, TASKS, Kind
+from recorder.text.markdown import escape, unescape
 from recorder.text.regex import regex
 
-ORDER = ("owner", "context", "due", "reason", "mitigation", "confidence", "evidence", "kind", "added")
+
+class Field(NamedTuple):
+    # The kinds that may carry it, and those for which it is also picked out of prose.
+    allowed: tuple[Kind, ...]
+    usual: tuple[Kind, ...]
+
+
+# In the order that they are written. A priority stands in front of its task instead.
+FIELDS = {
+    "priority": Field(OPEN, OPEN),
+    "owner": Field(tuple(Kind), (*TASKS, Kind.RISK)),
+    "context": Field(tuple(Kind), OPEN),
+    "due": Field(TASKS, OPEN),
+    "reason": Field(tuple(Kind), PROTECTED),
+    "mitigation": Field((Kind.RISK,), (Kind.RISK,)),
+    "confidence": Field((Kind.ASSUMPTION,), (Kind.ASSUMPTION,)),
+    "evidence": Field(TASKS, (Kind.DONE,)),
+    "kind": Field((), (Kind.NEEDS_CONFIRMATION,)),
+    "added": Field((), ()),
+}
+ORDER = tuple(FIELDS)[1:]
 
 _OPENING = regex(r"[(（]([^\W\d]{2,12})[:：]")
 _KEY = regex(r"(?:^|[,，;；] ?)([^\W\d]{2,12})[:：] ?")
@@ -15,6 +37,12 @@ _KEY = regex(r"(?:^|[,，;；] ?)([^\W\d]{2,12})[:：] ?")
 
 def field_named(name: str) -> str | None:
     return meanings("fields").get(fold(name))
+
+
+def usual_field(name: str, kind: Kind) -> str | None:
+    """The field that a word names, if entries of this kind usually have it."""
+    field = field_named(name)
+    return field if field and kind in FIELDS[field].usual else None
 
 
 def split_fields(text: str) -> tuple[str, dict[str, str]]:

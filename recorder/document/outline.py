@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from recorder.document.entry import Entry, Form
-from recorder.document.markdown import BULLET, HEADING, RULE, TABLE_RULE, indent_of, opaque_spans
 from recorder.document.reading import BLOCK_FIELD, column_named, is_placeholder, iso_date, read_entry
-from recorder.language import fold, meanings
+from recorder.language import fold, meanings, worded
+from recorder.text.markdown import BULLET, HEADING, RULE, TABLE_RULE, indent_of, opaque_spans
 from recorder.text.regex import regex
 
 _ENTRY_HEADING = regex(r"\[?(?:#\d|(?:T|TODO|TASK|ID)-[\w-]*\d|T\d\d)|\[P\d\]\s?\[")
 _BETWEEN_NAMES = regex(r"/|(?<=[a-z]) ?(?=[\u3400-\u9fff])|(?<=[\u3400-\u9fff]) ?(?=[a-z])")
-_DATE_AND_TIME = regex(r"[\d年月日]+|\([^)]*\)|（[^）]*）|[\W_]")
+_DECORATION = worded(r"^(?:[\W\d_]|«numeral»、)+")
+_DATE_AND_TIME = worded(r"\d+|«date_unit»|\([^)]*\)|（[^）]*）|[\W_]")
 
 
 @dataclass(eq=False)
@@ -37,7 +38,7 @@ class Section:
 def section_named(title: str) -> str:
     """The section that a heading stands for, whatever emoji, number, gloss or translation it carries."""
     names = meanings("sections")
-    bare = re.sub(r"^(?:[\W\d_]|[一二三四五六七八九十]、)+", "", fold(title[:200]))
+    bare = _DECORATION.sub("", fold(title[:200]))
     first = re.split(r"[(:|·—【\[]| - ", bare)[0]
     for candidate in (first, *(first.split("/") if first.isascii() else _BETWEEN_NAMES.split(first))):
         if name := names.get(re.sub(r"[\W\d_]+", " ", candidate).strip()):

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from recorder.document.entry import Entry, Form
-from recorder.document.markdown import HEADING, RULE, TABLE_RULE
 from recorder.document.outline import Section, section_named
 from recorder.document.reading import is_placeholder, iso_date
 from recorder.model import Kind
+from recorder.text.markdown import HEADING, RULE, TABLE_RULE
 
 
 def newest_first(entries: Sequence[Entry]) -> bool | None:

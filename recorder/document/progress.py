@@ -5,29 +5,24 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from recorder.document.entry import SECTION_OF, SECTIONS, Entry, Form
-from recorder.document.markdown import HEADING, escape, unescape
+from recorder.document.entry import ARCHIVED_SECTIONS, SECTION_OF, SECTIONS, Entry, Form
 from recorder.document.outline import Section, read_sections
 from recorder.document.placement import make_room, runs_backwards
 from recorder.document.reading import is_placeholder, read_entry
 from recorder.document.writing import Style, sub_line, write_entry
-from recorder.language import data, language_of
+from recorder.language import data, language_of, worded
 from recorder.model import Kind
-from recorder.text.cleaning import CHINESE, split_lines
+from recorder.text.cleaning import CHINESE, newline_of, split_lines
+from recorder.text.markdown import HEADING, escape, unescape
 from recorder.text.regex import regex
 
 BOM = "\ufeff"
-STAMP = regex(
-    r"^[ \t>*_\ufeff-]*(?:Last[ -]updated|最[后後]更新(?:时间|時間)?|更新(?:时间|時間))[*_:： ]*"
+STAMP = worded(
+    r"^[ \t>*_\ufeff-]*«last_updated»[*_:： ]*"
     r"(?P<date>\d{4}-\d\d-\d\d)(?P<time>[ T]\d\d:\d\d(?P<seconds>:\d\d)?)?",
     re.IGNORECASE | re.MULTILINE,
 )
 COMMENT = regex(r"[ \t]*<!-- recorder: (last-id|merged|twins) ([0-9a-f ]+) -->\s*$")
-
-
-def newline_of(text: str) -> str:
-    match = re.search(r"\r\n|\n|\r", text)
-    return match[0] if match else "\n"
 
 
 class Progress:
@@ -80,6 +75,10 @@ class Progress:
         """The project's name, as the first heading gives it."""
         match = next(filter(None, (HEADING.match(str(one.blocks[0])) for one in self.sections if one.blocks)), None)
         return unescape(match[2].strip().removeprefix("Project:").strip()) if match and match[1] == "#" else ""
+
+    def outgrows(self, threshold: int) -> bool:
+        """Whether it is time to archive."""
+        return sum(len(one.entries) for one in self.sections if one.name in ARCHIVED_SECTIONS) > threshold
 
     def heading(self, name: str) -> str:
         return str(data(self.language)["file"]["headings"][name])

@@ -5,17 +5,18 @@ from functools import lru_cache
 
 from recorder.document.entry import TASK_SECTIONS, Entry, Form, number_of
 from recorder.document.fields import field_named, split_fields
-from recorder.document.markdown import BULLET, cells, unescape
-from recorder.language import fold, meanings
+from recorder.language import fold, meanings, worded
 from recorder.model import TASKS, Kind
+from recorder.text.markdown import BULLET, cells, unescape
 from recorder.text.regex import regex
 
-DATE = regex(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?")
+_DATE = r"(\d{4})«after_year»(\d\d?)«after_month»(\d\d?)«after_day»?"
+DATE = worded(_DATE)
 BLOCK_FIELD = regex(r"\s*(?:[-*+] )?\*\*([^*:：]{1,20})(?:\*\*[:：]|[:：]\*\*)\s*(.*)")
 
-_PREFIX = regex(
+_PREFIX = worded(
     r"(?:\*\*)?(?:\[(?P<box>[ xX✓~/-])\](?=\s)"
-    rf"|\[?(?P<date>{DATE.pattern})(?:[ T]\d\d?:\d\d(?::\d\d)?)?\]?"
+    rf"|\[?(?P<date>{_DATE})(?:[ T]\d\d?:\d\d(?::\d\d)?)?\]?"
     r"|\[(?P<tag>[^\[\]]{1,24})\](?!\()"
     r"|(?P<label>#\d+[a-z]?|(?:T|TODO|TASK|ID)-?\d+)(?=[\s:：*])"
     r"|(?P<word>[^\W\d][\w-]{1,20})(?:\*\*)?(?=[:：]| \|))"

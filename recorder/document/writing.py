@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from recorder.document.entry import DEFAULT_PRIORITY, KIND_NAMES, Entry, Form
 from recorder.document.fields import ORDER, write_fields
-from recorder.document.markdown import BULLET, HEADING, cells, escape, indent_of
 from recorder.document.reading import BLOCK_FIELD, column_named, column_roles, state_named
 from recorder.language import data
 from recorder.model import OPEN, TASKS, Kind
+from recorder.text.markdown import BULLET, HEADING, cells, escape, indent_of
 
 _STATES = {Kind.TODO: "OPEN", Kind.DOING: "DOING", Kind.DONE: "DONE"}
 _DATED = (Kind.DECISION, Kind.DONE, Kind.NOTE)

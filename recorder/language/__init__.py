@@ -43,6 +43,16 @@ def meanings(table: str) -> dict[str, str]:
     return {member: name for name, members in lists(table).items() for member in members}
 
 
+def form(name: str) -> str:
+    """A piece of a regular expression from [forms], which matches the way that any language writes it."""
+    return "(?:" + "|".join(filter(None, (data(language)["forms"].get(name) for language in LANGUAGES))) + ")"
+
+
+def worded(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """A regular expression in which «name» stands for that form."""
+    return regex(lambda: re.sub("«(\\w+)»", lambda match: form(match[1]), pattern), flags)
+
+
 def say(language: str, message: str, **values: object) -> str:
     return str(data(language)["messages"][message]).format(**values)
 

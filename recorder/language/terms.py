@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from recorder.language import lists
+from recorder.language import lists, worded
 from recorder.language.lexicon import Token, lexicon
 from recorder.text.cleaning import CHINESE
 
+_NUMBER = worded(r"\d|^«number_word»$")
 _SYMBOLS = frozenset("<>≤≥=")
 
 
@@ -68,7 +69,7 @@ def opposed(first: frozenset[str], second: frozenset[str]) -> bool:
 
 
 def has_number(terms: frozenset[str]) -> bool:
-    return any(re.search(r"\d|^[二三四五六七八九十两百千万]$", term) for term in terms)
+    return any(_NUMBER.search(term) for term in terms)
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from recorder.document.progress import newline_of
 from recorder.errors import RecorderError
 from recorder.model import Change
+from recorder.text.cleaning import newline_of
 from recorder.text.regex import regex
 
 SUFFIX = ".context.md"

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from recorder.language import LANGUAGES, data, fold, lists, wording
+from recorder.language import LANGUAGES, data, fold, form, lists, wording
 from recorder.language.terms import terms_of
 from recorder.memory.files import Memory
 
 # What to do with a new fact: an event, and the ID of the stored fact that it concerns.
-Verdict = tuple[str, str | None]
-Judge = Callable[[str, Mapping[str, str]], Verdict]
+Judgement = tuple[str, str | None]
+Judge = Callable[[str, Mapping[str, str]], Judgement]
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def final_word(facts: Iterable[str]) -> list[str]:
     return list(scratch.file("scratch").values.values())
 
 
-def judge_by_rules(text: str, stored: Mapping[str, str]) -> Verdict:
+def judge_by_rules(text: str, stored: Mapping[str, str]) -> Judgement:
     verdicts = [(_between(old, text), key) for key, old in stored.items()]
     return next((one for event in ("NONE", "DELETE", "UPDATE") for one in verdicts if one[0] == event), ("ADD", None))
 
@@ -95,7 +95,7 @@ def _read(text: str) -> _Fact:
     groups = lists("fact_groups")
     topic = next((group for group in ("likes", "uses") if name in groups[group]), name)
     if name == "favourite":
-        subject, *rest = re.split(r" (?:is|are) |是", value, maxsplit=1)
+        subject, *rest = re.split(form("is"), value, maxsplit=1)
         topic, value = f"{name} {subject}", "".join(rest) or value
     terms = terms_of(value)
     return _Fact(

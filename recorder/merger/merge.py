@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from recorder.document.draft import Draft
 from recorder.document.entry import Entry, describe, quoted
-from recorder.draft import Draft
 from recorder.language import wording
 from recorder.language.terms import terms_of
 from recorder.merger.conflicts import contradiction
@@ -34,7 +34,7 @@ def _with_their_steps(statements: Sequence[Statement]) -> list[tuple[Statement, 
             continue
         groups.append((statement, []))
         if statement.kind is Kind.DONE:
-            summaries[statement.line] = groups[-1][1]
+            summaries[statement.number] = groups[-1][1]
     return groups
 
 
@@ -76,7 +76,7 @@ class Merger:
             self._merge_protected(statement)
         else:
             self._add(statement)
-        for doubt in list(self.holdings.live(statement.settles)) if statement.settles and not why else ():
+        for doubt in list(self.holdings.live(statement.settles.text)) if statement.settles and not why else ():
             if doubt.kind is Kind.NEEDS_CONFIRMATION:
                 self.holdings.discard(doubt)
                 self._draft.withdraw(doubt, "confirmed")
@@ -123,7 +123,7 @@ class Merger:
         return entry
 
     def _note(self, message: str, old: Entry, reason: str, new: Statement, details: Sequence[str] = ()) -> None:
-        text = self._draft.say(message, old=quoted(old.text), new=new.text)
+        text = self._draft.note_text(message, old=quoted(old.text), new=new.text)
         note = Entry(Kind.NOTE, text, date=entry_for(new).date, fields={"reason": self._draft.say(reason)})
         self._draft.add(note, details, "flagged")
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from hashlib import blake2b
 
+from recorder.document.draft import Draft
 from recorder.document.entry import Entry
-from recorder.draft import Draft
 from recorder.language import wording
 from recorder.model import OPEN, TASKS, Kind, Statement
 from recorder.text.regex import regex

@@ -1,10 +1,10 @@
 """Merging one task statement: update a task, move it forward, or add a new one."""
 
-from recorder.document.entry import DEFAULT_PRIORITY, Entry, quoted
-from recorder.draft import Draft
+from recorder.document.draft import Draft
+from recorder.document.entry import DEFAULT_PRIORITY, Entry, moved, quoted
+from recorder.document.links import CLOSE_CALL
 from recorder.language import wording
 from recorder.language.terms import terms_of
-from recorder.merger.direct import CLOSE_CALL, moved
 from recorder.merger.index import Index
 from recorder.merger.matching import Match, compare, says_more
 from recorder.merger.replay import Holdings, new_details
@@ -54,11 +54,12 @@ class Tasks:
             said = terms_of(statement.text.replace(f"#{statement.task}", ""))
             if len(said.words) <= 2 or terms_of(named.text).overlap(said) > 0:
                 return Match.SAME, named
-        for text in filter(None, (statement.text, statement.settles)):
+        request = statement.settles or statement
+        for text in (statement.text, request.text):
             same = [entry for entry in self._holdings.live(text) if entry.kind in OPEN]
             if same:
                 return Match.SAME, same[0]
-        return self._nearest(self._open, statement.settles or statement.text, statement.kind is Kind.DONE)
+        return self._nearest(self._open, request.text, statement.kind is Kind.DONE)
 
     @staticmethod
     def _nearest(index: Index, text: str, closing: bool) -> tuple[Match, Entry | None]:
@@ -108,7 +109,7 @@ class Tasks:
         self._keep(task, statement)
         named = self._by_id.get(statement.task) if statement.task is not None else None
         if rival := rival or (named if named and named.kind in OPEN and named is not task else None):
-            text = self._draft.say(
+            text = self._draft.note_text(
                 "close_call",
                 old=f"#{rival.ref}",
                 new=f"#{task.ref}",

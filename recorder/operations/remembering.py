@@ -1,39 +1,44 @@
 """Keeping facts in `.memory/`."""
 
-from collections.abc import Iterable, Mapping
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
 
-from recorder.draft import Draft
-from recorder.llm.access import Model
-from recorder.memory.facts import find_facts, is_heard
-from recorder.memory.updates import Event, Judge, Verdict, apply_facts, final_word, judge_by_rules
+from recorder.conversation.listening import hear
+from recorder.deltas.speech import prepared
+from recorder.document.draft import Draft
+from recorder.language.secrets import MASK
+from recorder.memory.updates import Event, Judge, Judgement, apply_facts, final_word, judge_by_rules
 from recorder.model import Turn
-from recorder.parser import prepared, sort
+from recorder.parser.facts import find_facts, is_heard
 from recorder.storage import clock
-from recorder.storage.store import Result, Store
-from recorder.text.secrets import MASK
+from recorder.storage.result import Result
+from recorder.storage.store import Store
+
+
+class Helper(NamedTuple):
+    """A model's way to find facts, and to compare one with those that are stored."""
+
+    find: Callable[[str, Iterable[Turn], list[str]], list[str]]
+    judge: Judge
 
 
 def remember(
-    store: Store, turns: Iterable[Turn], strategy: str, model: Model | None = None, dry_run: bool = False
+    store: Store, turns: Iterable[Turn], strategy: str, model: Helper | None = None, dry_run: bool = False
 ) -> tuple[Result, list[str], list[Event]]:
     """The result, the facts that were found, and what became of each."""
     warnings: list[str] = []
     judge: Judge = judge_by_rules
     if model:
-        from recorder.llm.tasks import facts_by_model, judge_by_model
-
-        facts = facts_by_model(
-            model, strategy, (prepared(turn) for turn in turns if is_heard(turn, strategy)), warnings
-        )
-        judge = partial(judge_by_model, model)
+        facts = model.find(strategy, (prepared(turn) for turn in turns if is_heard(turn, strategy)), warnings)
+        judge = model.judge
     else:
-        facts = find_facts(sort(map(prepared, turns), store.location.settings, clock.now().date()), strategy)
+        heard = hear(turns, store.location.settings, clock.now().date())
+        facts = find_facts(((one.turn, one.statements) for one in heard), strategy)
     events: list[Event] = []
-    verdicts: dict[tuple[str, str], Verdict] = {}
+    verdicts: dict[tuple[str, str], Judgement] = {}
 
     def plan(draft: Draft) -> None:
-        def once(fact: str, stored: Mapping[str, str]) -> Verdict:
+        def once(fact: str, stored: Mapping[str, str]) -> Judgement:
             key = fact, repr(stored)
             return verdicts.get(key) or verdicts.setdefault(key, judge(fact, stored))
 

@@ -4,7 +4,7 @@ import datetime
 import re
 from functools import cache
 
-from recorder.language import fold, lists, meanings
+from recorder.language import fold, form, lists, meanings, worded
 
 
 def _any(words: list[str]) -> str:
@@ -15,9 +15,10 @@ def _any(words: list[str]) -> str:
 def _date_pattern() -> re.Pattern[str]:
     words = lists("dates")
     month, day = rf"(?:{_any(words['months'])})\b\.?", r"\d\d?(?:st|nd|rd|th)?\b"
-    return re.compile(
-        r"(?<![a-z0-9#./-])(?:(?P<year>\d{4})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)(?!\d) ?[日号]?"
-        r"|(?P<this_month>\d\d?) ?月 ?(?P<this_day>\d\d?) ?[日号]"
+    return worded(
+        r"(?<![a-z0-9#./-])(?:(?P<year>\d{4})«after_year» ?(?P<month>\d\d?)«after_month» ?(?P<day>\d\d?)(?!\d)"
+        r" ?«after_day»?"
+        r"|(?P<this_month>\d\d?) ?«month_unit» ?(?P<this_day>\d\d?) ?«after_day»"
         r"|(?P<first>\d\d?)[/.-](?P<second>\d\d?)[/.-](?P<last_year>\d{4})"
         rf"|(?P<spelt>(?:{month} {day}|{day}[ -](?:of )?{month})(?:,?[ -]\d{{4}})?)"
         rf"|(?:(?:(?P<next>{_any(words['next_week'])})|{_any(words['this_week'])}) ?)?"
@@ -45,7 +46,7 @@ def find_due(text: str, today: datetime.date) -> datetime.date | None:
     for match in _date_pattern().finditer(folded):
         before, after = folded[: match.start()].rstrip(" :"), folded[match.end() :].lstrip()
         marked = re.search(rf"(?<![a-z])(?:{_any(words['due_before'])})$", before[-20:])
-        followed = re.match(rf"(?:[上下中]午|晚上?|下班)?(?:{_any(words['due_after'])})", after)
+        followed = re.match(rf"{form('time_of_day')}?(?:{_any(words['due_after'])})", after)
         coming = match["next"] or (match["near"] and int(meanings("days")[match["near"]]) > 0)
         if marked or followed or coming or (match["weekday"] and (not after or not before)):
             return _resolve(match, today)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from functools import cache
 
-from recorder.document.fields import field_named, split_fields
+from recorder.document.fields import split_fields, usual_field
 from recorder.document.reading import column_named
 from recorder.language import fold, lists, meanings
 from recorder.model import OPEN, Kind
@@ -13,18 +13,6 @@ from recorder.parser.dates import find_due, read_date
 from recorder.text.cleaning import shorten
 from recorder.text.regex import regex
 
-# The fields that each kind may carry.
-ALLOWED = {
-    Kind.PINNED: ("reason",),
-    Kind.DECISION: ("reason",),
-    Kind.TODO: ("priority", "owner", "context", "due"),
-    Kind.DOING: ("priority", "owner", "context", "due"),
-    Kind.DONE: ("owner", "evidence"),
-    Kind.RISK: ("mitigation", "owner"),
-    Kind.ASSUMPTION: ("confidence",),
-    Kind.NEEDS_CONFIRMATION: ("kind",),
-    Kind.NOTE: (),
-}
 LONGEST_VALUE = 200
 
 _NAMED = regex(r"(?:[,，;；.。(（]| [-–—]| )\s*([^\W\d]{2,12})\s?[:：]\s*")
@@ -75,7 +63,7 @@ def stated_fields(kind: Kind, text: str) -> tuple[str, dict[str, str]]:
     fields.pop("added", None)
     if not rest or any(len(value) > LONGEST_VALUE for value in fields.values()):
         return text, {}
-    named = [(name, match) for match in _NAMED.finditer(rest) if (name := field_named(match[1])) in ALLOWED[kind]]
+    named = [(name, match) for match in _NAMED.finditer(rest) if (name := usual_field(match[1], kind))]
     for name, match in reversed(named):
         value = rest[match.end() :].strip(" ,，;；.。")
         if not match.start() or not value or len(value) > LONGEST_VALUE or match[0][0] in "(（" or name in fields:
@@ -89,8 +77,8 @@ def stated_fields(kind: Kind, text: str) -> tuple[str, dict[str, str]]:
 def field_line(text: str, kind: Kind) -> tuple[str, str] | None:
     """A detail line that is one field of its parent: "Mitigation: keep a spare"."""
     match = re.match(r"([^\W\d]{2,12})\s?[:：]\s*(\S.*)", text)
-    name = field_named(match[1]) if match else None
-    return (name, match[2]) if match and name in ALLOWED[kind] and len(match[2]) <= LONGEST_VALUE else None
+    name = usual_field(match[1], kind) if match else None
+    return (name, match[2]) if match and name and len(match[2]) <= LONGEST_VALUE else None
 
 
 def priority_named(word: str) -> str:
@@ -99,12 +87,9 @@ def priority_named(word: str) -> str:
 
 @cache
 def _urgency() -> re.Pattern[str]:
-    # "high" and 高 name a priority only in a column of their own.
-    words = sorted((word for word in meanings("priorities") if word not in _PLAIN_LEVELS), key=len, reverse=True)
+    bare = lists("fields_alone")["priority"]
+    words = sorted((word for word in meanings("priorities") if word not in bare), key=len, reverse=True)
     return re.compile(rf"(?<![a-z])(?:{'|'.join(words)})(?![a-z])")
-
-
-_PLAIN_LEVELS = ("high", "medium", "normal", "low", "critical", "blocker", "高", "中", "低")
 
 
 def _named_priority(text: str) -> tuple[str, str]:

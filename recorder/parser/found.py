@@ -24,6 +24,8 @@ class Found:
     fields: dict[str, str] = field(default_factory=dict)
     details: list[str] = field(default_factory=list)
     summary: "Found | None" = None
+    # The number of its first statement, once it is finished.
+    number: int | None = None
     # A title or a fragment says nothing unless details join it.
     needs_details: bool = False
 
@@ -40,7 +42,7 @@ class Found:
         return bool(self.core and "@myself" in self.core.tokens[0].tags)
 
 
-def finish(found: Found, turn: Turn, today: datetime.date) -> Iterator[Statement]:
+def finish(found: Found, turn: Turn, today: datetime.date, numbers: Iterator[int]) -> Iterator[Statement]:
     if found.needs_details and not found.details:
         return
     kind = found.kind or Kind.NOTE
@@ -50,6 +52,8 @@ def finish(found: Found, turn: Turn, today: datetime.date) -> Iterator[Statement
         text, fields = read_fields(kind, piece, turn.date or today, known | found.fields)
         if found.verdict.would_be:
             fields["kind"] = KIND_NAMES[found.verdict.would_be]
+        number = next(numbers)
+        found.number = number if found.number is None else found.number
         yield Statement(
             kind,
             tidy(text),
@@ -60,8 +64,11 @@ def finish(found: Found, turn: Turn, today: datetime.date) -> Iterator[Statement
             date=turn.date,
             rule=found.verdict.rule if found.kind else "",
             task=found.task,
-            part_of=found.summary.line if found.summary else None,
+            number=number,
+            part_of=found.summary.number if found.summary else None,
         )
         details = ()
     for detail in overflow:
-        yield Statement(Kind.NOTE, f"{shorten(found.text, 40)} › {detail}", found.line, date=turn.date)
+        yield Statement(
+            Kind.NOTE, f"{shorten(found.text, 40)} › {detail}", found.line, date=turn.date, number=next(numbers)
+        )

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from recorder.model import ASSISTANT, Kind
 from recorder.parser.clauses import Clause
-from recorder.parser.rules import hedge_in
-from recorder.parser.verdict import HEDGEABLE, NOTHING, TOPIC_KINDS, Place, Verdict, demoted
+from recorder.parser.hedging import HEDGEABLE, through_gate
+from recorder.parser.verdict import NOTHING, TOPIC_KINDS, Place, Verdict
 
 # What a clause may still be, by its own firm cue, under a heading of another kind.
 _OVERRULES = {
@@ -31,8 +31,8 @@ def under_heading(sentence: list[Clause], verdicts: list[Verdict], place: Place)
     found = verdicts[own]
     if found.would_be and kind in HEDGEABLE and ASSISTANT not in found.cues:
         given = replace(found, would_be=kind)
-    elif kind in HEDGEABLE and (hedge := hedge_in(sentence[index])):
-        given = demoted(given, hedge)
+    elif (gated := through_gate(given, sentence[index])) is not given:
+        given = gated
     elif _overrules(found, kind, sentence[own], own == index, place):
         given = found
     elif (not found.kind and (_only_describes(sentence[index], kind, place) or _unsupported(sentence, place))) or (

@@ -2,9 +2,10 @@
 
 from recorder.model import ASSISTANT, PROTECTED, USER, Kind
 from recorder.parser.clauses import Clause
+from recorder.parser.hedging import through_gate
 from recorder.parser.inheritance import under_heading
-from recorder.parser.rules import asked_for, by_cue, gated, stated
-from recorder.parser.verdict import HEDGEABLE, NOISE, NOTHING, TOPIC_KINDS, Place, Verdict, demoted
+from recorder.parser.rules import as_meant, asked_for, by_cue, stated
+from recorder.parser.verdict import NOISE, NOTHING, TOPIC_KINDS, Place, Verdict, demoted
 
 _NEAR_THE_START = 80
 _FIRM_CUES = ("request", "decided", "commitment", "finished", "must", "need", "imperative", "risk", "assumption")
@@ -23,11 +24,10 @@ def judge(sentence: list[Clause], place: Place, leading: bool = True) -> list[Ve
         elif asked and (index == len(sentence) - 1 or _is_question(sentence[0]) or _is_question(clause)):
             verdict = asked_for(clause, place)
         else:
-            verdict = gated(stated(clause, place, opening, conditional), clause, place)
+            verdict = through_gate(as_meant(stated(clause, place, opening, conditional), clause, place), clause)
         if index and verdicts[-1].would_be and verdict.kind is Kind.TODO and verdict.weak:
             verdict = verdicts[-1]
-        if index and _only_hedges(sentence[index - 1]) and verdict.kind in HEDGEABLE:
-            verdict = demoted(verdict, sentence[index - 1].phrase("hedge"))
+        verdict = through_gate(verdict, None, sentence[index - 1] if index else None)
         if index and "lasting" in sentence[index - 1] and not verdicts[-1].kind and verdict.kind in (None, Kind.TODO):
             verdict = verdict if verdict.noise or asked else by_cue(Kind.PINNED, sentence[index - 1], "lasting")
         background = background or "background" in clause
@@ -75,10 +75,6 @@ def _survives_background(verdict: Verdict, clause: Clause) -> bool:
 def _is_lead(clause: Clause) -> bool:
     """Whether a clause only sets the scene for the next one."""
     return "condition" in clause or (clause.size <= 4 and "finite" not in clause)
-
-
-def _only_hedges(clause: Clause) -> bool:
-    return "hedge" in clause and (clause.size <= 2 or ("condition" in clause and clause.size <= 4))
 
 
 def _is_pleasantry(clause: Clause) -> bool:

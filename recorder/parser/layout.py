@@ -5,16 +5,17 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from enum import Enum
 
-from recorder.document.markdown import FENCE, HEADING, RULE, TABLE_RULE, cells, indent_of, opaque_spans
+from recorder.language import worded
 from recorder.parser.labels import read_label
 from recorder.parser.machine import is_machine, is_prose, is_trace_line
 from recorder.text.cleaning import CHINESE
+from recorder.text.markdown import FENCE, HEADING, RULE, TABLE_RULE, cells, indent_of, opaque_spans
 from recorder.text.regex import regex
 
 _DEEPEST = 12
-_ITEM = regex(
+_ITEM = worded(
     r"(?:[-*+–—]|\d{1,3}[.)]|\(?[a-z]\))\s+|[•◦▪▫●○■□‣⁃·・➤►▸]\s*|\d{1,3}(?:[、）．]|[.)](?=[^\d\sa-z]))\s*"
-    r"|[(（]\d{1,2}[)）]\s*|[一二三四五六七八九十]{1,2}、\s*|[①-⑳]\s*|-(?=[\u3400-\u9fff])"
+    r"|[(（]\d{1,2}[)）]\s*|«numeral»{1,2}、\s*|[①-⑳]\s*|-(?=[\u3400-\u9fff])"
     r"|(?=[✅☑☐☒✔✓⏳🚧🔄⬜]|\[[ xX]\] )"
 )
 _TIGHT_HEADING = regex(r"(#{2,6})([*\u3400-\u9fff].*)")

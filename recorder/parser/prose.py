@@ -10,12 +10,12 @@ from recorder.model import ASSISTANT, OPEN, PROTECTED, TASKS, Kind
 from recorder.parser.clauses import read_sentences
 from recorder.parser.fields import priority_named
 from recorder.parser.found import Found
+from recorder.parser.hedging import through_gate
 from recorder.parser.labels import is_crossed, read_label, read_mark, read_state
 from recorder.parser.layout import Block
-from recorder.parser.rules import hedge_in
 from recorder.parser.spans import Span, read_spans
 from recorder.parser.topics import INVERTING, Scope, is_name, is_roster_line, size_of, split_lead, topic_for, words_of
-from recorder.parser.verdict import NOTHING, Verdict, demoted
+from recorder.parser.verdict import NOTHING, Verdict
 from recorder.parser.wording import capitalised, plain, tidy
 from recorder.text.cleaning import CHINESE
 
@@ -103,9 +103,8 @@ def _labelled(block: Block, kind: Kind, aside: str, text: str, lexicon: Lexicon)
     verdict = Verdict(kind, (f"{KIND_NAMES[kind].lower()}:",), rule="label")
     clauses = next(iter(read_sentences(text, lexicon)), []) if kind in (*PROTECTED, *TASKS) else []
     if kind in PROTECTED and clauses:
-        own = clauses[: 2 if clauses[0].size <= 4 else 1]
-        if hedge := next(filter(None, map(hedge_in, own)), ""):
-            verdict = demoted(verdict, hedge)
+        for clause in clauses[: 2 if clauses[0].size <= 4 else 1]:
+            verdict = through_gate(verdict, clause)
     found = Found(verdict, tidy(text), block.line, clauses[0] if clauses else None)
     if aside and kind in OPEN:
         priority = priority_named(aside)

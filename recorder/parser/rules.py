@@ -1,7 +1,10 @@
 """What the cues of one clause say, in order of precedence. The rules know no language."""
 
+from dataclasses import replace
+
 from recorder.model import ASSISTANT, USER, Kind
 from recorder.parser.clauses import Clause
+from recorder.parser.hedging import hedge_in
 from recorder.parser.verdict import NOISE, NOTHING, Place, Verdict, demoted
 from recorder.settings import CUE_KINDS
 
@@ -33,8 +36,8 @@ def asked_for(clause: Clause, place: Place) -> Verdict:
     return demoted(NOTHING, clause.phrase("proposal")) if "proposal" in clause else NOTHING
 
 
-def gated(verdict: Verdict, clause: Clause, place: Place) -> Verdict:
-    """The hedge gate."""
+def as_meant(verdict: Verdict, clause: Clause, place: Place) -> Verdict:
+    """A proposal is a doubt, and a guess at a cause is nothing."""
     if verdict.kind in (Kind.RISK, Kind.ASSUMPTION):
         return verdict
     firm = verdict.kind in (Kind.DECISION, Kind.DONE, Kind.DOING) or "request" in clause
@@ -49,26 +52,13 @@ def gated(verdict: Verdict, clause: Clause, place: Place) -> Verdict:
     hedge = hedge_in(clause) if verdict.kind or about_work else ""
     if hedge and ("guess" in clause or (verdict.weak and place.speaker != USER)):
         return NOTHING
-    return demoted(verdict, hedge) if hedge else verdict
+    return replace(verdict, kind=Kind.TODO) if hedge and not verdict.kind else verdict
 
 
 def _proposes(clause: Clause) -> bool:
     """In 根据建议修改了封面, the word for a proposal is only a noun."""
     noun = range(*clause.hits["advice"]) if "advice" in clause else ()
     return "proposal" in clause and clause.hits["proposal"].start not in noun
-
-
-def hedge_in(clause: Clause) -> str:
-    if clause.has("@own_hedge"):
-        return next(token.text for token in clause.tokens if "@own_hedge" in token.tags)
-    if "hedge" not in clause or ("permission" in clause and clause.hits["permission"][0] == clause.hits["hedge"][0]):
-        return ""
-    # In "fix the bugs that might crash it", the doubt is about the bugs.
-    start, end = clause.hits["hedge"]
-    embedded = any("@relative" in token.tags for token in clause.tokens[2:start]) or (
-        start > 1 and any("@attributive" in token.tags for token in clause.tokens[end : end + 3])
-    )
-    return "" if embedded and end < len(clause.tokens) else clause.phrase("hedge")
 
 
 def by_cue(kind: Kind, clause: Clause, cue: str, weak: bool = False) -> Verdict:

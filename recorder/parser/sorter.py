@@ -2,6 +2,7 @@
 
 import datetime
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
@@ -21,10 +22,10 @@ from recorder.parser.wording import plain, tidy
 from recorder.text.cleaning import one_line
 
 
-def sort_turn(turn: Turn, lexicon: Lexicon, today: datetime.date) -> list[Statement]:
+def sort_turn(turn: Turn, lexicon: Lexicon, today: datetime.date, numbers: Iterator[int]) -> list[Statement]:
     sorter = _Sorter(turn.speaker, lexicon)
     sorter.read(read_blocks(turn.text, turn.line))
-    return [statement for found in sorter.found for statement in finish(found, turn, today)]
+    return [statement for found in sorter.found for statement in finish(found, turn, today, numbers)]
 
 
 class _Sorter:

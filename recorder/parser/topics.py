@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from recorder.language import worded
 from recorder.language.lexicon import Lexicon, Token
 from recorder.language.patterns import patterns
 from recorder.model import ASSISTANT, Kind
@@ -15,7 +16,8 @@ from recorder.text.regex import regex
 # Topics that turn the meaning of their items around.
 INVERTING = ("forbidden", "set_aside")
 _LONGEST_PREFIX = 160
-_NUMBERING = regex(r"^(?:[\d.]+|[一二三四五六七八九十]+、)\s*")
+_NUMBERING = worded(r"^(?:[\d.]+|«numeral»+、)\s*")
+_NICKNAME = worded("«name_prefix»")
 _LAST_ASIDE = regex(r"[(（\[【]([^()（）]+)[)）\]】]$")
 _LEAD = regex(r"([^:：,，。`\"]{1,48}?)\s?(?:：|:(?!//|\d)|\s[-–—]\s)\s*(?=\S)")
 
@@ -116,7 +118,7 @@ def is_name(text: str, lexicon: Lexicon) -> bool:
     if not words or len(words) > 3 or any("@verb" in word.tags for word in words):
         return False
     if CHINESE.match(text):
-        return 2 <= len(text) <= 3 and len(words) > 1 and (text[0] in "小老阿" or "@surname" in words[0].tags)
+        return 2 <= len(text) <= 3 and len(words) > 1 and bool(_NICKNAME.match(text) or "@surname" in words[0].tags)
     return all("@name" in word.tags for word in words)
 
 

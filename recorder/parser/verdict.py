@@ -16,7 +16,6 @@ TOPIC_KINDS = {
     "assumption": Kind.ASSUMPTION,
     "hedged": Kind.NEEDS_CONFIRMATION,
 }
-HEDGEABLE = (Kind.PINNED, Kind.DECISION, Kind.TODO, Kind.DOING, Kind.DONE)
 
 
 @dataclass(frozen=True)

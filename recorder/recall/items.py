@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from recorder.document.archive import Archive
-from recorder.document.entry import DEFAULT_PRIORITY, Entry, quoted
+from recorder.document.entry import DEFAULT_PRIORITY, Entry
+from recorder.document.links import opening_of, overturned
 from recorder.document.progress import Progress
-from recorder.language import LANGUAGES, fold, say
+from recorder.language import fold
 from recorder.model import OPEN, Kind
 from recorder.settings import Settings
 
@@ -98,9 +99,7 @@ class Record:
         ]
 
     def _item(self, entry: Entry, file: str) -> Item:
-        superseded = entry.retired or (
-            "overturned" if entry.kind is Kind.DECISION and self._is_overturned(entry) else ""
-        )
+        superseded = entry.retired or ("overturned" if entry in self._overturned else "")
         return Item(
             entry.kind,
             entry.id,
@@ -125,14 +124,7 @@ class Record:
             score *= 0.5 ** (max(0, self.age(entry.date)) / self.settings.decay_days)
         return round(min(1.0, score), 3)
 
-    def _is_overturned(self, decision: Entry) -> bool:
-        openings = (say(one, "overturned", old=quoted(decision.text), new="\0").partition("\0")[0] for one in LANGUAGES)
-        return any(note.startswith(opening) for opening in openings for note in self._overturning_notes)
-
     @cached_property
-    def _overturning_notes(self) -> list[str]:
-        starts = tuple(say(language, "overturned", old="\0", new="").partition("\0")[0] for language in LANGUAGES)
-        archived = (one for start in starts if start in self.archive.old for one in self.archive.containing(start))
-        notes = [*self.progress.entries, *archived]
-        withdrawn = {note.text for note in notes if note.retired == "dropped"}
-        return [note.text for note in notes if note.text.startswith(starts) and note.text not in withdrawn]
+    def _overturned(self) -> set[Entry]:
+        starts = [start for start in opening_of("overturned") if start in self.archive.old]
+        return overturned(self.progress.entries, (note for start in starts for note in self.archive.containing(start)))

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from recorder.document.fields import write_fields
-from recorder.document.markdown import escape
 from recorder.language import say
 from recorder.model import OPEN, Kind
 from recorder.recall.digest import digest
 from recorder.recall.items import Item, Record
 from recorder.text.cleaning import one_line
+from recorder.text.markdown import escape
 
 DEFAULT_BUDGET = 2400
 # Shares of what Pinned leaves. What a tier does not use goes to the others, in this order.

@@ -1,1 +1,1 @@
-"""The edge that touches files, git and the clock."""
+"""The one write path: lock, read, save and undo. It asks git only for the lock and the IDs that clones share."""

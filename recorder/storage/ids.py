@@ -8,9 +8,9 @@ from pathlib import Path
 
 from recorder.document.archive import ids_in
 from recorder.storage import state
-from recorder.storage.git import Git
 from recorder.storage.journal import undone_id
 from recorder.storage.locate import Location
+from recorder.storage.repository import Git
 from recorder.text.regex import regex
 
 _LAST_ID = regex(r"^[ \t]*<!-- recorder: last-id (\d{1,9}) -->", re.MULTILINE)

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from recorder.errors import RecorderError
+from recorder.language.secrets import mask
 from recorder.model import Change
 from recorder.storage import state
 from recorder.storage.files import Edit, read_text
 from recorder.storage.locate import Location
-from recorder.text.secrets import mask
 
 DEPTH = 20
 _MOST_CHANGES = 200

@@ -93,10 +93,13 @@ def _bytes(path: Path) -> bytes:
 
 def read_toml(path: Path) -> dict[str, Any]:
     import tomllib
+    from json import detect_encoding
 
-    from recorder.deltas.decoding import decode
-
+    raw = _bytes(path)
     try:
-        return tomllib.loads(decode(_bytes(path), path.name).replace("\r\n", "\n").replace("\r", "\n"))
+        # PowerShell saves UTF-16, and Notepad may add a byte order mark.
+        return tomllib.loads(raw.decode(detect_encoding(raw)).replace("\r\n", "\n").replace("\r", "\n"))
+    except UnicodeError as error:
+        raise RecorderError(f"{path} is not UTF-8. Save it as UTF-8, then run this again.") from error
     except tomllib.TOMLDecodeError as error:
         raise RecorderError(f"{path} is not valid TOML: {error}.") from error

@@ -3,40 +3,26 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from recorder.document.archive import Archive
-from recorder.document.markdown import conflict_line
+from recorder.document.draft import Draft
+from recorder.document.findings import duplicate_ids, malformed_lines
 from recorder.document.progress import Progress
-from recorder.draft import Draft
 from recorder.errors import RecorderError
-from recorder.guard.findings import duplicate_ids, malformed_lines
 from recorder.language import language_of
 from recorder.memory.files import SUFFIX, ContextFile, Memory
-from recorder.model import Change, Kind, Statement
+from recorder.model import Change, Kind
 from recorder.recall.items import Item, Record
 from recorder.storage import clock
 from recorder.storage.files import ChangedMeanwhile, Edit, hidden_folder, read_text, save
-from recorder.storage.git import Git
 from recorder.storage.locate import Location
 from recorder.storage.lock import locked
+from recorder.storage.repository import Git
+from recorder.storage.result import Result
+from recorder.text.markdown import conflict_line
 
 _ATTEMPTS = 5
-
-
-@dataclass
-class Result:
-    """What a command did, or in a dry run would do. Names with an underscore are internal."""
-
-    statements: list[Statement] = field(default_factory=list)
-    changes: list[Change] = field(default_factory=list)
-    skipped: list[Change] = field(default_factory=list)
-    archived: dict[str, int] = field(default_factory=lambda: {"notes": 0, "done": 0})
-    warnings: list[str] = field(default_factory=list)
-    _moves: list[Change] = field(default_factory=list, repr=False)
-    _language: str = "en"
-    _edits: list[Edit] = field(default_factory=list, repr=False)
 
 
 class Store:
@@ -141,9 +127,9 @@ class Store:
         prepare: Callable[[str, str], tuple[str, str]],
         dry_run: bool,
     ) -> Result:
-        from recorder.guard.before_write import verify
-        from recorder.merger.leftovers import settle_leftovers
+        from recorder.document.before_write import verify
         from recorder.storage.ids import highest_elsewhere
+        from recorder.storage.leftovers import settle_leftovers
 
         location = self.location
         text, archive_text = read_text(location.progress), read_text(location.archive)

@@ -1,5 +1,7 @@
 """Removing what editors and terminals add to text."""
 
+import re
+
 from recorder.text.regex import regex
 
 CHINESE = regex("[\u3400-\u9fff]")
@@ -44,3 +46,8 @@ def split_lines(text: str) -> list[str]:
 
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def newline_of(text: str) -> str:
+    match = re.search(r"\r\n|\n|\r", text)
+    return match[0] if match else "\n"

@@ -1,0 +1,1 @@
+"""Everything for coding agents: their hooks, MCP, install, and the optional model."""

@@ -1,0 +1,27 @@
+"""How far each transcript has been read. This imports next to nothing, so that an idle hook is quick."""
+
+import json
+import os
+import zlib
+
+STATE_NAME = "capture"
+
+
+def position_of(payload: dict[str, object]) -> str:
+    """Changes whenever there may be something new to read."""
+    path = str(payload.get("transcript_path") or "")
+    size = os.path.getsize(path) if os.path.isfile(path) else 0
+    last = str(payload.get("last_assistant_message") or "").encode(errors="replace")
+    return f"{path}:{size}:{zlib.crc32(last)}"
+
+
+def nothing_new(payload: dict[str, object]) -> bool:
+    folder = os.path.abspath(str(payload.get("cwd") or "."))
+    while not os.path.isfile(path := os.path.join(folder, ".recorder", f"{STATE_NAME}.json")):
+        if folder == (folder := os.path.dirname(folder)):
+            return False
+    try:
+        with open(path, "rb") as file:
+            return any(one["position"] == position_of(payload) for one in json.load(file).values())
+    except (OSError, ValueError, AttributeError, KeyError, TypeError):
+        return False

@@ -1,0 +1,127 @@
+"""What a model is asked to do, and the checks on what it proposes."""
+
+import datetime
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from recorder.agents.llm.access import Model
+from recorder.agents.llm.client import ModelError, ask, in_chunks, list_of, most_claims_in, record_of
+from recorder.document.entry import KIND_NAMES
+from recorder.language import wording
+from recorder.language.lexicon import lexicon
+from recorder.language.secrets import mask
+from recorder.language.terms import terms_of
+from recorder.memory.updates import Judgement
+from recorder.model import ASSISTANT, LONGEST_TEXT, PROTECTED, Kind, Statement, Turn
+from recorder.parser.clauses import read_sentences
+from recorder.parser.facts import LONGEST_FACT
+from recorder.parser.fields import read_fields
+from recorder.parser.hedging import through_gate
+from recorder.parser.verdict import Verdict
+from recorder.parser.wording import plain, tidy
+from recorder.recall.digest import LINES, WIDTH
+from recorder.recall.items import Item
+from recorder.text.cleaning import clean, one_line, shorten
+
+_TEXT = {"type": "string"}
+_STATEMENT = record_of(kind={"type": "string", "enum": list(Kind)}, text=_TEXT)
+_COMPARED = 10
+
+
+def _said(text: str) -> str:
+    return one_line(mask(clean(text)))
+
+
+def sort_by_model(
+    model: Model, today: datetime.date, warn: Callable[[str], object], turn: Turn, by_rules: list[Statement]
+) -> list[Statement]:
+    """Labelled lines stay as they are. Every other statement must quote the turn."""
+    labelled = [statement for statement in by_rules if statement.rule == "label"]
+    lines = [plain(line) for line in turn.text.split("\n")]
+    for one in labelled:
+        lines[one.line - turn.line] = ""
+    statements = list(labelled)
+
+    def proposals(chunk: str) -> list[dict[str, str]]:
+        schema = record_of(statements=list_of(_STATEMENT, most_claims_in(chunk)))
+        return list(ask(model, "sort", chunk, schema)["statements"])
+
+    for proposal in in_chunks("\n".join(lines), proposals):
+        if statement := _traced(Kind(proposal["kind"]), _said(proposal["text"]), lines, turn, by_rules):
+            text, fields = read_fields(statement.kind, statement.text, turn.date or today, statement.fields)
+            statements.append(replace(statement, text=text, fields=fields))
+        else:
+            warn(f'ignored the model\'s "{shorten(_said(proposal["text"]), 60)}": the delta does not say it')
+    return sorted(statements, key=lambda statement: statement.line)
+
+
+def _traced(kind: Kind, quote: str, lines: list[str], turn: Turn, by_rules: list[Statement]) -> Statement | None:
+    """The statement in the delta's own words: whole clauses, so that a quote cannot shed a "never" or a "maybe"."""
+    wanted = wording(quote)
+    spans = (range(start, start + size) for size in (1, 2, 3) for start, line in enumerate(lines) if line)
+    span = next((one for one in spans if wanted in wording(" ".join(lines[one.start : one.stop]))), None)
+    if len(wanted) < 2 or span is None:
+        return None
+    source = " ".join(lines[span.start : span.stop])
+    clauses = [clause for sentence in read_sentences(source, lexicon()) for clause in sentence]
+    first = wording(source).index(wanted)
+    quoted = [
+        clause
+        for clause in clauses
+        if len(wording(source[: clause.end])) > first
+        and len(wording("x" + source[: clause.start])) <= first + len(wanted)
+    ]
+    if not quoted:
+        return None
+    line = turn.line + span.start
+    text = tidy(source[quoted[0].start : quoted[-1].end])
+    # The rules know the lead-in that a list item depends on.
+    text = next((one.text for one in by_rules if one.line == line and one.text.endswith(text)), text)
+    statement = Statement(kind, shorten(text, LONGEST_TEXT), line, ("model",), date=turn.date, rule="model")
+    lead = next((one for one in reversed(clauses) if one.end <= quoted[0].start), None)
+    if through_gate(Verdict(kind), quoted[0], lead).would_be or (turn.speaker == ASSISTANT and kind in PROTECTED):
+        return replace(statement, kind=Kind.NEEDS_CONFIRMATION, fields={"kind": KIND_NAMES[kind]})
+    return statement
+
+
+def facts_by_model(model: Model, strategy: str, turns: Iterable[Turn], warnings: list[str]) -> list[str]:
+    text = "\n\n".join(f"{turn.name or turn.speaker or 'user'}: {turn.text.strip()}" for turn in turns)
+
+    def facts_in(chunk: str) -> list[str]:
+        schema = record_of(facts=list_of(_TEXT, most_claims_in(chunk)))
+        facts = list(filter(None, map(_said, ask(model, strategy, chunk, schema)["facts"])))
+        # A fact is reworded, so it is traced by its words rather than as a quote.
+        traced = [one for one in facts if len(one) <= LONGEST_FACT and _is_drawn_from(one, chunk)]
+        warnings.extend(
+            f'ignored the model\'s "{shorten(one, 60)}": nobody said it' for one in facts if one not in traced
+        )
+        return traced
+
+    return list(dict.fromkeys(in_chunks(text, facts_in)))
+
+
+def _is_drawn_from(claim: str, source: str) -> bool:
+    words = terms_of(claim).words
+    return len(words & terms_of(source).words) * 2 >= len(words) > 0
+
+
+def judge_by_model(model: Model, fact: str, stored: Mapping[str, str]) -> Judgement:
+    if same := next((key for key, text in stored.items() if wording(text) == wording(fact)), None):
+        return "NONE", same
+    if not stored:
+        return "ADD", None
+    nearest = sorted(stored, key=lambda key: -len(terms_of(stored[key]).words & terms_of(fact).words))[:_COMPARED]
+    request = {"stored": {key: shorten(stored[key], LONGEST_FACT) for key in nearest}, "new": fact}
+    schema = record_of(event={"type": "string", "enum": ["ADD", "UPDATE", "DELETE", "NONE"]}, id=_TEXT)
+    reply = ask(model, "update", json.dumps(request, ensure_ascii=False), schema)
+    if reply["event"] != "ADD" and reply["id"] not in nearest:
+        unknown = shorten(reply["id"], 20)
+        raise ModelError(f"The model {model.name} named a fact that does not exist ({unknown!r}). Nothing was written.")
+    return reply["event"], None if reply["event"] == "ADD" else reply["id"]
+
+
+def digest_by_model(model: Model, items: Sequence[Item]) -> list[str]:
+    entries = "\n".join(f"- {item.kind}: {shorten(item.text, 100)}" for item in items[:_COMPARED])
+    lines = map(_said, ask(model, "digest", entries, record_of(lines=list_of(_TEXT, LINES)))["lines"])
+    return [shorten(line, WIDTH) for line in lines if line][:LINES]

@@ -1,0 +1,130 @@
+"""Showing the result of a command that changes the record."""
+
+from recorder.cli.terminal import show, show_diff, show_json, show_table, warn
+from recorder.document.entry import KIND_NAMES
+from recorder.document.fields import write_fields
+from recorder.document.findings import Finding
+from recorder.language import say
+from recorder.model import Change, Kind, Statement
+from recorder.recall.items import Item
+from recorder.storage.files import read_text
+from recorder.storage.locate import Location
+from recorder.storage.result import Result, as_data
+from recorder.text.cleaning import one_line, shorten
+
+_MOST_ROWS = 60
+_MOST_WARNINGS = 10
+_SHORT_NAMES = {kind.value: name for kind, name in KIND_NAMES.items()} | {Kind.NEEDS_CONFIRMATION.value: "Confirm?"}
+
+
+def kind_name(kind: str) -> str:
+    return _SHORT_NAMES.get(kind, kind)
+
+
+def report(
+    result: Result,
+    location: Location,
+    dry_run: bool,
+    as_json: bool,
+    done: str = "updated_file",
+    idle: str = "nothing_changed",
+    print_files: bool = False,
+    data: dict[str, object] | None = None,
+) -> None:
+    """`done` and `idle` name the messages for when something changed and when nothing did."""
+    for warning in result.warnings[:_MOST_WARNINGS]:
+        warn(warning)
+    if len(result.warnings) > _MOST_WARNINGS:
+        warn(f"and {len(result.warnings) - _MOST_WARNINGS} more; --json lists them all")
+    if as_json:
+        show_json(as_data(result) | (data or {}))
+        return
+    if print_files:
+        _print_files(result, location)
+        return
+    language = result._language
+    moved = any(result.archived.values())
+    if dry_run and result._edits:
+        show(say(language, "dry_run"))
+    elif result.changes or not moved:
+        show(say(language, done if result.changes else idle, file=location.progress.name))
+    _show_changes([*result.changes, *result.skipped], language)
+    if moved and not dry_run:
+        show(say(language, "archived", file=location.archive.name, **result.archived))
+    if unresolved := sum(move.kind == Kind.NEEDS_CONFIRMATION for move in result._moves):
+        show(say(language, "unresolved", count=unresolved))
+    for edit in result._edits if dry_run else ():
+        show_diff(edit.path.name, edit.before or "", edit.after or "")
+
+
+def explain(statements: list[Statement]) -> None:
+    rows = [(str(one.line), kind_name(one.kind), shorten(", ".join(one.cues), 22), one.text) for one in statements]
+    show_table(rows, ("Line", "Kind", "Cues", "Text"), [one.kind for one in statements])
+    if rows:
+        print()
+
+
+def _show_changes(changes: list[Change], language: str) -> None:
+    shown = changes[:_MOST_ROWS]
+    rows = [
+        (
+            say(language, change.action),
+            kind_name(change.kind),
+            "" if change.id is None else f"#{change.id}",
+            shorten(one_line(change.text), 160) + (f" — {_why(change, language)}" if change.why else ""),
+        )
+        for change in shown
+    ]
+    show_table(rows, moods=[change.action for change in shown])
+    if len(changes) > len(shown):
+        show(say(language, "more_rows", count=len(changes) - len(shown)))
+
+
+def _why(change: Change, language: str) -> str:
+    return say(language, change.why) if change.action == "undone" else shorten(one_line(change.why), 160)
+
+
+def show_items(items: list[Item], language: str, as_json: bool, if_none: str, with_place: bool = False) -> None:
+    if as_json:
+        show_json({"entries": list(map(vars, items))})
+    elif not items:
+        show(say(language, if_none))
+    else:
+        rows = [_item_row(item, language, with_place) for item in items]
+        show_table(
+            rows,
+            say(language, "columns").split(),
+            [item.priority if item.priority == "P0" else item.kind for item in items],
+        )
+
+
+def _item_row(item: Item, language: str, with_place: bool) -> tuple[str, ...]:
+    remarks = [
+        *(
+            [f"({say(language, 'is_overturned' if item.superseded == 'overturned' else item.superseded)})"]
+            if item.superseded
+            else []
+        ),
+        *([f"(+{len(item.details)})"] if item.details else []),
+        *([f"[{item.file}:{item.line}]"] if with_place else []),
+    ]
+    text = " ".join([shorten(one_line(item.text), 400) + write_fields(item.fields, language), *remarks])
+    ref = item.ref if item.id is None else f"#{item.ref}"
+    return ref, " ".join([kind_name(item.kind), item.priority]).strip(), item.date, text
+
+
+def _print_files(result: Result, location: Location) -> None:
+    planned = {edit.path: edit.after for edit in result._edits}
+    texts = (planned.get(path) or read_text(path) for path in (location.progress, location.archive))
+    show("\n\n".join(text.rstrip() for text in texts if text))
+
+
+def finding_data(finding: Finding, location: Location) -> dict[str, object]:
+    path = location.archive if finding.in_archive else location.progress
+    level = "error" if finding.is_error else "warning"
+    return {"file": path.name, "line": finding.line, "level": level, "code": finding.code, "message": finding.message}
+
+
+def show_findings(findings: list[Finding], location: Location) -> None:
+    for finding in findings:
+        show("{file}:{line}: {level}: {message}".format(**finding_data(finding, location)))

@@ -1,0 +1,1 @@
+"""Statements across turns in, what still holds at the end out."""

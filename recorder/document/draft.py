@@ -1,0 +1,86 @@
+"""The record while one command works on it: both documents, the changes so far, and the next free ID."""
+
+import datetime
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+
+from recorder.document.archive import Archive
+from recorder.document.entry import Entry
+from recorder.document.links import note_text, renumbering_note
+from recorder.document.progress import Progress
+from recorder.language import say
+from recorder.memory.files import Memory
+from recorder.model import TASKS, Change
+from recorder.settings import Settings
+
+
+@dataclass
+class Draft:
+    progress: Progress
+    archive: Archive
+    settings: Settings
+    now: datetime.datetime
+    project_name: str = "project"
+    archive_name: str = "progress.archive.md"
+    # The highest ID given out anywhere else. Asked for only when a new ID is needed.
+    highest_elsewhere: Callable[[], int] = lambda: 0
+    memory: Memory = field(default_factory=Memory)
+    changes: list[Change] = field(default_factory=list)
+    skipped: list[Change] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    archived: list[Entry] = field(default_factory=list)
+    _last_id: int | None = None
+
+    @property
+    def today(self) -> str:
+        return self.now.date().isoformat()
+
+    def say(self, message: str, **values: object) -> str:
+        return say(self.progress.language, message, **values)
+
+    def note_text(self, name: str, **values: object) -> str:
+        return note_text(self.progress.language, name, **values)
+
+    def next_label(self) -> str:
+        if self._last_id is None:
+            self._last_id = max(self.progress.last_id, self.highest_elsewhere(), max(self.archive.ids, default=0))
+        self._last_id += 1
+        return str(self._last_id)
+
+    def add(self, entry: Entry, details: Iterable[str] = (), action: str = "added", why: str = "") -> Entry:
+        """Add a new entry, with an ID if it is a task and a date if it has none."""
+        label = self.next_label() if entry.kind in TASKS else ""
+        written = self.progress.add(replace(entry, label=label, date=entry.date or self.today), details)
+        self.report(action, written, why)
+        return written
+
+    def retire(self, entry: Entry, action: str, reason: str = "") -> None:
+        """Move an entry to Archived Changes."""
+        self.archive.retire(entry, action, reason, self.today)
+        self.progress.remove(entry)
+
+    def withdraw(self, entry: Entry, action: str) -> None:
+        """Retire an entry, or just take it back if this very command added it."""
+        if entry.line:
+            self.retire(entry, action)
+            self.report(action, entry)
+        else:
+            self.progress.remove(entry)
+            self.changes = [change for change in self.changes if (change.kind, change.text) != (entry.kind, entry.text)]
+
+    def renumber(self, task: Entry) -> None:
+        new = self.progress.update(task, replace(task, label=self.next_label()))
+        self.add(renumbering_note(self.progress.language, task, new), action="repaired")
+
+    def report(self, action: str, entry: Entry, why: str = "") -> None:
+        self.changes.append(Change(action, entry.kind, entry.id, entry.text, why))
+
+    def finish(self) -> tuple[str, str]:
+        """The new text of both files."""
+        if self.changes or self.archived:
+            if self._last_id is not None:
+                self.progress.set_comment("last-id", [str(self._last_id)])
+            if self.archive.added:
+                self.progress.point_to(self.archive_name)
+            self.progress.stamp(self.now)
+        return str(self.progress), self.archive.text(self.project_name, self.today)

@@ -1,0 +1,107 @@
+"""Faults in one version of the record, and promises broken between two."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from recorder.document.archive import Archive, without_stamp
+from recorder.document.entry import Entry
+from recorder.document.links import note_text
+from recorder.document.progress import Progress
+from recorder.document.reading import is_placeholder
+from recorder.language import LANGUAGES
+from recorder.model import TASKS
+from recorder.text.markdown import BULLET, FENCE
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    line: int
+    message: str
+    is_error: bool = True
+    in_archive: bool = False
+    # The entry at fault, or the one that was lost.
+    entry: Entry | None = None
+
+
+def identity(task: Entry) -> str:
+    """What two tasks must not share: "T004" and "#4" clash, "#20" and "#20b" do not."""
+    return task.ref if task.id is not None else ""
+
+
+def duplicate_ids(progress: Progress, archive: Archive) -> Iterator[Finding]:
+    seen: dict[str, Entry] = {}
+    for task in progress.entries:
+        if task.id is None:
+            continue
+        first = seen.setdefault(identity(task), task)
+        if first is not task:
+            yield Finding("duplicate-id", task.line, f"ID #{task.label} is also on line {first.line}", entry=task)
+        elif not _is_pointer(task):
+            for twin in [twin for twin in archive.with_id(task.id) if identity(twin) == identity(task)][:1]:
+                message = f"ID #{task.label} is also in the archive, on line {twin.line}"
+                yield Finding("duplicate-id", task.line, message, entry=task)
+
+
+def _is_pointer(task: Entry) -> bool:
+    """A line whose state is "archived" is no second task."""
+    return "archived" in task.lines[0].lower().replace(task.text.lower(), "")
+
+
+def malformed_lines(progress: Progress) -> Iterator[Finding]:
+    line = 1
+    for section in progress.sections:
+        for block in section.blocks:
+            if isinstance(block, Entry):
+                if block.kind in TASKS and not block.label and ("[#" in block.text[:24] or block.text[:2] == "[P"):
+                    yield Finding("malformed", line, "this task's prefix is not like [P1][OPEN][#1]", False)
+                line += len(block.lines)
+                continue
+            size = max(block.count("\n"), block.count("\r"), 1)
+            opening = block.lstrip()
+            if size == 1 and (FENCE.match(block) or (opening.startswith("<!--") and "-->" not in block)):
+                yield Finding("malformed", line, "this fence or comment is never closed", False)
+            elif section.name and _is_broken_bullet(opening):
+                yield Finding("malformed", line, 'this line is not read as an entry; start it with "- "', False)
+            line += size
+
+
+def _is_broken_bullet(line: str) -> bool:
+    looks_like_one = line.startswith(("[P", "[#")) or (line[:1] == "-" and line[1:2] not in "- \r\n")
+    return looks_like_one and not BULLET.match(line) and not is_placeholder(line)
+
+
+def lost_entries(old: list[Entry], kept: list[Entry]) -> Iterator[Entry]:
+    """Old entries that were kept neither verbatim nor as a task of the same ID."""
+    lines = Counter(entry.verbatim for entry in kept)
+    missing = []
+    for entry in old:
+        lines[entry.verbatim] -= 1
+        if lines[entry.verbatim] < 0:
+            missing.append(entry)
+    identities = {identity(entry) for entry in kept} - {""} if missing else set()
+    return (entry for entry in missing if identity(entry) not in identities)
+
+
+def appended_to(old: str, new: str) -> str | None:
+    """What the archive gained, or None if it did more than grow."""
+    old, new = without_stamp(old), without_stamp(new)
+    if not new.startswith(old):
+        return None
+    gained = new[len(old) :]
+    start = old.rfind("\n## ")
+    if start < 0 or not gained:
+        return gained
+    # The new lines may continue under the last old heading, and are read with it.
+    return old[start + 1 :].partition("\n")[0] + "\n" + gained
+
+
+def unexplained_twins(progress: Progress, archive: Archive) -> Iterator[Entry]:
+    """Archived tasks that share their ID with an earlier one, where no Note says so yet."""
+    for number in sorted(archive.repeated_ids):
+        notes = [note_text(language, "archived_twice", id=number) for language in LANGUAGES]
+        explained = any(note in archive.old for note in notes) or any(entry.text in notes for entry in progress.entries)
+        twins = [] if explained else archive.with_id(number)
+        if len(twins) > len({twin.ref for twin in twins}):
+            yield twins[0]

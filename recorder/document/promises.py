@@ -1,0 +1,164 @@
+"""`recorder check`: the promises, whoever edited the files."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from recorder.document.archive import Archive, without_stamp
+from recorder.document.entry import Entry, describe
+from recorder.document.findings import Finding, duplicate_ids, identity, malformed_lines, unexplained_twins
+from recorder.document.progress import Progress
+from recorder.language import wording
+from recorder.language.secrets import MASK, mask
+from recorder.language.terms import terms_of
+from recorder.model import PROTECTED, TASKS
+from recorder.settings import Settings
+from recorder.text.cleaning import shorten
+from recorder.text.markdown import conflict_line
+
+_LARGE_FILE = 200_000
+
+
+class Version:
+    """Both files at one moment."""
+
+    def __init__(self, text: str | None, archive_text: str | None) -> None:
+        self.text, self.archive_text = text or "", archive_text or ""
+
+    @cached_property
+    def progress(self) -> Progress:
+        return Progress(self.text)
+
+    @cached_property
+    def archive(self) -> Archive:
+        return Archive(self.archive_text)
+
+
+def check(
+    new: Version, old: Version | None, settings: Settings, ever_used: Callable[[int], bool] = lambda _: False
+) -> list[Finding]:
+    """`ever_used` says whether the old version's history once held a task ID."""
+    findings = list(_faults(new))
+    if old and findings:
+        # Conflict markers stop every write, so they are an error however old they are.
+        inherited = {_fingerprint(finding) for finding in _faults(old) if finding.code != "conflict-markers"}
+        findings = [replace(one, is_error=False) if _fingerprint(one) in inherited else one for one in findings]
+    if not any(finding.code == "conflict-markers" for finding in findings):
+        findings += _warnings(new, settings)
+        findings += broken_promises(new, old, ever_used) if old and not conflict_line(old.text) else ()
+    return sorted(findings, key=lambda finding: (not finding.is_error, finding.in_archive, finding.line))
+
+
+def _fingerprint(finding: Finding) -> tuple[str, str, str]:
+    entry = finding.entry
+    return finding.code, entry.label if entry else "", wording(entry.text) if entry else ""
+
+
+def _faults(version: Version) -> Iterator[Finding]:
+    lines = [conflict_line(version.text), conflict_line(version.archive_text)]
+    for line, in_archive in zip(lines, (False, True), strict=True):
+        if line:
+            yield Finding("conflict-markers", line, "git conflict markers", in_archive=in_archive)
+    if not any(lines):
+        yield from duplicate_ids(version.progress, version.archive)
+        for twin in unexplained_twins(version.progress, version.archive):
+            yield Finding("duplicate-id", twin.line, f"ID #{twin.label} is here twice", in_archive=True, entry=twin)
+
+
+def _warnings(version: Version, settings: Settings) -> Iterator[Finding]:
+    progress = version.progress
+    if missing := progress.missing_sections:
+        yield Finding("missing-section", 1, "missing sections: " + ", ".join(map(progress.heading, missing)), False)
+    yield from malformed_lines(progress)
+    if progress.outgrows(settings.archive_threshold):
+        yield Finding("archive-due", 1, "Notes and Done are past the threshold; run `recorder archive`", False)
+    if len(version.text) > _LARGE_FILE:
+        yield Finding("oversized", 1, f"over {_LARGE_FILE:,} characters; finish, drop or archive some entries", False)
+    for text, in_archive in ((version.text, False), (version.archive_text, True)):
+        for line, (raw, masked) in enumerate(zip(text.split("\n"), mask(text).split("\n"), strict=False), 1):
+            if raw != masked and MASK in masked:
+                yield Finding(
+                    "secret", line, f"a likely secret; revoke it and replace it with {MASK}", False, in_archive
+                )
+
+
+def broken_promises(new: Version, old: Version, ever_used: Callable[[int], bool]) -> Iterator[Finding]:
+    yield from _lost_archive_lines(new.archive_text, old.archive_text)
+    live = new.progress.entries
+    verbatim = Counter((entry.kind, entry.verbatim) for entry in live)
+    old_lines = {entry.verbatim for entry in old.progress.entries}
+    changed = [entry for entry in live if entry.verbatim not in old_lines]
+    by_id = {identity(entry): entry for entry in live if entry.id is not None}
+    for entry in old.progress.entries:
+        verbatim[entry.kind, entry.verbatim] -= 1
+        if verbatim[entry.kind, entry.verbatim] >= 0:
+            continue
+        if entry.kind in PROTECTED:
+            kept = [one for one in changed if one.kind is entry.kind]
+            retired = (one for one in new.archive.containing(entry.text.partition(MASK)[0][:12]) if one.retired)
+            if not any(_keeps(one, entry) for ones in (kept, retired) for one in ones):
+                yield Finding("protected", entry.line, f"{describe(entry)} was edited or removed", entry=entry)
+        elif entry.kind in TASKS and not _survives(entry, by_id.get(identity(entry)), changed, new):
+            holder = by_id.get(identity(entry))
+            if holder:
+                yield Finding(
+                    "reused-id", holder.line, f"ID #{entry.label} belonged to {describe(entry)}", entry=holder
+                )
+            yield Finding("vanished", entry.line, f"{describe(entry)} vanished", entry=entry)
+    yield from _revived_ids(changed, new, old, ever_used)
+
+
+def _revived_ids(
+    changed: list[Entry], new: Version, old: Version, ever_used: Callable[[int], bool]
+) -> Iterator[Finding]:
+    old_ids = {entry.id for entry in old.progress.entries}
+    for task in changed:
+        if task.id is None or task.id in old_ids or new.archive.with_id(task.id):
+            continue
+        retired = [one for one in old.archive.containing(str(task.id)) if one.id == task.id]
+        if any(_is_rewording(one, task) for one in retired):
+            continue
+        if retired or (task.id <= old.progress.last_id and ever_used(task.id)):
+            yield Finding("reused-id", task.line, f"ID #{task.label} was given out before", entry=task)
+
+
+def _survives(task: Entry, holder: Entry | None, changed: list[Entry], new: Version) -> bool:
+    archived = list(new.archive.containing(task.text if task.id is None else str(task.id)))
+    if any(wording(one.text) == wording(task.text) for one in (*changed, *archived)):
+        return True
+    if task.id is None:
+        return any(one.kind in TASKS and _is_rewording(task, one) for one in changed)
+    return bool(holder and _is_rewording(task, holder)) or (not holder and any(one.id == task.id for one in archived))
+
+
+def _is_rewording(old: Entry, new: Entry) -> bool:
+    return terms_of(old.text).overlap(terms_of(" ".join([new.text, *new.details]))) != 0 or MASK in new.text
+
+
+def _keeps(new: Entry, old: Entry) -> bool:
+    """Whether all the old lines are still there. Sub-lines may have been added."""
+    return len(new.verbatim) >= len(old.verbatim) and all(map(_same_line, new.verbatim, old.verbatim))
+
+
+def _same_line(new: str, old: str) -> bool:
+    """A secret may be replaced by the mask, anywhere."""
+    if MASK not in new:
+        return new == old
+    first, *rest = new.split(MASK)
+    return bool(
+        re.fullmatch(re.escape(first) + "".join(rf"\S+(?: \S+){{0,3}}{re.escape(part)}" for part in rest[:6]), old)
+    )
+
+
+def _lost_archive_lines(new: str, old: str) -> Iterator[Finding]:
+    """Lines are compared as a set, because a git merge puts one parent's lines after the other's."""
+    if new == old or without_stamp(new).startswith(without_stamp(old)):
+        return
+    lines = Counter(line.rstrip() for line in without_stamp(new).lstrip("\ufeff").split("\n"))
+    masked = [line for line in lines if MASK in line]
+    for number, raw in enumerate(without_stamp(old).lstrip("\ufeff").split("\n"), 1):
+        line = raw.rstrip()
+        if line and line not in lines and not any(_same_line(one, line) for one in masked):
+            yield Finding("archive-changed", number, f'lost or changed the line "{shorten(line, 60)}"', in_archive=True)

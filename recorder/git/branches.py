@@ -1,0 +1,134 @@
+"""Merging two branches' versions of progress.md, entry by entry."""
+
+from dataclasses import replace
+
+from recorder.document.entry import Entry
+from recorder.document.links import renumbering_note, renumberings
+from recorder.document.progress import STAMP, Progress
+from recorder.git.sections import markers, merge_sections
+from recorder.language import wording
+from recorder.model import TASKS, Kind
+
+
+class _Clash(Exception):
+    pass
+
+
+def merge_progress(base_text: str, our_text: str, their_text: str, highest: int = 0) -> str:
+    """The result holds conflict markers only where both sides changed the same words in different ways."""
+    stamps = [match for text in (our_text, their_text) if (match := STAMP.search(text))]
+    newest = max(stamps, key=lambda match: match[0][match.start("date") - match.start() :], default=None)
+    base, ours, theirs = (
+        Progress(STAMP.sub(lambda _: newest[0].lstrip("\ufeff"), text, count=1) if newest else text)
+        for text in (base_text, our_text, their_text)
+    )
+    last_id = max(highest, ours.last_id, theirs.last_id)
+    counted = max(ours.last_id, theirs.last_id) if ours.comment("last-id") or theirs.comment("last-id") else None
+    comments = {name: list(dict.fromkeys(ours.comment(name) + theirs.comment(name))) for name in ("merged", "twins")}
+    for side in (base, ours, theirs):
+        for name in (*comments, "last-id"):
+            side.set_comment(name, [])
+    our_new, their_new = _merge_old_tasks(base, ours, theirs)
+    notes = []
+    taken = {task.ref: task for task in ours.entries if task.id is not None}
+    for task in their_new:
+        rival = taken.get(task.ref)
+        if rival in our_new and rival and wording(rival.text) == wording(task.text):
+            _merge_task(None, rival, task, ours, theirs)
+        elif rival and _stays(rival, base, theirs):
+            counted = last_id = last_id + 1
+            renumbered = theirs.update(task, replace(task, label=str(last_id)))
+            notes.append(
+                replace(renumbering_note(ours.language, task, renumbered), date=newest["date"] if newest else task.date)
+            )
+    merge_sections(base, ours, theirs)
+    for note in notes:
+        ours.add(note)
+    for name, values in {**comments, "last-id": [] if counted is None else [str(counted)]}.items():
+        ours.set_comment(name, values)
+    return str(ours)
+
+
+def _stays(task: Entry, base: Progress, theirs: Progress) -> bool:
+    """Whether our task will still have its ID afterwards: the other side may have renumbered it already."""
+    in_base, in_theirs = (any(task.verbatim == one.verbatim for one in side.entries) for side in (base, theirs))
+    return in_theirs or not in_base
+
+
+def _merge_old_tasks(base: Progress, ours: Progress, theirs: Progress) -> tuple[list[Entry], list[Entry]]:
+    """Merge the tasks that both sides changed. Returns the tasks with IDs that each side added."""
+    our_match, our_new = _counterparts(base, ours)
+    their_match, their_new = _counterparts(base, theirs)
+    for task, mine in our_match.items():
+        other = their_match.get(task)
+        if other and len({task.verbatim, mine.verbatim, other.verbatim}) == 3:
+            base.remove(task)
+            _merge_task(task, mine, other, ours, theirs)
+    return our_new, their_new
+
+
+def _counterparts(base: Progress, side: Progress) -> tuple[dict[Entry, Entry], list[Entry]]:
+    """What became of each old task on one side, following renumbering, and the tasks that are new there."""
+    tasks = {task.ref: task for task in side.entries if task.kind in TASKS}
+    renumbered = renumberings(side.entries)
+    by_wording = {wording(task.text): task for task in tasks.values()}
+    found: dict[Entry, Entry] = {}
+    for old in (entry for entry in base.entries if entry.kind in TASKS):
+        holder = tasks.get(old.ref) if old.id is not None else by_wording.get(wording(old.text))
+        if not holder or wording(holder.text) != wording(old.text):
+            moves = [(new, text) for was, new, text in renumbered if was == old.ref]
+            by_note = next((tasks.get(new) for new, text in moves if old.text[:200] in text), None)
+            holder = by_note or (by_wording.get(wording(old.text)) if moves else None) or holder
+        if holder:
+            found[old] = holder
+    known = set(found.values())
+    return found, [task for task in side.entries if task.id is not None and task not in known]
+
+
+def _merge_task(old: Entry | None, mine: Entry, other: Entry, ours: Progress, theirs: Progress) -> None:
+    theirs.remove(other)
+    if mine.verbatim == other.verbatim:
+        return
+    try:
+        merged = _combined(old or replace(mine, kind=Kind.TODO, fields={}), mine, other)
+    except _Clash:
+        ours.substitute(mine, markers(mine.lines, other.lines, ours.newline))
+        return
+    known = [*mine.details, *(old.details if old else ())]
+    ours.update(mine, merged, [detail for detail in other.details if detail not in known])
+
+
+def _combined(old: Entry, mine: Entry, other: Entry) -> Entry:
+    kinds = [side.kind for side in (mine, other) if side.kind is not old.kind]
+    kind = max(kinds, key=TASKS.index, default=old.kind)
+    finished = [side for side in (mine, other) if side.kind is Kind.DONE]
+    fields = {}
+    for name in {**mine.fields, **other.fields}:
+        values = [side.fields.get(name, "") for side in (old, mine, other)]
+        if name == "evidence":
+            fields[name] = ", ".join(dict.fromkeys(filter(None, values[1:])))
+        elif name == "added":
+            fields[name] = "" if kind is Kind.DONE else min(filter(None, values[1:]))
+        else:
+            fields[name] = _either(values[0], values[1], values[2])
+    priorities = [side.priority for side in (mine, other) if side.priority not in ("", old.priority)]
+    # Finishing may reword a task too. If both did, the deliberate edit wins and nothing needs asking.
+    edited = [side for side in (mine, other) if side not in finished and side.text != old.text]
+    text = edited[0].text if finished and edited else _either(old.text, mine.text, other.text, bool(finished))
+    return replace(
+        mine,
+        kind=kind,
+        text=text,
+        label=_either(old.label, mine.label, other.label, True),
+        date=min(side.date for side in finished) if finished and kind is Kind.DONE else mine.date,
+        priority=min(priorities, default=old.priority),
+        fields=fields,
+    )
+
+
+def _either(old: str, mine: str, other: str, prefer_mine: bool = False) -> str:
+    if mine == old:
+        return other
+    if other in (old, mine) or prefer_mine:
+        return mine
+    raise _Clash

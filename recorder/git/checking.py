@@ -1,0 +1,109 @@
+"""Checking the record against git, and repairing it."""
+
+from collections.abc import Callable
+
+from recorder.document.draft import Draft
+from recorder.document.findings import Finding
+from recorder.document.promises import Version, broken_promises, check
+from recorder.errors import RecorderError
+from recorder.model import Change
+from recorder.operations.repairing import repair
+from recorder.storage.files import read_text
+from recorder.storage.ids import highest_elsewhere
+from recorder.storage.locate import Location
+from recorder.storage.repository import Git, repository
+from recorder.storage.result import Result
+from recorder.storage.store import Store
+from recorder.text.markdown import conflict_line
+
+
+def check_record(location: Location, staged: bool = False, against: str | None = None) -> list[Finding]:
+    if staged:
+        new = _version(repository(location.git_root), "", location)
+    else:
+        new = Version(read_text(location.progress), read_text(location.archive))
+    old, ever_used = _base(location, against)
+    if not new.text and not new.archive_text and not (old and (old.text or old.archive_text)):
+        return []
+    return check(new, old, location.settings, ever_used)
+
+
+def fix(store: Store, against: str | None = None, dry_run: bool = False) -> Result:
+    from recorder.git.sections import merge_archives
+
+    location = store.location
+    old, ever_used = _base(location, against)
+    old = None if old and conflict_line(old.text + old.archive_text) else old
+    mended: list[Change] = []
+
+    def prepare(text: str, archive: str) -> tuple[str, str]:
+        resolved, whole = _without_markers(location, text, archive, dry_run)
+        if old and any(finding.in_archive for finding in broken_promises(Version(old.text, whole), old, ever_used)):
+            whole = merge_archives(old.archive_text, whole)
+        pairs = ((location.progress, text, resolved), (location.archive, archive, whole))
+        mended[:] = [Change("repaired", "file", None, path.name) for path, before, after in pairs if before != after]
+        return resolved or (old.text if old else ""), whole
+
+    def plan(draft: Draft) -> None:
+        if not location.progress.exists() and old and old.text:
+            draft.changes.append(Change("restored", "file", None, location.progress.name))
+        draft.changes += mended
+        repair(draft, old, ever_used)
+
+    return store.change(plan, dry_run, prepare=prepare)
+
+
+def _version(git: Git, revision: str, location: Location) -> Version:
+    return Version(git.text(revision, location.progress), git.text(revision, location.archive))
+
+
+def _base(location: Location, against: str | None) -> tuple[Version | None, Callable[[int], bool]]:
+    git = repository(location.git_root) if against or location.git_root else None
+    commit = git.commit(against or "HEAD") if git else ""
+    if against and not commit:
+        raise RecorderError(f"git knows no revision {against!r}. In CI, fetch it first.")
+    if not git or not commit:
+        return None, lambda _: False
+    name = git.name_of(location.progress)
+    return _version(git, commit, location), lambda number: bool(
+        git.line("log", "-1", f"-S[#{number}]", commit, "--", name)
+    )
+
+
+def _without_markers(location: Location, text: str, archive: str, dry_run: bool) -> tuple[str, str]:
+    """Resolve conflict markers as the merge driver would have."""
+    from recorder.document.archive import ids_in
+    from recorder.git.branches import merge_progress
+    from recorder.git.sections import merge_archives, sides_of
+
+    if conflict_line(archive):
+        archive = merge_archives(*sides_of(archive)[1:])
+    if conflict_line(text):
+        highest = max(highest_elsewhere(location, dry_run), max(ids_in(archive), default=0))
+        text = merge_progress(*_three_versions(location, sides_of(text)), highest)
+        if conflict_line(text):
+            clash = text.partition("<<<<<<< ours")[2].strip().partition("\n")[0]
+            raise RecorderError(
+                f"Both sides changed the same words in {location.progress.name}; choose by hand: {clash}"
+            )
+    return text, archive
+
+
+def _three_versions(location: Location, marked: tuple[str, str, str]) -> tuple[str, str, str]:
+    """Base, ours and theirs from git, during a merge or just after one that committed its markers.
+
+    The markers alone lose which side made a change that merged cleanly, but they hold any later edits by hand.
+    """
+    if not location.git_root:
+        return marked
+    git, path = Git(location.git_root), location.progress
+    revisions = [":1", ":2", ":3"]
+    if git.text(":2", path) is None:
+        revisions = [git.line("merge-base", "HEAD^1", "HEAD^2"), "HEAD^1", "HEAD^2"]
+        if not revisions[0] or not conflict_line(git.text("HEAD", path) or ""):
+            return marked
+    base, ours, theirs = (git.text(revision, path) or "" for revision in revisions)
+    known = set((ours + "\n" + theirs).splitlines())
+    return (
+        (base, ours, theirs) if known.issuperset((marked[1] + "\n" + marked[2]).splitlines()) else (base, *marked[1:])
+    )

@@ -1,0 +1,181 @@
+"""Three-way merging by position: the other side's additions and removals, applied to ours verbatim."""
+
+from collections import Counter
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from recorder.document.archive import without_stamp
+from recorder.document.entry import Entry
+from recorder.document.outline import Section, read_sections
+from recorder.document.progress import BOM, STAMP, Progress
+from recorder.document.reading import is_placeholder
+from recorder.text.cleaning import newline_of, split_lines
+from recorder.text.markdown import HEADING
+
+Block = Entry | str
+
+
+def markers(ours: Sequence[str], theirs: Sequence[str], newline: str) -> str:
+    return "".join([f"<<<<<<< ours{newline}", *ours, f"======={newline}", *theirs, f">>>>>>> theirs{newline}"])
+
+
+def _text(block: Block) -> str:
+    return block if isinstance(block, str) else "".join(block.lines)
+
+
+def _key(block: Block) -> str:
+    return block.rstrip() if isinstance(block, str) else "\n".join(block.verbatim)
+
+
+def _by_name(progress: Progress) -> dict[tuple[str, int], Section]:
+    seen: Counter[str] = Counter()
+    named = {}
+    for index, section in enumerate(progress.sections):
+        heading = _key(section.blocks[0]) if index else ""
+        name = section.name or ("#" if heading.lstrip().startswith("# ") else heading)
+        named[name, seen[name]] = section
+        seen[name] += 1
+    return named
+
+
+def merge_sections(base: Progress, ours: Progress, theirs: Progress) -> None:
+    old, mine = _by_name(base), _by_name(ours)
+    previous = ours.sections[0]
+    in_base, in_ours = (Counter(map(_key, side.entries)) for side in (base, ours))
+    # What we removed must not come back by being moved, and what both sides added is added once.
+    unwanted = (in_base - in_ours) + (in_ours - in_base)
+    for name, section in _by_name(theirs).items():
+        before = old.pop(name, Section(""))
+        if name not in mine and list(map(_key, before.blocks)) == list(map(_key, section.blocks)):
+            continue
+        if name in mine:
+            previous = mine[name]
+            previous.blocks = _merged(before, previous, section.blocks, unwanted, ours.newline)
+        else:
+            if previous.blocks and _key(previous.blocks[-1]):
+                previous.blocks.append(ours.newline)
+            ours.sections.insert(ours.sections.index(previous) + 1, previous := section)
+    for name, section in old.items():
+        if name in mine and list(map(_key, section.blocks)) == list(map(_key, mine[name].blocks)):
+            ours.sections.remove(mine[name])
+
+
+def _merged(base: Section, ours: Section, theirs: list[Block], unwanted: Counter[str], newline: str) -> list[Block]:
+    old = base.blocks
+    if not old and ours.blocks and theirs and HEADING.match(_text(theirs[0])):
+        # Both sides added the section, or the whole file.
+        old, theirs = ours.blocks[:1], [ours.blocks[0], *theirs[1:]]
+    ours_kept, ours_added = _edits(old, ours.blocks)
+    theirs_kept, theirs_added = _edits(old, theirs)
+    result: list[Block] = []
+    gap = 0
+    for index in [*sorted(ours_kept.keys() & theirs_kept.keys()), len(old)]:
+        mine, other = (
+            [block for at in range(gap, index + 1) for block in added.get(at, ())]
+            for added in (ours_added, theirs_added)
+        )
+        both_replaced = [old[at] for at in range(gap, index) if at not in ours_kept and at not in theirs_kept]
+        other = [block for block in other if not _consumed(block, unwanted, mine)]
+        if _clash(both_replaced, mine, other, ours.name):
+            result.append(markers(list(map(_text, mine)), list(map(_text, other)), newline))
+        else:
+            result += _interleaved(mine, other, ours.name)
+        result += [ours_kept[index]] if index < len(old) else []
+        gap = index + 1
+    return result
+
+
+def _edits(old: list[Block], new: list[Block]) -> tuple[dict[int, Block], dict[int, list[Block]]]:
+    """The old blocks that stayed, and the new blocks, each by old position."""
+    kept: dict[int, Block] = {}
+    added: dict[int, list[Block]] = {}
+    matcher = SequenceMatcher(None, list(map(_key, old)), list(map(_key, new)), autojunk=False)
+    for action, start, _, first, last in matcher.get_opcodes():
+        if action == "equal":
+            kept |= dict(enumerate(new[first:last], start))
+        else:
+            added[start] = new[first:last]
+    return kept, added
+
+
+def _consumed(block: Block, unwanted: Counter[str], mine: list[Block]) -> bool:
+    if isinstance(block, str):
+        return _key(block) in map(_key, mine)
+    unwanted[_key(block)] -= 1
+    return unwanted[_key(block)] >= 0
+
+
+def _clash(replaced: list[Block], mine: list[Block], other: list[Block], section: str) -> bool:
+    """Whether both sides rewrote the same prose, rule, decision or risk."""
+
+    def rewrites(old: Block, new: Block) -> bool:
+        if isinstance(old, str) or isinstance(new, str):
+            return type(old) is type(new) and bool(_key(old) and _key(new)) and not is_placeholder(_key(old))
+        return section in ("pinned", "decisions", "risks") and SequenceMatcher(None, old.text, new.text).ratio() > 0.6
+
+    return any(all(any(rewrites(old, new) for new in side) for side in (mine, other)) for old in replaced)
+
+
+def _interleaved(mine: list[Block], other: list[Block], section: str) -> list[Block]:
+    """Ours first, before any closing blank line. Dated entries keep their section's usual order."""
+    end = len(mine)
+    while end and other and not _key(mine[end - 1]):
+        end -= 1
+    both = [*mine[:end], *other]
+    entries = [block for block in both if isinstance(block, Entry) and block.date]
+    if mine and other and len(entries) == len(both) and section in ("done", "notes"):
+        dates = [entry.date for entry in entries[:end]]
+        backwards = dates[0] > dates[-1] if len(set(dates)) > 1 else section == "done"
+        entries.sort(key=lambda entry: entry.date, reverse=backwards)
+        both = [*entries]
+    return [*both, *mine[end:]]
+
+
+def merge_archives(ours: str, theirs: str) -> str:
+    """Ours, then what only theirs holds, each line under its own heading."""
+    if not ours.strip() or without_stamp(theirs).startswith(without_stamp(ours)):
+        return theirs
+    our_sections, their_sections = (
+        read_sections(split_lines(text.removeprefix(BOM)), everything=True) for text in (ours, theirs)
+    )
+    have = Counter(_key(block) for section in our_sections for block in section.blocks)
+    newline = newline_of(ours)
+    last_heading = _key(our_sections[-1].blocks[0])
+    added: list[str] = []
+    for section in filter(lambda section: section.blocks, their_sections):
+        heading = _key(section.blocks[0]) if HEADING.match(_text(section.blocks[0])) else ""
+        new = [block for block in section.blocks[bool(heading) :] if _is_new(block, have)]
+        if heading and heading != last_heading and (new or heading not in have) and not heading.startswith("# "):
+            added += ["", last_heading := heading]
+        header: tuple[str, ...] = ()
+        for block in new:
+            if isinstance(block, Entry) and block.header != header:
+                header = block.header
+                added += ["", *map(str.rstrip, header)]
+            added += [line.rstrip("\r\n") for line in split_lines(_text(block))]
+    stamp, their_stamp = STAMP.search(ours, 0, 2000), STAMP.search(theirs, 0, 2000)
+    if stamp and their_stamp:
+        ours = ours[: stamp.start("date")] + max(stamp["date"], their_stamp["date"]) + ours[stamp.end("date") :]
+    return ours + ("" if ours.endswith("\n") or not added else newline) + "".join(line + newline for line in added)
+
+
+def _is_new(block: Block, have: Counter[str]) -> bool:
+    if isinstance(block, str):
+        return bool(_key(block)) and _key(block) not in have and not STAMP.match(block) and block.lstrip()[0] != "|"
+    have[_key(block)] -= 1
+    return have[_key(block)] < 0
+
+
+def sides_of(text: str) -> tuple[str, str, str]:
+    """Base, ours and theirs, read from conflict markers. Where the markers show no base, it has nothing there."""
+    sides: dict[str, list[str]] = {"|": [], "<": [], "=": []}
+    current = ""
+    for line in split_lines(text):
+        mark = line[0] if line[:7] == line[0] * 7 and not line[7:8].strip() else ""
+        if mark == "<" or (current and mark and mark in "|=>"):
+            current = "" if mark == ">" else mark
+            continue
+        for side in [sides[current]] if current else sides.values():
+            side.append(line)
+    base, ours, theirs = map("".join, sides.values())
+    return base, ours, theirs

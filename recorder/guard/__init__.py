@@ -1,1 +1,0 @@
-"""The promises, as checks that run before every write and in `recorder check`."""

@@ -1,1 +1,0 @@
-"""Wiring recorder into git and agents, and out again."""

@@ -1,0 +1,65 @@
+"""The safe repairs of `recorder check --fix`."""
+
+from collections.abc import Callable
+
+from recorder.document.draft import Draft
+from recorder.document.entry import KIND_NAMES, SECTIONS, Entry
+from recorder.document.findings import duplicate_ids, identity
+from recorder.document.promises import Version, broken_promises
+from recorder.language import wording
+from recorder.model import TASKS, Change, Kind
+
+
+def add_missing_sections(draft: Draft) -> None:
+    missing = draft.progress.missing_sections
+    for name in missing:
+        draft.progress.add_section(name)
+    names = SECTIONS if draft.progress.is_new else missing
+    draft.changes += [Change("added", "section", None, draft.progress.heading(name)) for name in names]
+
+
+def repair(draft: Draft, old: Version | None, ever_used: Callable[[int], bool]) -> None:
+    add_missing_sections(draft)
+    if old:
+        _restore(draft, old, ever_used)
+    old_lines = {entry.verbatim for entry in old.progress.entries} if old else set()
+    while fault := next(duplicate_ids(draft.progress, draft.archive), None):
+        assert fault.entry
+        twins = [entry for entry in draft.progress.entries if identity(entry) == identity(fault.entry)]
+        if len(twins) > 1 and wording(twins[0].text) == wording(twins[-1].text):
+            # One task in two states, as a merge by lines leaves it.
+            behind = min(twins[-1], twins[0], key=lambda task: TASKS.index(task.kind))
+            draft.retire(behind, "merged")
+            draft.report("repaired", behind, draft.say("held"))
+        else:
+            # The task that was there first keeps its ID.
+            draft.renumber(next((task for task in reversed(twins) if task.verbatim not in old_lines), twins[-1]))
+
+
+def _restore(draft: Draft, old: Version, ever_used: Callable[[int], bool]) -> None:
+    current = Version(None, draft.archive.old)
+    current.progress = draft.progress
+    old_lines = {entry.verbatim for entry in old.progress.entries}
+    floor = draft.highest_elsewhere
+    draft.highest_elsewhere = lambda: max(floor(), old.progress.last_id)
+    for finding in list(broken_promises(current, old, ever_used)):
+        if not (entry := finding.entry):
+            continue
+        if finding.code == "reused-id":
+            draft.renumber(entry)
+            continue
+        rewritten = [one for one in draft.progress.entries if one.kind is entry.kind and one.verbatim not in old_lines]
+        edit = _edited_form(entry, rewritten) if finding.code == "protected" else None
+        draft.report("restored", draft.progress.restore(entry, edit))
+        if edit:
+            # The edit may have been meant, so it waits for confirmation.
+            draft.archive.retire(edit, "edited", "", draft.today)
+            doubt = Entry(Kind.NEEDS_CONFIRMATION, edit.text, fields={"kind": KIND_NAMES[entry.kind]})
+            draft.add(doubt, edit.details, "flagged")
+
+
+def _edited_form(entry: Entry, candidates: list[Entry]) -> Entry | None:
+    from rapidfuzz.process import extractOne
+
+    best = extractOne(entry.text, [one.text for one in candidates], score_cutoff=70)
+    return candidates[best[2]] if best else None

@@ -1,1 +1,0 @@
-"""What people and programs get to see: tables, diffs, warnings and JSON."""

@@ -1,0 +1,59 @@
+"""Mending what a crash or a git merge left between the two files."""
+
+from recorder.archiver import by_age
+from recorder.document.draft import Draft
+from recorder.document.entry import ARCHIVED_SECTIONS, Entry
+from recorder.document.findings import unexplained_twins
+from recorder.language import wording
+from recorder.model import OPEN, Kind
+
+
+def settle_leftovers(draft: Draft) -> None:
+    if not draft.archive.exists:
+        return
+    _finish_moves(draft)
+    for twin in list(unexplained_twins(draft.progress, draft.archive)):
+        draft.add(Entry(Kind.NOTE, draft.note_text("archived_twice", id=twin.id)), action="repaired")
+    for task in draft.progress.entries:
+        # An ID in a shape of the user's own is theirs to sort out; it is only warned about.
+        if task.id in draft.archive.ids and f"[#{task.id}]" in task.lines[0]:
+            twins = [twin for twin in draft.archive.with_id(task.id) if twin.label == task.label]
+            if twins:
+                _resolve_twin(draft, task, twins[0])
+
+
+def _finish_moves(draft: Draft) -> None:
+    """The archive is written first, so an interrupted move leaves a section's oldest entries in both files."""
+    twins = draft.progress.comment("twins")
+    for name in ARCHIVED_SECTIONS:
+        used: set[int] = set()
+        moved = []
+        for entry in by_age(draft.progress, name):
+            copies = (copy for copy in draft.archive.copies_of(entry) if copy.line not in used)
+            if entry.ref[2:] in twins or not (copy := next(copies, None)):
+                break
+            used.add(copy.line)
+            moved.append(entry)
+        draft.progress.remove(*moved)
+        for entry in moved:
+            draft.report("repaired", entry, draft.say("interrupted"))
+
+
+def _resolve_twin(draft: Draft, task: Entry, twin: Entry) -> None:
+    from recorder.merger.matching import Match, compare
+
+    # One branch may have reworded the task while the other finished it.
+    earlier = [
+        one.text for one in draft.archive.containing(str(task.id)) if one.id == task.id and one.retired == "edited"
+    ]
+    if task.verbatim == twin.verbatim:
+        draft.progress.remove(task)
+    elif any(
+        wording(text) in map(wording, twin.details) or compare(text, twin.text, task.kind in OPEN) is Match.SAME
+        for text in (task.text, *earlier)
+    ):
+        draft.retire(task, "merged", draft.say("held_finished", id=twin.label))
+    else:
+        draft.renumber(task)
+        return
+    draft.report("repaired", task, draft.say("interrupted"))

@@ -1,0 +1,40 @@
+"""What a command did, for Python and as JSON."""
+
+from dataclasses import asdict, dataclass, field
+
+from recorder.model import Change, Statement
+from recorder.storage.files import Edit
+
+
+@dataclass
+class Result:
+    """What a command did, or in a dry run would do. Names with an underscore are internal."""
+
+    statements: list[Statement] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    skipped: list[Change] = field(default_factory=list)
+    archived: dict[str, int] = field(default_factory=lambda: {"notes": 0, "done": 0})
+    warnings: list[str] = field(default_factory=list)
+    _moves: list[Change] = field(default_factory=list, repr=False)
+    _language: str = "en"
+    _edits: list[Edit] = field(default_factory=list, repr=False)
+
+
+def as_data(result: Result) -> dict[str, object]:
+    return {
+        "statements": [
+            {
+                "line": one.line,
+                "kind": one.kind,
+                "text": one.text,
+                "cues": one.cues,
+                "fields": one.fields,
+                "details": one.details,
+            }
+            for one in result.statements
+        ],
+        "changes": list(map(asdict, result.changes)),
+        "skipped": list(map(asdict, result.skipped)),
+        "archived": result.archived,
+        "warnings": result.warnings,
+    }

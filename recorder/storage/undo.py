@@ -1,0 +1,46 @@
+"""Taking back the last write."""
+
+from dataclasses import replace
+
+from recorder.document.progress import Progress
+from recorder.document.promises import Version, broken_promises
+from recorder.errors import RecorderError
+from recorder.storage import journal
+from recorder.storage.files import ChangedMeanwhile, Edit, read_text, save
+from recorder.storage.locate import Location
+from recorder.storage.repository import Git
+from recorder.storage.result import Result
+from recorder.storage.store import Store
+
+
+def take_back(store: Store, dry_run: bool = False) -> Result:
+    location = store.location
+    with store.exclusive(dry_run):
+        reversal = journal.last_write(location)
+        _refuse_if_committed(location, reversal.edits)
+        language = Progress(read_text(location.progress) or "").language
+        if not dry_run:
+            try:
+                save(reversal.edits, location.state)
+            except ChangedMeanwhile:
+                raise RecorderError(f"{location.progress.name} was just edited, so the undo stopped.") from None
+            journal.forget_last_write(location)
+    changes = [replace(change, action="undone", why=change.action) for change in reversal.changes]
+    return Result(changes=changes, _language=language, _edits=reversal.edits)
+
+
+def _refuse_if_committed(location: Location, edits: list[Edit]) -> None:
+    if not location.git_root:
+        return
+    git, paths = Git(location.git_root), (location.progress, location.archive)
+    committed = Version(*(git.text("HEAD", path) for path in paths))
+    now = {path: read_text(path) for path in paths}
+    then = now | {edit.path: edit.after for edit in edits}
+    before, after = (
+        {finding.message for finding in broken_promises(Version(*map(texts.get, paths)), committed, lambda _: False)}
+        for texts in (now, then)
+    )
+    if after - before:
+        raise RecorderError(
+            "That change is committed, so undoing it would rewrite history. Use `recorder drop` instead."
+        )
