@@ -1,6 +1,8 @@
 """The Python interface."""
 
+import datetime
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from recorder import archiver
@@ -10,11 +12,15 @@ from recorder.errors import RecorderError
 from recorder.model import Kind, Statement
 from recorder.operations import editing
 from recorder.recall.items import Item
+from recorder.recall.story import Story, story
 from recorder.settings import Settings
 from recorder.storage import clock
 from recorder.storage.locate import locate
 from recorder.storage.result import Result
 from recorder.storage.store import Store
+
+Ref = int | str
+Refs = Ref | Sequence[Ref]
 
 
 def parse(text: str, speaker: str | None = None) -> list[Statement]:
@@ -43,17 +49,65 @@ class Project:
         return self._store.change(lambda draft: archiver.archive(draft, keep, if_needed), dry_run)
 
     def add(self, kind: str, text: str, *, dry_run: bool = False, **fields: str | None) -> Result:
-        """Add one entry as it is. Fields: priority, owner, due, context, reason, mitigation, confidence, evidence."""
+        """Add one entry as it is. The fields are named like the options of `recorder add`."""
         wanted = editing.kind_from(kind)
-        return self._store.change(lambda draft: editing.add(draft, wanted, text, fields), dry_run, sample=text)
+        return self._store.change(lambda draft: editing.add(draft, wanted, text, _texts(fields)), dry_run, sample=text)
 
-    def done(self, id: int | str, *, evidence: str | None = None, dry_run: bool = False) -> Result:
-        """Finish a task."""
-        return self._store.change(lambda draft: editing.advance(draft, id, Kind.DONE, evidence), dry_run)
+    def start(self, id: Ref, *, owner: str | None = None, note: str | None = None, dry_run: bool = False) -> Result:
+        """Move a task to In Progress. With an owner, this claims it."""
+        return self._store.change(
+            lambda draft: editing.advance(draft, [id], Kind.DOING, {"owner": owner}, note), dry_run
+        )
 
-    def entries(self, kind: str | None = None) -> list[Item]:
+    def done(self, id: Refs, *, evidence: str | None = None, note: str | None = None, dry_run: bool = False) -> Result:
+        """Finish tasks, or tick a step such as "7.2"."""
+        values = {"evidence": evidence}
+        return self._store.change(lambda draft: editing.advance(draft, _each(id), Kind.DONE, values, note), dry_run)
+
+    def edit(
+        self,
+        ref: Ref,
+        *,
+        text: str | None = None,
+        state: str | None = None,
+        kind: str | None = None,
+        note: str | None = None,
+        dry_run: bool = False,
+        **fields: str | None,
+    ) -> Result:
+        """Change an entry's wording, fields or kind, or a task's state: "open", "doing" or "done"."""
+        if state not in (None, "open", "doing", "done") or (state and kind):
+            raise RecorderError("Give either a kind, or a state that is open, doing or done.")
+        wanted = editing.kind_from(name) if (name := kind or (state or "").replace("open", "todo")) else None
+        return self._store.change(
+            lambda draft: editing.edit(draft, ref, text, wanted, _texts(fields), note, bool(kind)), dry_run
+        )
+
+    def drop(self, ref: Refs, *, reason: str | None = None, forget: bool = False, dry_run: bool = False) -> Result:
+        """Move entries to the archive. With `forget`, their words are not kept."""
+        return self._store.change(lambda draft: editing.drop(draft, _each(ref), reason, forget), dry_run)
+
+    def confirm(self, ref: Refs, *, kind: str | None = None, text: str | None = None, dry_run: bool = False) -> Result:
+        """Accept Needs-Confirmation notes, or guesses."""
+        wanted = editing.kind_from(kind) if kind else None
+        return self._store.change(lambda draft: editing.confirm(draft, _each(ref), wanted, text), dry_run)
+
+    def undo(self, *, dry_run: bool = False) -> Result:
+        """Take back the last change."""
+        from recorder.storage.undo import take_back
+
+        return take_back(self._store, dry_run)
+
+    def show(self, ref: Ref) -> Story:
+        """One entry, live or archived, with its steps and its history."""
+        return story(self._store.read(), ref)
+
+    def entries(
+        self, kind: str | None = None, *, ready: bool = False, since: datetime.date | str = "", auto: bool = False
+    ) -> list[Item]:
         """The entries of progress.md, in file order."""
-        return self._store.read().select([editing.kind_from(kind)] if kind else [])
+        kinds = [editing.kind_from(kind)] if kind else []
+        return self._store.read().select(kinds, ready=ready, since=str(since), auto=auto)
 
     def recap(self, *, budget: int | None = None, about: str | None = None, owner: str | None = None) -> str:
         """What someone returning needs to know, as Markdown of at most `budget` tokens."""
@@ -66,3 +120,12 @@ class Project:
         from recorder.recall.search import search
 
         return search(self._store.read(), query)[:limit]
+
+
+def _each(refs: Refs) -> Sequence[Ref]:
+    return [refs] if isinstance(refs, int | float | str) else refs
+
+
+def _texts(fields: Mapping[str, object]) -> dict[str, str | None]:
+    """So that `after=2` works too."""
+    return {name: None if value is None else str(value) for name, value in fields.items()}

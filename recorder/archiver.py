@@ -7,9 +7,10 @@ from recorder.document.progress import Progress
 
 
 def by_age(progress: Progress, name: str) -> list[Entry]:
-    """The entries under every heading of that name, oldest first."""
+    """The entries under every heading of that name, oldest first. Failed approaches and open questions come last."""
     sections = [section for section in progress.sections if section.name == name]
-    return [entry for section in sections for entry in oldest_first(section)]
+    entries = (entry for section in sections for entry in oldest_first(section))
+    return sorted(entries, key=lambda entry: entry.is_failed_approach or entry.is_question)
 
 
 def archive(draft: Draft, keep: int | None = None, if_needed: bool = False) -> None:

@@ -58,6 +58,11 @@ class Statement:
     rule: str = ""
     # The task that the statement names, as in "#7 is done".
     task: int | None = None
+    # The REFs that open a labelled line, without "#", and the words after them.
+    refs: tuple[str, ...] = ()
+    remark: str = ""
+    # What is to happen to the entry that it names: "cancelled", "resolved", "reopened", "blocked" or "unblocked".
+    action: str = ""
     # Its place among the statements of its delta, by which others refer to it.
     number: int = 0
     # The number of the summary that this finished step belongs under.
@@ -75,3 +80,4 @@ class Change:
     id: int | None
     text: str
     why: str = ""
+    ref: str = ""

@@ -79,11 +79,11 @@ def test_a_session_is_captured_and_recapped(session):
         ("pinned", "Never log emails"),
         ("decision", "Using Redis for sessions"),
         ("done", "I increased its size to 32 pixels"),
-        ("done", "I've added CSV export"),
+        ("done", "Add CSV export"),
     ]
     output = session.hook("SessionStart", source="compact")["hookSpecificOutput"]
     assert output["hookEventName"] == "SessionStart"
-    assert "- Never log emails" in output["additionalContext"]
+    assert "] Never log emails" in output["additionalContext"]
 
 
 def test_only_new_lines_are_read_and_a_half_written_one_waits(session):
@@ -208,12 +208,25 @@ def test_mcp_serves_the_library_over_stdio(folder):
             return names, [await client.call_tool(*call) for call in calls]
 
     names, (recorded, _, _, missing, listed, found, recap) = asyncio.run(converse())
-    assert names == {"record", "recap", "search", "list", "add", "done"}
+    assert names == {
+        "record",
+        "recap",
+        "search",
+        "list",
+        "add",
+        "done",
+        "start",
+        "edit",
+        "drop",
+        "confirm",
+        "undo",
+        "show",
+    }
     assert recorded.structured_content["changes"][0]["id"] == 1
     assert missing.is_error
     assert "nearest" in missing.content[0].text
     assert listed.structured_content["entries"] == found.structured_content["entries"] != []
-    assert "- Whole cents" in recap.content[0].text
+    assert "] Whole cents" in recap.content[0].text
 
 
 def test_mcp_without_the_extra_says_how_to_get_it(folder):

@@ -39,9 +39,18 @@ def test_json_follows_the_contract(folder):
     assert json.loads(output) == {
         "schema": 1,
         "statements": [
-            {"line": 1, "kind": "todo", "text": "添加 CSV 导出", "cues": ["需要"], "fields": {}, "details": []}
+            {
+                "line": 1,
+                "kind": "todo",
+                "text": "添加 CSV 导出",
+                "cues": ["需要"],
+                "fields": {},
+                "details": [],
+                "action": "",
+                "refs": [],
+            }
         ],
-        "changes": [{"action": "added", "kind": "todo", "id": 1, "text": "添加 CSV 导出", "why": ""}],
+        "changes": [{"action": "added", "kind": "todo", "id": 1, "text": "添加 CSV 导出", "why": "", "ref": "1"}],
         "skipped": [],
         "archived": {"notes": 0, "done": 0},
         "warnings": [],

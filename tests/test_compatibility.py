@@ -28,7 +28,7 @@ def holds(new, old, same=lambda new, old: new == old):
     return same(new, old)
 
 
-@pytest.mark.parametrize("command", ["list", "search CSV", "context list", "digest", "check"])
+@pytest.mark.parametrize("command", ["list", "search CSV", "context list", "check"])
 def test_the_frozen_record_reads_as_it_did(folder, language, command):
     output = json.loads(folder.run(*command.split(), "--json").stdout)
     assert holds(output, frozen(language, command.split()[0]))
@@ -46,7 +46,7 @@ def test_the_frozen_record_knows_its_history_and_can_go_on(folder, language):
 
 
 def test_json_keeps_its_keys_and_their_types(folder, language):
-    outputs = {"recap": folder.run("recap", "--json")}
+    outputs = {command: folder.run(command, "--json") for command in ("recap", "digest")}
     elsewhere = ("--file", "new/progress.md", "--json")
     outputs["record"] = folder.run("record", "day1.txt", "--date", "2026-03-02", *elsewhere)
     outputs["remember"] = folder.run("remember", *elsewhere, stdin="I'm Mira and I like running.")

@@ -1,3 +1,4 @@
+import datetime
 import json
 
 import pytest
@@ -74,8 +75,9 @@ def test_a_dropped_entry_is_archived_verbatim_and_stays_away(repo, label):
     repo.commit()
     lines = "".join(line for line in repo.read().splitlines(True) if "cents" in line or "floats" in line)
     repo.run("drop", ref_of(repo, "cents"), "--reason", "we bill in euros")
-    assert f"## Archived Changes\n{lines}  - Dropped (Reason: we bill in euros, Kind: {label})\n" in repo.read(
-        "progress.archive.md"
+    assert (
+        f"## Archived Changes\n{lines}  - Dropped on {datetime.date.today()} (Reason: we bill in euros, Kind: {label})\n"
+        in repo.read("progress.archive.md")
     )
     repo.run("check")
     assert repo.project.record(f"{label}: Whole cents\n  - no floats").changes == []
@@ -169,7 +171,7 @@ def test_undo_data_and_output_hold_no_secret_that_was_typed_into_the_file(folder
 def test_an_archived_id_is_named_as_such(folder):
     folder.project.add("done", "Draw the logo")
     folder.project.archive(keep=0)
-    assert '"Draw the logo" is finished' in folder.run("edit", "1", "--state", "open", status=1).stderr
+    assert '"Draw the logo" is finished' in folder.run("start", "1", status=1).stderr
 
 
 def test_a_mistyped_file_is_not_taken_for_an_empty_record(folder):

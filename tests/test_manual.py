@@ -53,7 +53,8 @@ def test_the_sample_gives_the_file_that_is_shown_and_the_commands_run(folder, pa
 
 def test_the_picture_shows_the_real_output(folder):
     picture = re.sub(r"<[^>]*>|&#160;|\s", "", (ROOT / "docs/record.svg").read_text("utf-8"))
-    assert "".join(folder.run("record", str(ROOT / "fixtures/delta.en.txt")).stdout.split()) in picture
+    output = folder.run("record", "--date", "2026-03-02", str(ROOT / "fixtures/delta.en.txt")).stdout
+    assert "".join(output.split()) in picture
 
 
 def test_ci_runs_the_readmes_test_command():

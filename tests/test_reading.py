@@ -66,14 +66,14 @@ def test_search_ranks_and_forgives_typos(farm):
     assert texts(farm, "search", "zeppelin") == []
 
 
-def test_recap_orders_by_tier_marks_what_was_overturned_and_drops_old_notes(farm):
+def test_recap_orders_by_tier_and_leaves_out_what_was_overturned_or_archived(farm):
     text = farm.project.recap()
     positions = [
         text.index(words)
         for words in ("Whole cents", "Prune", "Mend", "Calibrate", "Use Postgres", "2020-01-01 › 重跑")
     ]
     assert positions == sorted(positions)
-    assert "~~Use SQLite for storage~~ (overturned)" in text
+    assert "Use SQLite for storage" not in text
     assert "ancient" not in text
 
 
@@ -98,7 +98,9 @@ def test_recap_keeps_its_budget_and_no_tier_starves_the_next(folder, word, budge
 
 def test_only_pinned_may_exceed_the_budget(farm):
     done = farm.run("recap", "--budget", "10")
-    assert [line for line in done.stdout.splitlines() if line.startswith("- ")] == ["- Whole cents"]
+    assert [line for line in done.stdout.splitlines() if line.startswith("- ")] == [
+        f"- [{farm.project.entries()[0].ref}] Whole cents"
+    ]
     assert "over the budget" in done.stderr
 
 
@@ -122,7 +124,7 @@ def test_digest_gives_each_day_three_short_lines_from_both_files(farm):
     days = json.loads(farm.run("digest", "--json").stdout)["days"]
     assert days[1] == {
         "date": "2020-01-01",
-        "lines": ["Mend the fence by 2020-02-01", "重跑gen-itgc后修复用户身份校验", "ancient remark"],
+        "lines": ["重跑gen-itgc后修复用户身份校验", "Mend the fence by 2020-02-01", "ancient remark"],
     }
     assert len(days[0]["lines"]) == 3
     assert max(map(len, days[0]["lines"])) <= 50

@@ -104,7 +104,7 @@ def test_an_ordinary_call_loads_no_heavy_library(folder, call):
 
 
 @pytest.mark.parametrize(
-    "call", ["done", "done 1 2", "list --colour", "recap --budget 0", "install svn", "edit 1 --text"]
+    "call", ["done", "start 1 2", "list --colour", "recap --budget 0", "install svn", "edit 1 --text"]
 )
 def test_a_mistaken_call_gets_the_usage(folder, call):
     assert "Error:" in folder.run(*call.split(), status=2).stderr

@@ -14,7 +14,7 @@ def test_every_format_gives_the_same_record_and_only_speech(folder, name):
     items = folder.project.entries()
     assert [(item.kind, item.text) for item in items] == [
         ("decision", "We decided to use SQLite"),
-        ("done", "I've added CSV export"),
+        ("done", "Add CSV export"),
     ]
     assert {item.date == "2026-03-02" for item in items} == {name in DATED}
 

@@ -6,12 +6,17 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
 
-from recorder.api import Project
+from recorder.api import Project, Ref
+from recorder.document.fields import fields_among
 from recorder.errors import RecorderError
 from recorder.language.secrets import safe, safe_values
 from recorder.storage.result import as_data
 
+Text = str | None
+_READING = ("recap", "search", "list", "show")
+_REMOVING = ("drop", "undo")
 _Arguments = ParamSpec("_Arguments")
 _Answer = TypeVar("_Answer")
 
@@ -28,12 +33,19 @@ def serve(project: Callable[[], Project]) -> None:
             except RecorderError as error:
                 raise ToolError(safe(str(error))) from error
 
-        return server.tool(name=function.__name__.rstrip("_"))(guarded)
+        name = function.__name__.rstrip("_")
+        # Codex asks for approval, and so `codex exec` cancels, unless a tool says that it is harmless.
+        hints = ToolAnnotations(
+            read_only_hint=name in _READING, destructive_hint=name in _REMOVING, open_world_hint=False
+        )
+        return server.tool(name=name, annotations=hints)(guarded)
 
     @tool
     def record(text: str, speaker: str | None = None) -> dict[str, Any]:
-        """Sort text into the record. For exact results start each line with Pinned:, Decision:, TODO:, Doing:,
-        Done:, Risk:, Assumption: or Note:. `speaker` is "user" or "assistant"."""
+        """Bring the record up to date in one call, one line for each thing. Start a line with Pinned:, Decision:,
+        TODO:, Doing:, Done:, Risk:, Assumption:, Note:, Question: or Tried:. Act on an entry with "Done: #7 words",
+        "Done: #7.2", "Cancelled: REF why", "Resolved: REF how", "Reopened: #7 why" or "Blocked: #7 why". Fields go
+        in closing brackets: (After: #2), (Replaces: REF), (Reason: …). `speaker` is "user" or "assistant"."""
         if not text.strip():
             raise RecorderError("The text is empty, so there is nothing to record.")
         return as_data(project().record(text, speaker))
@@ -49,29 +61,82 @@ def serve(project: Callable[[], Project]) -> None:
         return {"entries": list(map(vars, project().search(query, limit=limit)))}
 
     @tool
-    def list_(kind: str | None = None, limit: int = 100) -> dict[str, Any]:
-        """The entries of progress.md, or those of one kind, such as "todo"."""
-        items = project().entries(kind)
+    def list_(
+        kind: str | None = None, ready: bool = False, since: str = "", auto: bool = False, limit: int = 100
+    ) -> dict[str, Any]:
+        """The entries of progress.md: of one kind, only tasks that are `ready`, `since` an ISO date, or guesses."""
+        items = project().entries(kind, ready=ready, since=since, auto=auto)
         return {"entries": list(map(vars, items[:limit])), "total": len(items)}
+
+    @tool
+    def show(ref: Ref) -> dict[str, Any]:
+        """One entry, live or archived, and what has happened to it."""
+        return project().show(ref).as_data()
 
     @tool
     def add(
         kind: str,
         text: str,
-        priority: str | None = None,
-        owner: str | None = None,
-        due: str | None = None,
-        context: str | None = None,
-        reason: str | None = None,
-        mitigation: str | None = None,
+        priority: Text = None,
+        owner: Text = None,
+        due: Text = None,
+        context: Text = None,
+        reason: Text = None,
+        mitigation: Text = None,
+        confidence: Text = None,
+        evidence: Text = None,
+        after: Text = None,
+        waiting: Text = None,
+        replaces: Text = None,
     ) -> dict[str, Any]:
-        """Add one entry word for word. Kinds: pinned, decision, todo, doing, done, risk, assumption, note."""
-        fields = {"priority": priority, "owner": owner, "due": due, "context": context, "reason": reason}
-        return as_data(project().add(kind, text, dry_run=False, mitigation=mitigation, **fields))
+        """Add one entry word for word. Kinds: pinned, decision, todo, doing, done, risk, assumption, question, note."""
+        return as_data(project().add(kind, text, dry_run=False, **fields_among(locals())))
 
     @tool
-    def done(id: int | str, evidence: str | None = None) -> dict[str, Any]:
-        """Finish a task, with a commit, PR or path as evidence."""
-        return as_data(project().done(id, evidence=evidence))
+    def start(id: Ref, owner: Text = None, note: Text = None) -> dict[str, Any]:
+        """Move a task to In Progress. With an owner this is a claim, which fails if someone else has it."""
+        return as_data(project().start(id, owner=owner, note=note))
+
+    @tool
+    def done(id: Ref | list[Ref], evidence: Text = None, note: Text = None) -> dict[str, Any]:
+        """Finish tasks, with a commit, PR or path as evidence. "7.2" ticks a step."""
+        return as_data(project().done(id, evidence=evidence, note=note))
+
+    @tool
+    def edit(
+        ref: Ref,
+        text: Text = None,
+        state: Text = None,
+        kind: Text = None,
+        note: Text = None,
+        priority: Text = None,
+        owner: Text = None,
+        due: Text = None,
+        context: Text = None,
+        reason: Text = None,
+        mitigation: Text = None,
+        confidence: Text = None,
+        evidence: Text = None,
+        after: Text = None,
+        waiting: Text = None,
+    ) -> dict[str, Any]:
+        """Change an entry's words, fields or kind, or a task's state (open, doing, done). "" clears a field."""
+        fields = fields_among(locals())
+        return as_data(project().edit(ref, text=text, state=state, kind=kind, note=note, dry_run=False, **fields))
+
+    @tool
+    def confirm(ref: Ref | list[Ref], kind: Text = None, text: Text = None) -> dict[str, Any]:
+        """Accept Needs-Confirmation notes or guesses, perhaps as another kind or in other words."""
+        return as_data(project().confirm(ref, kind=kind, text=text))
+
+    @tool
+    def drop(ref: Ref | list[Ref], reason: Text = None, forget: bool = False) -> dict[str, Any]:
+        """Move any entries to the archive, even rules. With `forget`, their words are not kept."""
+        return as_data(project().drop(ref, reason=reason, forget=forget))
+
+    @tool
+    def undo() -> dict[str, Any]:
+        """Take back the last change."""
+        return as_data(project().undo())
 
     server.run()

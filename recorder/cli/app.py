@@ -20,7 +20,7 @@ Correct
   review, confirm           Answer the Needs-Confirmation notes
   drop, undo                Remove an entry; take back the last change
 Read
-  list, search              Show entries; find them, archived ones too
+  list, show, search        All entries; one with its history; find them
   recap, digest             What someone returning needs; each day in brief
 Remember
   context, remember         Keep keyed values, and facts, in .memory/
@@ -35,7 +35,7 @@ Options: --version, --install-completion, --show-completion, --help"""
 _MODULES = {
     "recording": "record, archive, init",
     "correcting": "add, start, done, edit, review, confirm, drop, undo",
-    "reading": "list, search, recap, digest",
+    "reading": "list, show, search, recap, digest",
     "remembering": "context set, context get, context list, context remove, remember, prompt",
     "guarding": "check, install, uninstall, hook, mcp",
 }
@@ -44,7 +44,7 @@ COMMANDS = {tuple(name.split()): module for module, names in _MODULES.items() fo
 
 def command_named(name: tuple[str, ...]) -> Command:
     functions = vars(import_module(f"recorder.cli.{COMMANDS[name]}"))
-    command: Command = functions.get(name[-1]) or functions[name[-1] + "_"]
+    command: Command = functions.get(name[-1] + "_") or functions[name[-1]]
     return command
 
 

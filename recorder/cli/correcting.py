@@ -1,16 +1,16 @@
 """The commands that say it directly, or correct it."""
 
 import sys
-from collections.abc import Callable, Mapping
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import Annotated
 
 from recorder.cli.options import DryRun, File, Json, Owner, Priority, State, kind_from, open_store
 from recorder.cli.reports import report, show_items
 from recorder.cli.signatures import Argument, Option
 from recorder.cli.terminal import show, warn
 from recorder.document.draft import Draft
-from recorder.document.fields import FIELDS
-from recorder.document.links import CLOSE_CALL
+from recorder.document.fields import fields_among
+from recorder.document.links import CLOSE_CALL, close_call_refs
 from recorder.errors import RecorderError, UsageError
 from recorder.language import say
 from recorder.model import Kind
@@ -19,6 +19,7 @@ from recorder.recall.items import Item
 
 Id = Annotated[str, Argument("A task's ID.", "ID")]
 Ref = Annotated[str, Argument("A task's ID, or another ref from `recorder list`.", "REF")]
+Refs = Annotated[list[str], Argument("IDs or refs, which change together.", "REF")]
 Text = Annotated[str | None, Option("--text", "New wording.", "TEXT")]
 Due = Annotated[str | None, Option("--due", "2026-03-06, Friday, next Monday…", "DATE")]
 Context = Annotated[str | None, Option("--context", "A path or link.", "PATH")]
@@ -26,16 +27,15 @@ Reason = Annotated[str | None, Option("--reason", "Why.", "TEXT")]
 Mitigation = Annotated[str | None, Option("--mitigation", "What limits a risk.", "TEXT")]
 Confidence = Annotated[str | None, Option("--confidence", "For an assumption: High, Med or Low.", "LEVEL")]
 Evidence = Annotated[str | None, Option("--evidence", "A commit, PR, path or link.", "TEXT")]
+After = Annotated[str | None, Option("--after", "Tasks that must be finished first.", "IDS")]
+Waiting = Annotated[str | None, Option("--waiting", "What else a task waits for.", "WHY")]
+Note = Annotated[str | None, Option("--note", "Words to keep under it, with the date.", "TEXT")]
 _KEYS = {"p": Kind.PINNED, "d": Kind.DECISION, "t": Kind.TODO, "r": Kind.RISK, "a": Kind.ASSUMPTION, "o": Kind.NOTE}
 
 
 def _change(plan: Callable[[Draft], None], file: str | None, dry_run: bool, as_json: bool, sample: str = "") -> None:
     store = open_store(file)
     report(store.change(plan, dry_run, sample), store.location, dry_run, as_json)
-
-
-def _fields_among(options: Mapping[str, Any]) -> dict[str, str | None]:
-    return {name: options[name] for name, field in FIELDS.items() if field.allowed and name in options}
 
 
 def add(
@@ -49,30 +49,44 @@ def add(
     mitigation: Mitigation = None,
     confidence: Confidence = None,
     evidence: Evidence = None,
+    after: After = None,
+    waiting: Waiting = None,
+    replaces: Annotated[str | None, Option("--replaces", "The rule or decision that this supersedes.", "REF")] = None,
     file: File = None,
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
     """Add one entry, word for word."""
     wanted = kind_from(kind)
-    values = _fields_among(locals())
+    values = fields_among(locals())
     _change(lambda draft: editing.add(draft, wanted, text, values), file, dry_run, as_json, text)
 
 
-def start(ref: Id, file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
-    """Move a task to In Progress."""
-    _change(lambda draft: editing.advance(draft, ref, Kind.DOING), file, dry_run, as_json)
+def start(
+    ref: Id, owner: Owner = None, note: Note = None, file: File = None, dry_run: DryRun = False, as_json: Json = False
+) -> None:
+    """Move a task to In Progress. With an owner, this claims it."""
+    _change(lambda draft: editing.advance(draft, [ref], Kind.DOING, {"owner": owner}, note), file, dry_run, as_json)
 
 
-def done(ref: Id, evidence: Evidence = None, file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
-    """Finish a task."""
-    _change(lambda draft: editing.advance(draft, ref, Kind.DONE, evidence), file, dry_run, as_json)
+def done(
+    refs: Refs,
+    evidence: Evidence = None,
+    note: Note = None,
+    file: File = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Finish tasks, or tick a step such as 7.2."""
+    _change(lambda draft: editing.advance(draft, refs, Kind.DONE, {"evidence": evidence}, note), file, dry_run, as_json)
 
 
 def edit(
     ref: Ref,
     text: Text = None,
     state: Annotated[State | None, Option("--state", "Move or reopen a task.")] = None,
+    kind: Annotated[str | None, Option("--kind", "File it as another kind.", "KIND")] = None,
+    note: Note = None,
     priority: Priority = None,
     owner: Owner = None,
     due: Due = None,
@@ -81,33 +95,45 @@ def edit(
     mitigation: Mitigation = None,
     confidence: Confidence = None,
     evidence: Evidence = None,
+    after: After = None,
+    waiting: Waiting = None,
     file: File = None,
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
     """Change an entry's wording, fields or state."""
-    values = _fields_among(locals())
-    if all(value is None for value in (text, state, *values.values())):
+    values = fields_among(locals())
+    if all(value is None for value in (text, state, kind, note, *values.values())):
         raise UsageError('Say what to change, as in --text "…", --state open or --owner "".')
-    _change(lambda draft: editing.edit(draft, ref, text, state.kind if state else None, values), file, dry_run, as_json)
+    if state and kind:
+        raise UsageError("--kind: give either a kind or a state.")
+    wanted = kind_from(kind) if kind else state.kind if state else None
+    _change(lambda draft: editing.edit(draft, ref, text, wanted, values, note, bool(kind)), file, dry_run, as_json)
 
 
 def confirm(
-    ref: Ref,
+    refs: Refs,
     kind: Annotated[str | None, Option("--as", "What it becomes, if not what its Kind field says.", "KIND")] = None,
     text: Text = None,
     file: File = None,
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
-    """Accept a Needs-Confirmation note."""
+    """Accept Needs-Confirmation notes, or guesses."""
     wanted = kind_from(kind) if kind else None
-    _change(lambda draft: editing.confirm(draft, ref, wanted, text), file, dry_run, as_json)
+    _change(lambda draft: editing.confirm(draft, refs, wanted, text), file, dry_run, as_json)
 
 
-def drop(ref: Ref, reason: Reason = None, file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
-    """Remove any entry, into the archive."""
-    _change(lambda draft: editing.drop(draft, ref, reason), file, dry_run, as_json)
+def drop(
+    refs: Refs,
+    reason: Reason = None,
+    forget: Annotated[bool, Option("--forget", "Keep the words out of the archive too.")] = False,
+    file: File = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Remove any entries, into the archive."""
+    _change(lambda draft: editing.drop(draft, refs, reason, forget), file, dry_run, as_json)
 
 
 def undo(file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
@@ -127,26 +153,35 @@ def review(file: File = None, dry_run: DryRun = False, as_json: Json = False) ->
         return
     for number, doubt in enumerate(doubts, 1):
         show("\n  - ".join([f"\n[{number}/{len(doubts)}] {doubt.text}", *doubt.details]))
+        refs = close_call_refs(doubt.text) if doubt.fields.get("kind") == CLOSE_CALL else []
+        wordings = {str(key): item.text for key, ref in enumerate(refs, 1) for item in record.live if item.ref == ref}
+        for key, wording in wordings.items():
+            show(f"  {key}  {wording}")
         if (key := _answer(doubt, language)) == "q":
             return
         try:
             if key == "n":
-                drop(doubt.ref, None, file, dry_run)
+                drop([doubt.ref], file=file, dry_run=dry_run)
             elif key != "s":
-                confirm(doubt.ref, _KEYS.get(key), None, file, dry_run)
+                text = wordings.get(_key(say(language, "ask_wording"), "12q")) if len(wordings) == 2 else None
+                confirm([doubt.ref], _KEYS.get(key), text, file, dry_run)
         except RecorderError as error:
             warn(str(error))
 
 
 def _answer(doubt: Item, language: str) -> str:
+    kind = doubt.fields.get("kind")
+    if kind == CLOSE_CALL:
+        return _key(say(language, "ask_merge"), "ynsq")
+    prompt = say(language, "ask_kind" if kind else "ask_bare", kind=kind) + "\n" + say(language, "other_kinds")
+    return _key(prompt, "y" * bool(kind) + "nsq" + "".join(_KEYS))
+
+
+def _key(prompt: str, keys: str) -> str:
     from typer import getchar
 
-    kind = doubt.fields.get("kind")
-    is_pair = kind == CLOSE_CALL
-    prompt = say(language, "ask_merge" if is_pair else "ask_kind" if kind else "ask_bare", kind=kind)
-    print(prompt + ("" if is_pair else "\n" + say(language, "other_kinds")), end="\n> ", flush=True)
-    while True:
-        key = (getchar() if sys.stdin.isatty() else sys.stdin.read(1) or "q").lower()
-        if key in ("n", "s", "q", *("y" if kind else ""), *({} if is_pair else _KEYS)):
-            print(key)
-            return key
+    print(prompt, end="\n> ", flush=True)
+    while (key := (getchar() if sys.stdin.isatty() else sys.stdin.read(1) or "q").lower()) not in keys:
+        pass
+    print(key)
+    return key

@@ -15,12 +15,13 @@ from recorder.cli.options import (
     kind_from,
     read_record,
 )
-from recorder.cli.reports import show_items
+from recorder.cli.reports import show_items, show_story
 from recorder.cli.signatures import Argument, Option
 from recorder.cli.terminal import show, show_json, show_table, warn
 from recorder.errors import UsageError
 from recorder.language import say
 from recorder.model import OPEN, TASKS, Kind
+from recorder.recall.story import story
 
 
 def list_(
@@ -30,6 +31,9 @@ def list_(
     state: Annotated[State | None, Option("--state", "Only tasks in this state.")] = None,
     overdue: Annotated[bool, Option("--overdue", "Only open tasks past their due date.")] = False,
     stale: Annotated[bool, Option("--stale", "Only what has been waiting for long.")] = False,
+    ready: Annotated[bool, Option("--ready", "Only open tasks that wait for nothing and are not claimed.")] = False,
+    since: Annotated[str | None, Option("--since", "Only what was added or noted from this day on.", "DATE")] = None,
+    auto: Annotated[bool, Option("--auto", "Only guesses from conversations.")] = False,
     file: File = None,
     as_json: Json = False,
 ) -> None:
@@ -39,10 +43,20 @@ def list_(
     if level and not level[1:].isdecimal():
         raise UsageError("--priority: write it like P0, P1 or P2.")
     record = read_record(file)
-    items = [
-        item for item in record.select(kinds, level, owner, overdue, stale) if not state or item.kind == state.kind
-    ]
+    found = record.select(kinds, level, owner, overdue, stale, ready, str(day_from(since, "--since") or ""), auto)
+    items = [item for item in found if not state or item.kind == state.kind]
     show_items(items, record.progress.language, as_json, "nothing_listed")
+
+
+def show_(
+    ref: Annotated[str, Argument("A task's ID, or another ref.", "REF")], file: File = None, as_json: Json = False
+) -> None:
+    """Show one entry, live or archived, and what has happened to it."""
+    record = read_record(file)
+    if as_json:
+        show_json(story(record, ref).as_data())
+    else:
+        show_story(story(record, ref), record.progress.language)
 
 
 def recap(

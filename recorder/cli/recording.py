@@ -54,7 +54,7 @@ def record(
     if revisions:
         from recorder.git.commits import record_commits
 
-        result = record_commits(store, revisions, then_archive, dry_run)
+        result = record_commits(store, revisions, day, then_archive, dry_run)
     else:
         turns = read_turns(deltas, format_from(format), speaker, encoding)
         warnings: list[str] = []

@@ -4,13 +4,16 @@ from recorder.cli.terminal import show, show_diff, show_json, show_table, warn
 from recorder.document.entry import KIND_NAMES
 from recorder.document.fields import write_fields
 from recorder.document.findings import Finding
+from recorder.document.steps import undated
 from recorder.language import say
 from recorder.model import Change, Kind, Statement
 from recorder.recall.items import Item
+from recorder.recall.story import Story
 from recorder.storage.files import read_text
 from recorder.storage.locate import Location
 from recorder.storage.result import Result, as_data
 from recorder.text.cleaning import one_line, shorten
+from recorder.text.markdown import unescape
 
 _MOST_ROWS = 60
 _MOST_WARNINGS = 10
@@ -70,7 +73,7 @@ def _show_changes(changes: list[Change], language: str) -> None:
         (
             say(language, change.action),
             kind_name(change.kind),
-            "" if change.id is None else f"#{change.id}",
+            f"#{change.ref}" if change.ref[:1].isdigit() else change.ref,
             shorten(one_line(change.text), 160) + (f" — {_why(change, language)}" if change.why else ""),
         )
         for change in shown
@@ -100,17 +103,32 @@ def show_items(items: list[Item], language: str, as_json: bool, if_none: str, wi
 
 def _item_row(item: Item, language: str, with_place: bool) -> tuple[str, ...]:
     remarks = [
-        *(
-            [f"({say(language, 'is_overturned' if item.superseded == 'overturned' else item.superseded)})"]
-            if item.superseded
-            else []
-        ),
+        *([f"({_fate(item, language)})"] if item.superseded else []),
         *([f"(+{len(item.details)})"] if item.details else []),
         *([f"[{item.file}:{item.line}]"] if with_place else []),
     ]
     text = " ".join([shorten(one_line(item.text), 400) + write_fields(item.fields, language), *remarks])
-    ref = item.ref if item.id is None else f"#{item.ref}"
-    return ref, " ".join([kind_name(item.kind), item.priority]).strip(), item.date, text
+    return item.handle, " ".join([kind_name(item.kind), item.priority]).strip(), item.date, text
+
+
+def _fate(item: Item, language: str) -> str:
+    word = say(language, "is_overturned" if item.superseded == "overturned" else item.superseded)
+    return f"{word} {item.superseded_on}".strip() + (f": {item.why}" if item.why else "")
+
+
+def show_story(story: Story, language: str) -> None:
+    item = story.entry
+    place = f" [{item.file}:{item.line}]" + (f" ({_fate(item, language)})" if item.superseded else "")
+    ref, kind, date, _ = _item_row(item, language, False)
+    lines = ["  ".join(filter(None, (ref, kind, date, item.text + write_fields(item.fields, language) + place)))]
+    lines += [f"  [{'x' if done else ' '}] {ref}.{at} {text}" for at, (done, text) in enumerate(story.steps, 1)]
+    steps = {unescape(text) for _, text in story.steps}
+    lines += [f"  - {detail}" for detail in item.details if undated(detail) not in steps]
+    lines += [f"  {say(language, 'waits_for', what='; '.join(item.waits_for))}"] * bool(item.waits_for)
+    show("\n".join(lines))
+    if story.history:
+        show("")
+        show_items(story.history, language, False, "", with_place=True)
 
 
 def _print_files(result: Result, location: Location) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from recorder.conversation.replies import settle
-from recorder.deltas.speech import asks_to_archive, prepared
+from recorder.deltas.speech import prepared, without_instructions
 from recorder.deltas.tags import Tag, without_tags
 from recorder.language.lexicon import lexicon
 from recorder.model import ASSISTANT, OPEN, Statement, Turn
@@ -33,6 +33,7 @@ def hear(
     asked, pending = Turn(""), list[Statement]()
     previous, said = asked, list[Statement]()
     for turn, tags in map(without_tags, map(prepared, turns)):
+        turn, archive = without_instructions(turn)
         found = sort_turn(turn, words, today, numbers)
         if revise and (revised := revise(turn, found)) is not found:
             found = [replace(one, number=next(numbers)) for one in revised]
@@ -45,4 +46,4 @@ def hear(
         if turn.on_one_line:
             found = [replace(one, line=turn.line) for one in found]
         previous, said = turn, found if turn.speaker == ASSISTANT else [*said[-50:], *found]
-        yield Heard(turn, found, tags, asks_to_archive(turn))
+        yield Heard(turn, found, tags, archive)

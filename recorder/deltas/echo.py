@@ -6,7 +6,22 @@ from functools import cache
 from recorder.language import LANGUAGES, say
 
 _RESULTS = ("recorded", "archived", "unresolved", "dry_run", "nothing_said", "nothing_new", "left_out", "updated_file")
-_ACTIONS = ("added", "updated", "started", "closed", "flagged", "skipped", "repaired", "dropped", "confirmed", "undone")
+_ACTIONS = (
+    "added",
+    "updated",
+    "started",
+    "closed",
+    "flagged",
+    "skipped",
+    "repaired",
+    "dropped",
+    "confirmed",
+    "undone",
+    "reopened",
+    "blocked",
+    "ticked",
+    "superseded",
+)
 _KINDS = r"(?:Pinned|Decision|TODO|Doing|Done|Risk|Assumption|Confirm\?|Note)"
 
 

@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 
-from recorder.document.entry import KIND_NAMES, SECTION_OF, Entry, Form
+from recorder.document.entry import KIND_NAMES, SECTION_OF, Entry, Form, fingerprint
 from recorder.document.fields import split_fields, write_fields
 from recorder.document.outline import read_sections, section_named
 from recorder.document.progress import BOM, STAMP
 from recorder.document.reading import iso_date, kind_named, read_entry
-from recorder.language import data, worded
+from recorder.language import data, worded, wording
 from recorder.text.cleaning import newline_of, split_lines
 from recorder.text.markdown import escape
 from recorder.text.regex import regex
@@ -26,11 +27,12 @@ _ID = worded(
     r"(?:\[[^\]\n#]{1,24}\][ :*]{0,4}){0,4}#|#{3,6} #)(\d{1,9})"
 )
 _HEADING = regex(r"\n## [^\r\n]*")
-_RETIRED = regex(r"\s*- (Dropped|Edited|Confirmed|Merged) ?[(（]")
+_RETIRED = regex(r"\s*- (Dropped|Edited|Confirmed|Merged|Reopened)(?: on (\d{4}-\d\d-\d\d))? ?[(（]")
 _LOWER = bytes.maketrans(bytes(range(65, 91)), bytes(range(97, 123)))
 _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum() and code != 10)
 _WITHOUT_TASKS = ("notes", "pinned", "decisions", "risks")
 _RECENT_LINES = 1000
+_FORGOTTEN = "Forgotten "
 
 
 def without_stamp(text: str) -> str:
@@ -88,7 +90,7 @@ class Archive:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        return _read(split_lines(self.old.removeprefix(BOM)), 1)
+        return self._with_history(_read(split_lines(self.old.removeprefix(BOM)), 1))
 
     @cached_property
     def recent(self) -> list[Entry]:
@@ -131,7 +133,15 @@ class Archive:
         self.append("changes", [entry], today)
         fields = write_fields({"kind": KIND_NAMES[entry.kind], "reason": reason}, self._language)
         indent = entry.lines[0][: -len(entry.lines[0].lstrip())] + "  " * (entry.form is Form.BULLET)
-        self._write([f"{indent}- {action.title()}{fields}"])
+        self._write([f"{indent}- {action.title()} on {today}{fields}"])
+
+    def forget(self, entry: Entry, reason: str, today: str) -> None:
+        """Keep only what the checks and a replay need: the ID, and a fingerprint of the words."""
+        line = f"- {f'[#{entry.label}] ' * bool(entry.label)}{_tombstone(entry.text)}"
+        self.retire(Entry(entry.kind, "", lines=[line]), "dropped", reason, today)
+
+    def forgot(self, text: str) -> bool:
+        return any(_FORGOTTEN in part and _tombstone(text) in part for part in (self.old, self.added))
 
     def append_comment(self, name: str, values: list[str]) -> None:
         self._write([f"<!-- recorder: {name} {' '.join(values)} -->"])
@@ -183,7 +193,32 @@ class Archive:
     def _between(self, start: int, end: int) -> list[Entry]:
         above = bisect_right(self._heading_lines, start - 1)
         heading = self._lines[self._heading_lines[above - 1]] if above else ""
+        return self._with_history(self._read_lines(heading, start, end))
+
+    def _read_lines(self, heading: str, start: int, end: int) -> list[Entry]:
         return _read([line + "\n" for line in (heading, *self._lines[start:end])], start)
+
+    def _with_history(self, entries: list[Entry]) -> list[Entry]:
+        """The archive only grows, so a finished task that was reopened is still there, but as history."""
+        if not self._reopened:
+            return entries
+        return [
+            replace(one, retired="reopened") if not one.retired and one.verbatim in self._reopened else one
+            for one in entries
+        ]
+
+    @cached_property
+    def _reopened(self) -> set[tuple[str, ...]]:
+        if "- Reopened on " not in self.old:
+            return set()
+        bounds = pairwise([*self._heading_lines, len(self._lines)])
+        batches = [(start, end) for start, end in bounds if section_named(self._lines[start][3:]) == "changes"]
+        changes = (one for start, end in batches for one in self._read_lines(self._lines[start], start + 1, end))
+        return {one.verbatim for one in changes if one.retired == "reopened"}
+
+
+def _tombstone(text: str) -> str:
+    return _FORGOTTEN + fingerprint(wording(text))
 
 
 def _squeeze(text: str) -> bytes:
@@ -193,21 +228,30 @@ def _squeeze(text: str) -> bytes:
 def _read(lines: list[str], first_line: int) -> list[Entry]:
     entries: list[Entry] = []
     for section in read_sections(lines, everything=True, first_line=first_line):
+        day = iso_date(str(section.blocks[0])) if section.name == "changes" else ""
         for entry in section.entries:
             if section.name != "changes":
                 entries.append(entry)
             elif _RETIRED.match(entry.lines[0]) and entries and entries[-1].form is Form.ROW:
-                entries[-1] = _retired(replace(entries[-1], lines=entries[-1].lines + entry.lines))
+                entries[-1] = _retired(replace(entries[-1], lines=entries[-1].lines + entry.lines), day)
             else:
-                entries.append(_retired(entry))
+                entries.append(_retired(entry, day))
     return entries
 
 
-def _retired(entry: Entry) -> Entry:
+def _retired(entry: Entry, day: str) -> Entry:
     """An old line under Archived Changes, read as what it was. The line below it says what happened."""
     match = _RETIRED.match(entry.lines[-1]) if len(entry.lines) > 1 else None
     if not match:
         return replace(entry, retired="edited")
-    kind = kind_named(split_fields(entry.lines[-1].strip())[1].get("kind", "")) or entry.kind
+    fields = split_fields(entry.lines[-1].strip())[1]
+    kind = kind_named(fields.get("kind", "")) or entry.kind
     old = read_entry(entry.lines[:-1], SECTION_OF[kind], entry.form, entry.header)
-    return replace(old, kind=kind, line=entry.line, retired=match[1].lower())
+    return replace(
+        old,
+        kind=kind,
+        line=entry.line,
+        retired=match[1].lower(),
+        retired_on=match[2] or day,
+        retired_why=fields.get("reason", ""),
+    )

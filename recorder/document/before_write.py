@@ -27,7 +27,7 @@ def _problem(old: list[Entry], archive: Archive, new: list[Entry], new_archive: 
     # A task that has no ID, or is given another, can only be followed by counting.
     arrivals = sum(entry.kind in TASKS for entry in lost_entries(kept, old))
     for entry in lost_entries(old, kept):
-        if any(archive.copies_of(entry)):
+        if any(archive.copies_of(entry)) or archive.forgot(entry.text):
             continue
         arrivals -= 1
         if entry.kind not in TASKS or arrivals < 0:

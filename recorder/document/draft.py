@@ -1,7 +1,7 @@
 """The record while one command works on it: both documents, the changes so far, and the next free ID."""
 
 import datetime
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from recorder.document.archive import Archive
@@ -24,6 +24,8 @@ class Draft:
     archive_name: str = "progress.archive.md"
     # The highest ID given out anywhere else. Asked for only when a new ID is needed.
     highest_elsewhere: Callable[[], int] = lambda: 0
+    # Who has each task in progress in other worktrees.
+    claims_elsewhere: Callable[[], Mapping[str, str]] = dict
     memory: Memory = field(default_factory=Memory)
     changes: list[Change] = field(default_factory=list)
     skipped: list[Change] = field(default_factory=list)
@@ -72,8 +74,11 @@ class Draft:
         new = self.progress.update(task, replace(task, label=self.next_label()))
         self.add(renumbering_note(self.progress.language, task, new), action="repaired")
 
+    def skip(self, entry: Entry, why: str) -> None:
+        self.skipped.append(Change("skipped", entry.kind, entry.id, entry.text, self.say(why), entry.ref))
+
     def report(self, action: str, entry: Entry, why: str = "") -> None:
-        self.changes.append(Change(action, entry.kind, entry.id, entry.text, why))
+        self.changes.append(Change(action, entry.kind, entry.id, entry.text, why, entry.ref))
 
     def finish(self) -> tuple[str, str]:
         """The new text of both files."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import lru_cache
 
-from recorder.language import wording
+from recorder.language import fold, meanings, wording
 from recorder.model import TASKS, Kind
 from recorder.text.cleaning import shorten
 from recorder.text.markdown import unescape
@@ -55,8 +55,12 @@ class Entry:
     form: Form = Form.BULLET
     # The header and rule of the table that holds a row.
     header: tuple[str, ...] = ()
-    # For an old line under Archived Changes: "dropped", "edited", "confirmed" or "merged".
+    # A comment that its owner put at the end of the first line.
+    comment: str = ""
+    # For an old line in the archive: "dropped", "edited", "confirmed", "merged" or "reopened"; and when, and why.
     retired: str = ""
+    retired_on: str = ""
+    retired_why: str = ""
 
     @property
     def id(self) -> int | None:
@@ -68,7 +72,27 @@ class Entry:
         if self.id is not None:
             return self.label if self.label[-1].isalpha() else str(self.id)
         letter = "t" if self.kind in TASKS else self.kind[0]
-        return f"{letter}-{zlib.crc32((self.date + wording(self.text)).encode()) >> 12:05x}"
+        # A decision that is taken again on the same day is another entry.
+        words = self.date + wording(self.text) + self.fields.get("replaces", "")
+        return f"{letter}-{zlib.crc32(words.encode()) >> 12:05x}"
+
+    @property
+    def handle(self) -> str:
+        """The REF as it is written in text."""
+        return self.ref if self.id is None else f"#{self.ref}"
+
+    @property
+    def is_guess(self) -> bool:
+        return "source" in self.fields
+
+    @property
+    def is_question(self) -> bool:
+        return self.kind is Kind.NEEDS_CONFIRMATION and "kind" not in self.fields
+
+    @property
+    def is_failed_approach(self) -> bool:
+        label = self.text[:12].replace("：", ":").partition(":")[0]
+        return self.kind is Kind.NOTE and meanings("actions").get(fold(label)) == "tried"
 
     @property
     def details(self) -> list[str]:
@@ -96,7 +120,14 @@ def number_of(label: str) -> int | None:
 
 
 def moved(task: Entry, kind: Kind, date: str) -> Entry:
-    """The task in another state. A finished task carries the day it was finished."""
-    if (kind is Kind.DONE) == (task.kind is Kind.DONE):
-        return replace(task, kind=kind)
-    return replace(task, kind=kind, date=date, fields={k: v for k, v in task.fields.items() if k != "added"})
+    """The task in another state. A finished task carries the day it was finished, and waits for nothing."""
+    spent = ("waiting",) if kind is not Kind.TODO and kind is not task.kind else ()
+    crosses = (kind is Kind.DONE) != (task.kind is Kind.DONE)
+    fields = {name: one for name, one in task.fields.items() if name not in (*spent, *("added", "after") * crosses)}
+    return replace(task, kind=kind, date=date if crosses else task.date, fields=fields)
+
+
+def fingerprint(*texts: str) -> str:
+    from hashlib import blake2b
+
+    return blake2b("\n".join(texts).encode(), digest_size=5).hexdigest()

@@ -2,18 +2,24 @@
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from recorder.language import data, fold, meanings
 from recorder.model import OPEN, PROTECTED, TASKS, Kind
 from recorder.text.markdown import escape, unescape
 from recorder.text.regex import regex
 
+REF = r"#\d{1,9}[a-z]?(?:\.\d{1,3})?(?![A-Za-z0-9])|(?<![A-Za-z0-9-])[pdtran]-[0-9a-f]{5}(?![A-Za-z0-9-])"
+# How the Source of a guessed entry starts.
+GUESS = "auto"
+
 
 class Field(NamedTuple):
     # The kinds that may carry it, and those for which it is also picked out of prose.
     allowed: tuple[Kind, ...]
     usual: tuple[Kind, ...]
+    # What its value starts with, where its name is an everyday word.
+    opening: str = ""
 
 
 # In the order that they are written. A priority stands in front of its task instead.
@@ -26,37 +32,57 @@ FIELDS = {
     "mitigation": Field((Kind.RISK,), (Kind.RISK,)),
     "confidence": Field((Kind.ASSUMPTION,), (Kind.ASSUMPTION,)),
     "evidence": Field(TASKS, (Kind.DONE,)),
+    "after": Field(OPEN, OPEN, r"#?\d+(?:$|[,，、 ]+#)|#\d"),
+    "waiting": Field(OPEN, OPEN),
+    "replaces": Field(PROTECTED, PROTECTED, REF),
+    "about": Field((), (), REF),
+    "source": Field((), (), GUESS),
     "kind": Field((), (Kind.NEEDS_CONFIRMATION,)),
     "added": Field((), ()),
 }
 ORDER = tuple(FIELDS)[1:]
 
-_OPENING = regex(r"[(（]([^\W\d]{2,12})[:：]")
+_OPENING = regex(r"(?<!\\)[(（]([^\W\d]{2,12})[:：] ?")
 _KEY = regex(r"(?:^|[,，;；] ?)([^\W\d]{2,12})[:：] ?")
+_BRACKET = regex(r"(?P<item>(?<![^\s:：,，;；])\w\w?[)）])|(?<!\\)[()（）]")
 
 
 def field_named(name: str) -> str | None:
     return meanings("fields").get(fold(name))
 
 
-def usual_field(name: str, kind: Kind) -> str | None:
-    """The field that a word names, if entries of this kind usually have it."""
-    field = field_named(name)
-    return field if field and kind in FIELDS[field].usual else None
+def field_at(key: re.Match[str], kind: Kind | None = None) -> str | None:
+    """The field whose name a match captured, if a fitting value follows, and entries of the `kind` usually have it."""
+    name = field_named(key[1])
+    if not name or (kind and kind not in FIELDS[name].usual):
+        return None
+    value = re.split("[)）]", key.string[key.end() : key.end() + 40])[0]
+    return name if re.match(FIELDS[name].opening, value) else None
+
+
+def fields_among(options: Mapping[str, Any]) -> dict[str, str | None]:
+    """Those of a command's options that give a field."""
+    return {name: options[name] for name, field in FIELDS.items() if field.allowed and name in options}
+
+
+def refs_in(value: str) -> list[str]:
+    """The REFs in the value of a field that links entries, without "#"."""
+    return re.findall(r"[a-z]-[0-9a-f]{5}|\d+[a-z]?", value)
 
 
 def split_fields(text: str) -> tuple[str, dict[str, str]]:
     """The text without its trailing fields, and those fields."""
     if not text.endswith((")", "）")):
         return text, {}
-    opening = next((match for match in reversed(list(_OPENING.finditer(text))) if field_named(match[1])), None)
+    opening = next(filter(field_at, reversed(list(_OPENING.finditer(text)))), None)
     if not opening or not _balanced(inner := text[opening.start() + 1 : -1]):
         return text, {}
-    keys = [(name, match) for match in _KEY.finditer(inner) if (name := field_named(match[1]))]
+    keys = [(name, match) for match in _KEY.finditer(inner) if (name := field_at(match))]
     ends = [match.start() for _, match in keys[1:]] + [len(inner)]
     fields: dict[str, str] = {}
-    for (name, match), end in zip(keys, ends, strict=True):
-        value = unescape(inner[match.end() : end].strip())
+    for (name, match), end in zip(keys, ends, strict=False):
+        value = inner[match.end() : end].strip()
+        value = unescape(re.sub(r"\\(?=[()（）:：])", "", value)) if "\\" in value else value
         fields[name] = f"{fields[name]}, {value}" if name in fields else value
     return text[: opening.start()].rstrip(), fields
 
@@ -68,17 +94,20 @@ def write_fields(fields: Mapping[str, str], language: str) -> str:
 
 
 def _inert(value: str) -> str:
-    """A value that cannot end the brackets or start another field."""
-    if not _balanced(value) or _OPENING.search(value):
-        value = value.translate(str.maketrans("()（）", "[][]"))
-    value = _KEY.sub(lambda key: f" / {key[1]}: " if key.start() and field_named(key[1]) else key[0], value)
-    return escape(" " + value)[1:]
+    """A value that cannot end the brackets or start another field. Only backslashes are added."""
+    value = re.sub(r"(?<=\\)[:：]", r"\\\g<0>", escape(" " + value)[1:])
+    if not _balanced(value) or _OPENING.search(value) or re.search(r"\\[()（）]", value):
+        value = re.sub("[()（）]", r"\\\g<0>", value)
+    return _KEY.sub(
+        lambda key: re.sub("[:：]", r"\\\g<0>", key[0]) if key.start() and field_named(key[1]) else key[0], value
+    )
 
 
 def _balanced(text: str) -> bool:
+    """The bracket of a list item, as in "1) retry", closes nothing."""
     depth = 0
-    for bracket in re.findall("[()（）]", text):
-        depth += 1 if bracket in "(（" else -1
+    for bracket in _BRACKET.finditer(text):
+        depth += 1 if bracket[0] in "(（" else -1 if depth or not bracket["item"] else 0
         if depth < 0:
             return False
     return depth == 0

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from recorder.document.archive import Archive, without_stamp
-from recorder.document.entry import Entry
+from recorder.document.entry import TASK_SECTIONS, Entry, describe
 from recorder.document.links import note_text
 from recorder.document.progress import Progress
 from recorder.document.reading import is_placeholder
 from recorder.language import LANGUAGES
-from recorder.model import TASKS
+from recorder.model import TASKS, Kind
 from recorder.text.markdown import BULLET, FENCE
 
 
@@ -65,6 +65,18 @@ def malformed_lines(progress: Progress) -> Iterator[Finding]:
             elif section.name and _is_broken_bullet(opening):
                 yield Finding("malformed", line, 'this line is not read as an entry; start it with "- "', False)
             line += size
+
+
+def hand_edits(progress: Progress) -> Iterator[Finding]:
+    """Tasks that were finished, moved or added by hand, and are read rightly but could be tidied."""
+    is_template = progress.is_template
+    for task in (entry for entry in progress.entries if entry.kind in TASKS):
+        if task.kind is Kind.DONE and task.section != "done" and f"[#{task.label}]" in task.lines[0]:
+            message = f"{describe(task)} stands under {progress.heading(task.section)}; `check --fix` files it"
+            yield Finding("misfiled", task.line, message, False, entry=task)
+        elif is_template and not task.label and task.section in TASK_SECTIONS:
+            message = f"{describe(task)} has no ID; `check --fix` gives it one"
+            yield Finding("unnumbered", task.line, message, False, entry=task)
 
 
 def _is_broken_bullet(line: str) -> bool:

@@ -5,15 +5,21 @@ files, and are read here alone.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cache
 
+from recorder.document.archive import Archive
 from recorder.document.entry import Entry, quoted
+from recorder.document.fields import refs_in
+from recorder.document.progress import Progress
 from recorder.language import LANGUAGES, data
-from recorder.model import Kind
+from recorder.model import OPEN, PROTECTED, Kind
 
 # The Kind field of the note that asks whether two tasks are one.
 CLOSE_CALL = "Merge"
+# Those of notes that ask whether the entry that they are About should go, or be open again.
+ASKS_TO_DROP = "Drop"
+ASKS_TO_REOPEN = "Reopen"
 
 
 def note_text(language: str, name: str, **values: object) -> str:
@@ -27,18 +33,19 @@ def _readers(name: str) -> list[re.Pattern[str]]:
 
 
 def _read_notes(name: str, entries: Iterable[Entry]) -> Iterator[dict[str, str]]:
-    openings = tuple(opening_of(name))
+    openings = opening_of(name)
     for note in (entry for entry in entries if entry.kind is Kind.NOTE and entry.text.startswith(openings)):
         yield from (match.groupdict() for reader in _readers(name) if (match := reader.fullmatch(note.text)))
 
 
-def opening_of(name: str) -> list[str]:
+@cache
+def opening_of(name: str) -> tuple[str, ...]:
     """The words that such a note starts with, in each language."""
-    return [data(language)["file"]["notes"][name].partition("{")[0] for language in LANGUAGES]
+    return tuple(data(language)["file"]["notes"][name].partition("{")[0] for language in LANGUAGES)
 
 
-def close_call_refs(doubt: Entry) -> list[str]:
-    return re.findall(r"#([\w-]+)", doubt.text, re.ASCII)[:2]
+def close_call_refs(note: str) -> list[str]:
+    return re.findall(r"#([\w-]+)", note, re.ASCII)[:2]
 
 
 def renumbering_note(language: str, old: Entry, new: Entry) -> Entry:
@@ -50,9 +57,33 @@ def renumberings(entries: Iterable[Entry]) -> list[tuple[str, str, str]]:
     return [(note["old"], note["new"], note["text"]) for note in _read_notes("renumbered", entries)]
 
 
-def overturned(live: list[Entry], archived: Iterable[Entry]) -> set[Entry]:
-    """The decisions that a Note says have given way, unless that Note was dropped."""
-    notes = [*live, *archived]
-    withdrawn = {note.text for note in notes if note.retired == "dropped"}
-    quotes = {link["old"] for link in _read_notes("overturned", (one for one in notes if one.text not in withdrawn))}
-    return {entry for entry in live if entry.kind is Kind.DECISION and quoted(entry.text) in quotes}
+def is_bookkeeping(text: str) -> bool:
+    """Whether these are the words of a Note that only says how other entries are linked."""
+    names = (name for name in ("overturned", "renumbered", "archived_twice") if text.startswith(opening_of(name)))
+    return any(reader.fullmatch(text) for name in names for reader in _readers(name))
+
+
+def superseded(progress: Progress, archive: Archive) -> dict[Entry, Entry]:
+    """Each rule or decision that has given way, with the entry that says so: its successor, or a Note."""
+    live = progress.entries
+    starts = [start for start in opening_of("overturned") if start in archive.old]
+    archived = [note for start in starts for note in archive.containing(start)]
+    withdrawn = {(note.ref, note.verbatim) for note in archived if note.retired}
+    notes = [note for note in archived if (note.ref, note.verbatim) not in withdrawn]
+    protected = [entry for entry in live if entry.kind in PROTECTED]
+    found: dict[Entry, Entry] = {}
+    for entry in (one for one in (*notes, *live) if one.kind in (*PROTECTED, Kind.NOTE)):
+        if refs := refs_in(entry.fields.get("replaces", "")):
+            found |= {old: entry for old in protected if old.ref in refs}
+            continue
+        # 0.1.0 named the old decision only by its words, which a later decision may repeat.
+        for link in _read_notes("overturned", [entry]):
+            same = (one for one in protected if quoted(one.text) == link["old"] and "replaces" not in one.fields)
+            found |= {old: entry for old in same if old.kind is Kind.DECISION}
+    return found
+
+
+def waits_for(task: Entry, open_refs: Container[str]) -> list[str]:
+    """The unfinished tasks that come first, and the reason for any other wait."""
+    before = [f"#{ref}" for ref in refs_in(task.fields.get("after", "")) if ref in open_refs]
+    return [*before, *filter(None, [task.fields.get("waiting")])] if task.kind in OPEN else []

@@ -38,6 +38,8 @@ class Progress:
         self.language = self._own_language() or language
         self.is_new = False
         self._backwards: dict[Section, bool] = {}
+        # Every entry that was written since the file was read, for those who keep an index.
+        self.written: list[Entry] = []
         self._homes = {entry: section for section in self.sections for entry in section.entries}
 
     def __str__(self) -> str:
@@ -46,6 +48,9 @@ class Progress:
         if self._open_end and text.endswith(self._open_end):
             text = text.removesuffix(self.newline)
         return self._bom + text
+
+    def __contains__(self, entry: Entry) -> bool:
+        return entry in self._homes
 
     @property
     def entries(self) -> list[Entry]:
@@ -56,6 +61,11 @@ class Progress:
         """Empty, or nothing but a title."""
         lines = [line for line in split_lines(str(self).removeprefix(BOM)) if line.strip() and not STAMP.match(line)]
         return not self._known and len(lines) <= 1 and all(map(HEADING.match, lines))
+
+    @property
+    def is_template(self) -> bool:
+        """Whether it was started here, rather than by its owner."""
+        return not self.missing_sections and bool(self.comment("last-id"))
 
     @property
     def is_foreign(self) -> bool:
@@ -150,10 +160,11 @@ class Progress:
         section = self._homes.pop(old)
         added = [sub_line(detail, old.lines[0], self.newline) for detail in details]
         if old.form is not Form.ROW and _meaning(old) == _meaning(new):
-            written = replace(old, lines=old.lines + added)
+            written = replace(old, lines=new.lines + added)
             self._homes[written] = section
+            self.written.append(written)
         else:
-            written = self._written(replace(new, lines=old.lines + added), section, old)
+            written = self._written(replace(new, lines=new.lines + added), section, old)
         section.blocks[section.blocks.index(old)] = written
         return written
 
@@ -252,6 +263,7 @@ class Progress:
         lines = write_entry(entry, Style(self.language, self.newline, self._indent(section), neighbour, others))
         written = read_entry(lines, section.name, form, neighbour.header if neighbour else ())
         self._homes[written] = section
+        self.written.append(written)
         return written
 
     def _own_language(self) -> str:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from recorder.document.archive import Archive, without_stamp
 from recorder.document.entry import Entry, describe
-from recorder.document.findings import Finding, duplicate_ids, identity, malformed_lines, unexplained_twins
+from recorder.document.findings import Finding, duplicate_ids, hand_edits, identity, malformed_lines, unexplained_twins
 from recorder.document.progress import Progress
 from recorder.language import wording
 from recorder.language.secrets import MASK, mask
@@ -72,6 +72,7 @@ def _warnings(version: Version, settings: Settings) -> Iterator[Finding]:
     if missing := progress.missing_sections:
         yield Finding("missing-section", 1, "missing sections: " + ", ".join(map(progress.heading, missing)), False)
     yield from malformed_lines(progress)
+    yield from hand_edits(progress)
     if progress.outgrows(settings.archive_threshold):
         yield Finding("archive-due", 1, "Notes and Done are past the threshold; run `recorder archive`", False)
     if len(version.text) > _LARGE_FILE:
@@ -93,7 +94,7 @@ def broken_promises(new: Version, old: Version, ever_used: Callable[[int], bool]
     by_id = {identity(entry): entry for entry in live if entry.id is not None}
     for entry in old.progress.entries:
         verbatim[entry.kind, entry.verbatim] -= 1
-        if verbatim[entry.kind, entry.verbatim] >= 0:
+        if verbatim[entry.kind, entry.verbatim] >= 0 or new.archive.forgot(entry.text):
             continue
         if entry.kind in PROTECTED:
             kept = [one for one in changed if one.kind is entry.kind]

@@ -102,12 +102,15 @@ def _bare(text: str) -> str:
 
 
 def _read_head(entry: Entry, head: str) -> None:
+    if head.endswith("-->") and (start := head.find("<!--")) > 0 and head.count("`", 0, start) % 2 == 0:
+        head, entry.comment = head[:start].rstrip(), head[len(head[:start].rstrip()) :]
     head, entry.fields = split_fields(head)
     position = 0
-    taken: set[str] = {"date"} if "added" in entry.fields else set()
+    # Where a field gives the date, a date in front is text. But a task that was finished by hand has both.
+    taken: set[str] = {"date"} if "added" in entry.fields and entry.section not in TASK_SECTIONS else set()
     while (match := _PREFIX.match(head, position)) and match.end() < len(head):
         role, value = _role(entry, match)
-        if not role or role in taken or (role == "date" and taken - {"box"}):
+        if not role or role in taken or (role == "date" and taken - {"box"} and not _dates_done(entry, match)):
             break
         taken.add(role)
         _take(entry, role, value)
@@ -116,6 +119,11 @@ def _read_head(entry: Entry, head: str) -> None:
             head = head[: match.end()] + head[match.end() :].replace("**", "", 1)
         position = match.end()
     entry.text = unescape(head[position:])
+
+
+def _dates_done(entry: Entry, date: re.Match[str]) -> bool:
+    """Whether a date among a finished task's tags, as in "[P1][DONE] 2026-03-05: [#4]", stands before its ID."""
+    return not entry.label and entry.section in TASK_SECTIONS and date.string.startswith("[#", date.end())
 
 
 def _role(entry: Entry, match: re.Match[str]) -> tuple[str, str]:

@@ -45,7 +45,8 @@ def sub_line(text: str, head: str, newline: str) -> str:
     """A detail bullet to stand under the line `head`."""
     bullet = BULLET.match(head)
     indent = bullet[1] + " " * (len(bullet[2]) + 1) if bullet else "" if HEADING.match(head) else "  "
-    return f"{indent}- {escape(text)}{newline}"
+    box = text[:4] if text.startswith(("[ ] ", "[x] ")) else ""
+    return f"{indent}- {box}{escape(text[len(box) :])}{newline}"
 
 
 def _bullet(entry: Entry, style: Style) -> str:
@@ -76,7 +77,7 @@ def _body(entry: Entry, style: Style, dated: bool, elsewhere: tuple[str, ...] = 
     fields = {**entry.fields, "added": "" if dated else entry.fields.get("added", entry.date)}
     marker = KIND_NAMES[entry.kind] + data(style.language)["file"]["colon"] if entry.kind in _MARKED else ""
     tail = write_fields({name: value for name, value in fields.items() if name not in elsewhere}, style.language)
-    return f"{marker}{escape(entry.text)}{tail}"
+    return f"{marker}{escape(entry.text)}{tail}{entry.comment}"
 
 
 def _label_like(entry: Entry, sample: str) -> str:

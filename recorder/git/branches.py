@@ -5,6 +5,7 @@ from dataclasses import replace
 from recorder.document.entry import Entry
 from recorder.document.links import renumbering_note, renumberings
 from recorder.document.progress import STAMP, Progress
+from recorder.document.steps import BOX, steps_of, ticked
 from recorder.git.sections import markers, merge_sections
 from recorder.language import wording
 from recorder.model import TASKS, Kind
@@ -94,8 +95,11 @@ def _merge_task(old: Entry | None, mine: Entry, other: Entry, ours: Progress, th
     except _Clash:
         ours.substitute(mine, markers(mine.lines, other.lines, ours.newline))
         return
-    known = [*mine.details, *(old.details if old else ())]
-    ours.update(mine, merged, [detail for detail in other.details if detail not in known])
+    done = {words for is_ticked, words in steps_of(other) if is_ticked}
+    for number, (_, words) in enumerate(steps_of(mine), 1):
+        merged = ticked(merged, number) if words in done else merged
+    known = {BOX.sub("", detail, count=1) for detail in (*mine.details, *(old.details if old else ()))}
+    ours.update(mine, merged, [detail for detail in other.details if BOX.sub("", detail, count=1) not in known])
 
 
 def _combined(old: Entry, mine: Entry, other: Entry) -> Entry:
@@ -106,7 +110,10 @@ def _combined(old: Entry, mine: Entry, other: Entry) -> Entry:
     for name in {**mine.fields, **other.fields}:
         values = [side.fields.get(name, "") for side in (old, mine, other)]
         if name == "evidence":
-            fields[name] = ", ".join(dict.fromkeys(filter(None, values[1:])))
+            is_history = old.kind is Kind.DONE and kind is not Kind.DONE
+            fields[name] = "" if is_history else ", ".join(dict.fromkeys(filter(None, values[1:])))
+        elif name in ("after", "waiting") and len(set(values)) == 3:
+            fields[name] = ", ".join(dict.fromkeys(part for value in values[1:] for part in value.split(", ") if part))
         elif name == "added":
             fields[name] = "" if kind is Kind.DONE else min(filter(None, values[1:]))
         else:
@@ -122,7 +129,7 @@ def _combined(old: Entry, mine: Entry, other: Entry) -> Entry:
         label=_either(old.label, mine.label, other.label, True),
         date=min(side.date for side in finished) if finished and kind is Kind.DONE else mine.date,
         priority=min(priorities, default=old.priority),
-        fields=fields,
+        fields={name: one for name, one in fields.items() if kind is not Kind.DONE or name not in ("after", "waiting")},
     )
 
 

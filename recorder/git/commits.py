@@ -1,5 +1,6 @@
 """Commits as evidence: each closes its task, or joins its neighbours in one Done entry."""
 
+import datetime
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -62,13 +63,16 @@ def _together(commits: Sequence[Commit]) -> Statement:
     return Statement(Kind.DONE, text, 1, ("commits",), evidence, details, last.date)
 
 
-def record_commits(store: Store, revisions: str, archive: bool = False, dry_run: bool = False) -> Result:
+def record_commits(
+    store: Store, revisions: str, date: datetime.date | None = None, archive: bool = False, dry_run: bool = False
+) -> Result:
 
     location = store.location
     git = repository(location.git_root)
     options = ("--reverse", "--no-merges", "--no-show-signature", "--encoding=UTF-8", "-z", "--name-only", LOG_FORMAT)
     log = git.run("log", *options, "--end-of-options", revisions, "--").decode(errors="replace")
     commits = read_commits(log, {git.name_of(location.progress), git.name_of(location.archive)})
+    commits = [replace(commit, date=date or commit.date) for commit in commits]
     statements: list[Statement] = []
 
     def plan(draft: Draft) -> None:

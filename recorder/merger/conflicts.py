@@ -19,6 +19,8 @@ class _Claim:
     chosen: frozenset[str]
     given_up: frozenset[str]
     changes: bool
+    # The numbers that give something a value, as opposed to naming it.
+    values: frozenset[str]
 
 
 def contradiction(old: str, new: str, one_choice: bool) -> str:
@@ -39,7 +41,7 @@ def _between(a: _Claim, b: _Claim, one_choice: bool) -> str:
     if not only_a or not only_b:
         return ""
     if shared and weight(only_a) <= 2 and weight(only_b) <= 2 and _all_numbers(only_a | only_b):
-        return "other_value"
+        return "other_value" if only_a <= a.values and only_b <= b.values else ""
     if a.negated:
         return ""
     if a.chosen and b.chosen and not a.chosen & b.chosen:
@@ -92,7 +94,29 @@ def _claim(text: str) -> _Claim:
     given_up = given_up or (_after(tokens, "origins") if changes else given_up)
     if given_up and chosen <= given_up:
         chosen = _after(tokens, "directions", skip=given_up)
-    return _Claim(terms.negated and not given_up, terms.words - grammar - given_up, chosen, given_up, changes)
+    negated = terms.negated and not given_up
+    values = _values(tokens, negated) | (frozenset() if negated else chosen)
+    return _Claim(negated, terms.words - grammar - given_up, chosen, given_up, changes, values)
+
+
+def _values(tokens: list[Token], negated: bool) -> frozenset[str]:
+    """In "within 30 seconds" the number is a value. In "migration 0004" and "never open port 22" it is a name."""
+    words = lists("compare")
+    found = set()
+    for index, (before, token, after) in enumerate(zip([None, *tokens], tokens, [*tokens[1:], None], strict=False)):
+        has_unit = re.fullmatch(r"[\d.]+[a-z]{1,3}", token.text) or (after and _is_unit(after))
+        is_attribute = (
+            before and (before.text in words["attributes"] or "." in token.text) and index > 1 and not negated
+        )
+        if has_unit or is_attribute or (before and {before.text, before.stem} & set(words["before_value"])):
+            found.add(term_of(token))
+    return frozenset(found)
+
+
+def _is_unit(token: Token) -> bool:
+    return not {token.text, token.text.removesuffix("s"), token.stem, token.text[0] * (token.text > "z")}.isdisjoint(
+        lists("compare")["units"]
+    )
 
 
 def _after(tokens: list[Token], name: str, skip: frozenset[str] = frozenset()) -> frozenset[str]:

@@ -1,10 +1,12 @@
 """Finding the few entries worth comparing with a text, in time that does not grow with the record."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from recorder.document.entry import Entry
+from recorder.document.progress import Progress
 from recorder.language import fold
+from recorder.model import Kind
 from recorder.text.regex import regex
 
 _WORD = regex(r"([a-z][a-z0-9]{0,3})[a-z0-9]*|(\d+)|(?=([\u3400-\u9fff]{2}))")
@@ -17,7 +19,8 @@ def _keys(text: str) -> set[str]:
 
 
 class Index:
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[Entry], is_current: Callable[[Entry], bool] = lambda _: True) -> None:
+        self._is_current = is_current
         self._holders: dict[str, list[Entry]] = {}
         self._sizes: dict[Entry, int] = {}
         for entry in entries:
@@ -29,15 +32,29 @@ class Index:
         for key in keys:
             self._holders.setdefault(key, []).append(entry)
 
-    def discard(self, entry: Entry) -> None:
-        self._sizes.pop(entry, None)
-
     def near(self, text: str, most: int = 6) -> list[Entry]:
         keys = _keys(text)
         shared: Counter[Entry] = Counter()
         # A key that very many entries hold says little, so only its newest holders are counted.
         for holders in sorted((self._holders.get(key, []) for key in sorted(keys)), key=len):
             shared.update(holders[-_NEWEST_PER_KEY:])
-        found = [(entry, count) for entry, count in shared.most_common(most * 8) if entry in self._sizes]
+        found = [(entry, count) for entry, count in shared.most_common(most * 8) if self._is_current(entry)]
         found.sort(key=lambda pair: -pair[1] / (len(keys) + self._sizes[pair[0]]))
         return [entry for entry, _ in found[:most]]
+
+
+class LiveIndex(Index):
+    """The entries of some kinds, kept up to date as the file changes, and any `archived` ones."""
+
+    def __init__(self, progress: Progress, kinds: tuple[Kind, ...], archived: Iterable[Entry] = ()) -> None:
+        self._progress, self._kinds, self._seen = progress, kinds, len(progress.written)
+        fixed = dict.fromkeys(archived)
+        live = (entry for entry in progress.entries if entry.kind in kinds)
+        super().__init__([*fixed, *live], lambda entry: entry in progress or entry in fixed)
+
+    def near(self, text: str, most: int = 6) -> list[Entry]:
+        for entry in self._progress.written[self._seen :]:
+            if entry.kind in self._kinds:
+                self.add(entry)
+        self._seen = len(self._progress.written)
+        return super().near(text, most)

@@ -5,24 +5,43 @@ from dataclasses import replace
 from functools import cached_property
 
 from recorder.document.draft import Draft
-from recorder.document.entry import Entry, describe, quoted
+from recorder.document.entry import Entry, describe, fingerprint
+from recorder.document.fields import FIELDS
+from recorder.document.lifecycle import check_order
+from recorder.errors import RecorderError
 from recorder.language import wording
-from recorder.language.terms import terms_of
-from recorder.merger.conflicts import contradiction
-from recorder.merger.index import Index
+from recorder.language.terms import listed, terms_of
+from recorder.merger.index import LiveIndex
+from recorder.merger.protected import Protected
+from recorder.merger.references import act
 from recorder.merger.replay import Holdings, new_details
 from recorder.merger.tasks import Tasks, entry_for
 from recorder.model import LONGEST_TEXT, OPEN, PROTECTED, TASKS, Change, Kind, Statement
 
-_COMPARED = 12
-
 
 def merge(draft: Draft, statements: Sequence[Statement]) -> None:
     merger = Merger(draft)
+    # "Done: #7" may rightly come again after a reopening, so it is the whole delta that is known as a replay.
+    delta = fingerprint(*(f"{one.action or one.kind} {wording(one.text)} {one.fields}" for one in statements))
+    is_replay, start = merger.holdings.knows(delta), len(draft.progress.written)
     for statement, steps in _with_their_steps(statements):
-        for one in merger.with_steps(statement, steps) if steps else [statement]:
+        if not statement.refs and not statement.action:
+            rest = merger.with_steps(statement, steps) if steps else [statement]
+        elif is_replay:
+            rest = steps
+            merger.skip(statement, "held_delta")
+        else:
+            rest = act(draft, statement) + steps
+            merger.holdings.learn(delta)
+        for one in rest:
             merger.merge(one)
     merger.holdings.save()
+    for task in draft.progress.written[start:]:
+        try:
+            if "after" in task.fields and task in draft.progress:
+                check_order(draft, task)
+        except RecorderError as error:
+            draft.warnings.append(str(error))
 
 
 def _with_their_steps(statements: Sequence[Statement]) -> list[tuple[Statement, list[Statement]]]:
@@ -48,9 +67,12 @@ class Merger:
         return Tasks(self._draft, self.holdings)
 
     @cached_property
-    def _protected(self) -> dict[Kind, Index]:
-        entries = self._draft.progress.entries
-        return {kind: Index(entry for entry in entries if entry.kind is kind) for kind in PROTECTED}
+    def _protected(self) -> Protected:
+        return Protected(self._draft, self.holdings)
+
+    @cached_property
+    def _outlook(self) -> LiveIndex:
+        return LiveIndex(self._draft.progress, (Kind.RISK, Kind.ASSUMPTION))
 
     def with_steps(self, summary: Statement, steps: list[Statement]) -> list[Statement]:
         """One piece of work is one entry: its steps become sub-lines, except those that are tasks of their own."""
@@ -60,77 +82,52 @@ class Merger:
             evidence = step.fields.get("evidence", "")
             text = step.text if evidence.split(", ")[0] in step.text else f"{step.text} ({evidence})"
             room -= len(text) + sum(map(len, step.details))
-            if room < 0 or self.tasks.closes_a_task(step) or self.holdings.why_held(step):
+            if room < 0 or self.tasks.closes_a_task(step) or self.holdings.why_held(step)[0]:
                 apart.append(step)
             else:
                 details += [text, *step.details]
         return [replace(summary, details=tuple(details)), *apart]
 
     def merge(self, statement: Statement) -> None:
-        self._warn_of_other_fields(statement)
-        if why := self.holdings.why_held(statement):
-            self._skip(statement, why)
-        elif statement.kind in TASKS:
+        why, holder = self.holdings.why_held(statement)
+        if not why and statement.kind in (Kind.RISK, Kind.ASSUMPTION):
+            near = (one for one in self._outlook.near(statement.text) if one.kind is statement.kind)
+            holder = next((one for one in near if _says_the_same(one, statement)), None)
+            why = "held" if holder else ""
+        if holder and holder in self._draft.progress:
+            self._warn_of_other_fields(holder, statement)
+            why = "held_superseded" if holder.kind in PROTECTED and holder in self._protected.superseded else why
+        if why:
+            self.skip(statement, why, holder)
+            return
+        if statement.kind in TASKS:
             self.tasks.merge(statement)
         elif statement.kind in PROTECTED:
-            self._merge_protected(statement)
+            self._protected.merge(statement)
         else:
-            self._add(statement)
-        for doubt in list(self.holdings.live(statement.settles.text)) if statement.settles and not why else ():
+            action = "flagged" if statement.kind is Kind.NEEDS_CONFIRMATION else "added"
+            self.holdings.cover(self._draft.add(entry_for(statement), statement.details, action), statement)
+        for doubt in self.holdings.live(statement.settles.text) if statement.settles else ():
             if doubt.kind is Kind.NEEDS_CONFIRMATION:
-                self.holdings.discard(doubt)
                 self._draft.withdraw(doubt, "confirmed")
                 self.holdings.remember(doubt.kind, doubt.text, tuple(doubt.details))
 
-    def _warn_of_other_fields(self, statement: Statement) -> None:
-        """Recording only fills a task's empty fields: if it changed one, a replay would change it back."""
-        for entry in self.holdings.live(statement.text)[-1:] if statement.kind not in PROTECTED else ():
-            for name in ("owner", "due", "mitigation", "confidence"):
-                old, new = entry.fields.get(name, ""), statement.fields.get(name, "")
-                is_kept = old and statement.kind in OPEN if entry.kind in OPEN else entry.kind not in TASKS
-                if is_kept and new and wording(new) != wording(old):
-                    advice = f"`recorder edit {entry.ref} --{name}` does that"
-                    self._draft.warnings.append(f"{describe(entry)} was not given the {name} {new}; {advice}")
+    def skip(self, statement: Statement, why: str, holder: Entry | None = None) -> None:
+        ref = holder.ref if holder else ""
+        self._draft.skipped.append(Change("skipped", statement.kind, None, statement.text, self._draft.say(why), ref))
 
-    def _merge_protected(self, statement: Statement) -> None:
-        near = {kind: index.near(statement.text, _COMPARED) for kind, index in self._protected.items()}
-        said = terms_of(statement.text)
-        if statement.kind is Kind.PINNED and any(
-            terms_of(rule.text) == said and not new_details(rule, statement) for rule in near[Kind.PINNED]
-        ):
-            self._skip(statement, "held")
-            return
-        broken = _contradicted(near[Kind.PINNED], statement)
-        if statement.kind is Kind.PINNED and broken:
-            self.holdings.remember(statement.kind, statement.text, statement.details)
-            self._note("conflict", *broken[0], statement, statement.details)
-            return
-        self._protected[statement.kind].add(self._add(statement))
-        for rule, reason in broken[:1]:
-            self._note("conflict", rule, reason, statement)
-        for decision, reason in (
-            _contradicted(near[Kind.DECISION], statement) if statement.kind is Kind.DECISION else ()
-        ):
-            self._protected[Kind.DECISION].discard(decision)
-            self._note("overturned", decision, reason, statement)
-
-    def _add(self, statement: Statement) -> Entry:
-        action = "flagged" if statement.kind is Kind.NEEDS_CONFIRMATION else "added"
-        entry = self._draft.add(entry_for(statement), statement.details, action)
-        self.holdings.add(entry)
-        if wording(entry.text) != wording(statement.text) or new_details(entry, statement):
-            self.holdings.remember(statement.kind, statement.text, statement.details)
-        return entry
-
-    def _note(self, message: str, old: Entry, reason: str, new: Statement, details: Sequence[str] = ()) -> None:
-        text = self._draft.note_text(message, old=quoted(old.text), new=new.text)
-        note = Entry(Kind.NOTE, text, date=entry_for(new).date, fields={"reason": self._draft.say(reason)})
-        self._draft.add(note, details, "flagged")
-
-    def _skip(self, statement: Statement, why: str) -> None:
-        self._draft.skipped.append(Change("skipped", statement.kind, None, statement.text, self._draft.say(why)))
+    def _warn_of_other_fields(self, entry: Entry, statement: Statement) -> None:
+        """Prose only fills a task's empty fields: if it changed one, a replay would change it back."""
+        for name, new in statement.fields.items() if entry.kind is statement.kind or entry.kind in OPEN else ():
+            if name != "priority" and FIELDS[name].allowed and wording(new) not in wording(entry.fields.get(name, "")):
+                how = (
+                    f"add {entry.kind} TEXT --replaces {entry.ref}" if entry.kind in PROTECTED else f"edit {entry.ref}"
+                )
+                advice = f"`recorder {how} --{name}` does that"
+                self._draft.warnings.append(f"{describe(entry)} was not given the {name} {new}; {advice}")
 
 
-def _contradicted(entries: list[Entry], statement: Statement) -> list[tuple[Entry, str]]:
-    reasons = (contradiction(entry.text, statement.text, entry.kind is Kind.DECISION) for entry in entries)
-    return [(entry, reason) for entry, reason in zip(entries, reasons, strict=True) if reason]
+def _says_the_same(entry: Entry, statement: Statement) -> bool:
+    old, new = terms_of(entry.text), terms_of(statement.text)
+    words = [[term for term in one.ordered if term not in listed("likelihood")] for one in (old, new)]
+    return old.negated == new.negated and words[0] == words[1] and not new_details(entry, statement)

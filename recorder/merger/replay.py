@@ -1,10 +1,10 @@
 """Recognising what the record already holds, so that a replay changes nothing."""
 
 from collections.abc import Iterator
-from hashlib import blake2b
 
 from recorder.document.draft import Draft
-from recorder.document.entry import Entry
+from recorder.document.entry import Entry, fingerprint
+from recorder.document.steps import undated
 from recorder.language import wording
 from recorder.model import OPEN, TASKS, Kind, Statement
 from recorder.text.regex import regex
@@ -18,40 +18,55 @@ class Holdings:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._live: dict[str, list[Entry]] = {}
-        for entry in draft.progress.entries:
-            self.add(entry)
+        self._add(draft.progress.entries)
         self._own = draft.progress.comment("merged")
         self._known = {*self._own, *" ".join(_MERGED.findall(draft.archive.old)).split()}
         self._count = len(self._own)
 
-    def add(self, entry: Entry) -> None:
-        self._live.setdefault(wording(entry.text), []).append(entry)
-
-    def discard(self, entry: Entry) -> None:
-        self._live[wording(entry.text)].remove(entry)
+    def _add(self, entries: list[Entry]) -> None:
+        self._seen = len(self._draft.progress.written)
+        for entry in entries:
+            self._live.setdefault(wording(entry.text), []).append(entry)
 
     def live(self, text: str) -> list[Entry]:
-        return self._live.get(wording(text), [])
+        self._add(self._draft.progress.written[self._seen :])
+        return [entry for entry in self._live.get(wording(text), []) if entry in self._draft.progress]
 
-    def why_held(self, statement: Statement) -> str:
-        """The name of the message that says where the statement is already, or ""."""
-        live = self.live(statement.text)
-        for entry in reversed(live):
+    def why_held(self, statement: Statement) -> tuple[str, Entry | None]:
+        """The name of the message that says where the statement is already, or ""; and the entry that holds it."""
+        for entry in reversed(self.live(statement.text)):
             if _covers(entry, statement):
-                return "held_done" if entry.kind is Kind.DONE and statement.kind in OPEN else "held"
+                return "held_done" if entry.kind is Kind.DONE and statement.kind in OPEN else "held", entry
         for entry in self._archived(statement.text):
             if _covers(entry, statement):
                 is_done = entry.kind is Kind.DONE and statement.kind in OPEN
-                return "held_dropped" if entry.retired == "dropped" else "held_done" if is_done else "held_archive"
-        return "held" if statement.kind not in OPEN and self.was_merged(statement) else ""
+                fate = {"dropped": "held_dropped", "reopened": "held_reopened"}.get(entry.retired)
+                return fate or ("held_done" if is_done else "held_archive"), entry
+        if self._draft.archive.forgot(statement.text):
+            return "held_dropped", None
+        # A rule that was refused for a conflict may come again, and name what it replaces.
+        may_repeat = statement.kind in OPEN or ("replaces" in statement.fields and not self.live(statement.text))
+        return "held" if not may_repeat and self.was_merged(statement) else "", None
 
     def was_merged(self, statement: Statement) -> bool:
-        return _fingerprint(statement.kind, statement.text, statement.details) in self._known
+        return self.knows(_fingerprint(statement.kind, statement.text, statement.details))
 
     def remember(self, kind: Kind, text: str, details: tuple[str, ...] = ()) -> None:
-        if (fingerprint := _fingerprint(kind, text, details)) not in self._known:
-            self._known.add(fingerprint)
-            self._own.append(fingerprint)
+        self.learn(_fingerprint(kind, text, details))
+
+    def cover(self, entry: Entry, statement: Statement) -> None:
+        """Remember a statement that cannot be told from the entry that it became."""
+        differs = wording(entry.text) != wording(statement.text) or new_details(entry, statement)
+        if differs or statement.fields.get("replaces") not in (None, entry.fields.get("replaces")):
+            self.remember(statement.kind, statement.text, statement.details)
+
+    def knows(self, mark: str) -> bool:
+        return mark in self._known
+
+    def learn(self, mark: str) -> None:
+        if mark not in self._known:
+            self._known.add(mark)
+            self._own.append(mark)
 
     def save(self) -> None:
         if self._draft.changes and len(self._own) > self._count:
@@ -62,13 +77,12 @@ class Holdings:
 
 
 def _fingerprint(kind: Kind, text: str, details: tuple[str, ...]) -> str:
-    words = "\n".join(["open" if kind in OPEN else kind, *map(wording, (text, *(() if kind in OPEN else details)))])
-    return blake2b(words.encode(), digest_size=5).hexdigest()
+    return fingerprint("open" if kind in OPEN else kind, *map(wording, (text, *(() if kind in OPEN else details))))
 
 
 def new_details(entry: Entry, statement: Statement) -> list[str]:
-    known = set(map(wording, entry.details))
-    return [detail for detail in dict.fromkeys(statement.details) if wording(detail) not in known]
+    known = {wording(undated(detail)) for detail in entry.details}
+    return [detail for detail in dict.fromkeys(statement.details) if wording(undated(detail)) not in known]
 
 
 def _covers(entry: Entry, statement: Statement) -> bool:
@@ -83,5 +97,7 @@ def _covers(entry: Entry, statement: Statement) -> bool:
             gains = [name for name in statement.fields if name != "priority" and name not in entry.fields]
             raised = entry.kind in OPEN and statement.fields.get("priority", "P9") < (entry.priority or "P1")
             return not (entry.kind in OPEN and gains) and not raised and not new_details(entry, statement)
+    if statement.fields.get("replaces") not in (None, entry.fields.get("replaces")):
+        return False
     alike = entry.kind is statement.kind or statement.kind in (Kind.NOTE, Kind.NEEDS_CONFIRMATION)
     return alike and not new_details(entry, statement)

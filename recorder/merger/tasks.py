@@ -2,10 +2,12 @@
 
 from recorder.document.draft import Draft
 from recorder.document.entry import DEFAULT_PRIORITY, Entry, moved, quoted
+from recorder.document.lifecycle import claim, remarks
 from recorder.document.links import CLOSE_CALL
+from recorder.errors import RecorderError
 from recorder.language import wording
 from recorder.language.terms import terms_of
-from recorder.merger.index import Index
+from recorder.merger.index import Index, LiveIndex
 from recorder.merger.matching import Match, compare, says_more
 from recorder.merger.replay import Holdings, new_details
 from recorder.model import OPEN, TASKS, Change, Kind, Statement
@@ -22,11 +24,9 @@ class Tasks:
     def __init__(self, draft: Draft, holdings: Holdings) -> None:
         self._draft = draft
         self._holdings = holdings
-        tasks = [entry for entry in draft.progress.entries if entry.kind in TASKS]
-        self._by_id = {task.id: task for task in tasks if task.id is not None}
-        self._open = Index(task for task in tasks if task.kind in OPEN)
+        self._open = LiveIndex(draft.progress, OPEN)
         archived = [entry for entry in draft.archive.recent if entry.kind is Kind.DONE and not entry.retired]
-        self._finished = Index([*archived, *(task for task in tasks if task.kind is Kind.DONE)])
+        self._finished = LiveIndex(draft.progress, (Kind.DONE,), archived)
 
     def closes_a_task(self, statement: Statement) -> bool:
         return self._best(statement)[0] is Match.SAME
@@ -36,7 +36,7 @@ class Tasks:
         if task and match is Match.SAME:
             self._absorb(task, statement)
             return
-        if statement.text == f"#{statement.task}":
+        if statement.refs and not statement.remark:
             self._skip(statement, self._draft.say("no_such_task"))
             return
         likeness, finished = self._nearest(self._finished, statement.text, closing=False)
@@ -45,12 +45,16 @@ class Tasks:
             self._skip(statement, self._draft.say("held"))
         elif finished and repeats and finished.id is not None and not new_details(finished, statement):
             self._holdings.remember(statement.kind, statement.text, statement.details)
-            self._skip(statement, self._draft.say("held_finished", id=finished.label))
+            self._skip(statement, self._draft.say("held_finished", id=finished.label), finished)
         else:
             self._add(statement, task, finished if statement.kind in OPEN else None)
 
+    def _named(self, statement: Statement) -> Entry | None:
+        tasks = self._draft.progress.entries if statement.task is not None else ()
+        return next((task for task in tasks if task.id == statement.task), None)
+
     def _best(self, statement: Statement) -> tuple[Match, Entry | None]:
-        if named := self._by_id.get(statement.task) if statement.task is not None else None:
+        if named := self._named(statement):
             said = terms_of(statement.text.replace(f"#{statement.task}", ""))
             if len(said.words) <= 2 or terms_of(named.text).overlap(said) > 0:
                 return Match.SAME, named
@@ -76,27 +80,31 @@ class Tasks:
         said = entry_for(statement)
         new = moved(task, max(task.kind, said.kind, key=TASKS.index), said.date or self._draft.today)
         new.fields = said.fields | new.fields
+        if said.kind is Kind.DOING and task.kind is Kind.TODO and "owner" in said.fields:
+            try:
+                claim(self._draft, task, said.fields["owner"])
+            except RecorderError as error:
+                self._draft.warnings.append(f"line {statement.line}: {error}")
+                return
         if said.priority and new.kind in OPEN:
             new.priority = min(said.priority, task.priority or DEFAULT_PRIORITY)
         details = new_details(task, statement)
-        if statement.task is None and task.kind in OPEN and not self._holdings.was_merged(statement):
-            new.text = said.text if says_more(said.text, task.text) or statement.settles else task.text
-            # If the other wording says anything more, it stays as a sub-line: a wrong merge then loses nothing.
-            other = said.text if new.text == task.text else task.text
-            if terms_of(other).overlap(terms_of(" ".join([new.text, *task.details]))) < 0.8:
-                details.insert(0, other)
+        if task.kind in OPEN and not self._holdings.was_merged(statement):
+            if _is_fuller(statement, task):
+                new.text = said.text
+            elif _adds_words(said.text, [task.text, task.handle, *task.details]):
+                # These stay as a sub-line: a wrong merge then loses nothing.
+                details[:0] = remarks(task, [said.text], said.date or self._draft.today)
         for kind, text, below in ((said.kind, said.text, statement.details), (task.kind, task.text, ())):
             if wording(text) != wording(new.text):
                 self._holdings.remember(kind, text, below)
         unchanged = (new.kind, new.text, new.fields) == (task.kind, task.text, task.fields) and not details
         if (unchanged and new.priority in (task.priority, DEFAULT_PRIORITY)) or task.kind is Kind.DONE:
-            self._skip(statement, self._draft.say("held_task", id=task.ref))
+            self._skip(statement, self._draft.say("held_task", id=task.ref), task)
             return
         new.label = task.label or (self._draft.next_label() if new.kind is not task.kind else "")
-        self._open.discard(task)
-        self._holdings.discard(task)
         written = self._draft.progress.update(task, new, details)
-        self._keep(written, statement)
+        self._holdings.cover(written, statement)
         action = "updated" if new.kind is task.kind else "closed" if new.kind is Kind.DONE else "started"
         self._draft.report(action, written)
 
@@ -106,8 +114,8 @@ class Tasks:
             why = self._draft.say("seen_before", id=finished.label, date=finished.date or "?")
             why += f" ({finished.fields['evidence']})" if "evidence" in finished.fields else ""
         task = self._draft.add(entry_for(statement), statement.details, why=why)
-        self._keep(task, statement)
-        named = self._by_id.get(statement.task) if statement.task is not None else None
+        self._holdings.cover(task, statement)
+        named = self._named(statement)
         if rival := rival or (named if named and named.kind in OPEN and named is not task else None):
             text = self._draft.note_text(
                 "close_call",
@@ -119,13 +127,17 @@ class Tasks:
             note = Entry(Kind.NEEDS_CONFIRMATION, text, date=task.date, fields={"kind": CLOSE_CALL})
             self._draft.add(note, action="flagged")
 
-    def _keep(self, task: Entry, statement: Statement) -> None:
-        (self._open if task.kind in OPEN else self._finished).add(task)
-        self._holdings.add(task)
-        if task.id is not None:
-            self._by_id[task.id] = task
-        if wording(task.text) != wording(statement.text) or new_details(task, statement):
-            self._holdings.remember(statement.kind, statement.text, statement.details)
+    def _skip(self, statement: Statement, why: str, task: Entry | None = None) -> None:
+        self._draft.skipped.append(
+            Change("skipped", statement.kind, None, statement.text, why, task.ref if task else "")
+        )
 
-    def _skip(self, statement: Statement, why: str) -> None:
-        self._draft.skipped.append(Change("skipped", statement.kind, None, statement.text, why))
+
+def _adds_words(text: str, known: list[str]) -> bool:
+    return terms_of(text).overlap(terms_of(" ".join(known))) < 1
+
+
+def _is_fuller(statement: Statement, task: Entry) -> bool:
+    """Only another wording of the task itself may become its title, never a report on it."""
+    is_title = statement.kind is Kind.TODO and statement.task is None
+    return is_title and says_more(statement.text, task.text) and not _adds_words(task.text, [statement.text])

@@ -1,60 +1,36 @@
 """Saying it directly: add, start, done, edit, confirm and drop."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import KIND_NAMES, Entry, describe, moved
-from recorder.document.fields import FIELDS
-from recorder.document.links import CLOSE_CALL, close_call_refs
+from recorder.document.fields import FIELDS, refs_in
+from recorder.document.links import ASKS_TO_DROP, ASKS_TO_REOPEN, CLOSE_CALL, close_call_refs, superseded
 from recorder.document.reading import kind_named
 from recorder.errors import RecorderError
+from recorder.language import fold, meanings, wording
 from recorder.language.secrets import mask
-from recorder.model import PROTECTED, TASKS, Change, Kind, Statement
+from recorder.model import OPEN, PROTECTED, TASKS, Kind, Statement
 from recorder.text.cleaning import clean, one_line
 
+Refs = Iterable[str | int]
+Values = Mapping[str, str | None]
+
 _LONGEST_ENTRY = 1850
+_EXAMPLES = {
+    "priority": "P0, P1 or P2",
+    "due": "2026-03-06, Friday or next Monday",
+    "confidence": "High, Med or Low",
+    "after": "2, or 2,5",
+}
 
 
 def kind_from(name: str) -> Kind:
     if kind := kind_named(name) or kind_named(name.removesuffix("s")):
         return kind
     raise RecorderError(f"{name!r} is not a kind. Use one of: {', '.join(Kind)}.")
-
-
-def find(draft: Draft, ref: str | int, among: tuple[Kind, ...] = tuple(Kind)) -> Entry:
-    """The entry that a task ID or another handle names."""
-    entries = draft.progress.entries
-    wanted = str(ref).strip().removeprefix("#").lower()
-    number = int(wanted) if wanted.isdecimal() and len(wanted) < 10 else None
-    found = [entry for entry in entries if wanted in (entry.ref.lower(), entry.label.lower()) and wanted]
-    found = found or [entry for entry in entries if number is not None and entry.id == number]
-    if len({entry.verbatim for entry in found}) > 1:
-        raise RecorderError(f"{ref} is ambiguous; `recorder check --fix` renumbers one:" + _candidates(found))
-    if found and found[0].kind not in among:
-        raise RecorderError(f"{describe(found[0])} is not a {' or '.join(KIND_NAMES[kind] for kind in among)} entry.")
-    if not found and number in draft.archive.ids:
-        for gone in (entry for entry in draft.archive.containing(wanted) if entry.id == number):
-            fate = f"was {gone.retired}" if gone.retired in ("dropped", "merged") else "is finished"
-            raise RecorderError(f"{describe(gone)} {fate} and archived. `recorder add` makes a new task.")
-    if not found:
-        nearest = _nearest([entry for entry in entries if entry.kind in among], wanted, number)
-        hint = " The nearest are:" + _candidates(nearest) if nearest else " `recorder list` shows what there is."
-        raise RecorderError(f"No entry in the record has the ID or ref {ref}.{hint}")
-    return found[0]
-
-
-def _candidates(entries: list[Entry]) -> str:
-    return "".join(f"\n  {entry.ref}  {describe(entry)} (line {entry.line})" for entry in entries)
-
-
-def _nearest(entries: list[Entry], wanted: str, number: int | None) -> list[Entry]:
-    if number is not None:
-        numbered = (entry for entry in entries if entry.id is not None)
-        return sorted(numbered, key=lambda entry: abs((entry.id or 0) - number))[:3]
-    from rapidfuzz.fuzz import partial_ratio, ratio
-
-    return sorted(entries, key=lambda one: -max(ratio(wanted, one.ref), partial_ratio(wanted, one.text.lower())))[:3]
 
 
 def typed(draft: Draft, text: str) -> str:
@@ -65,120 +41,182 @@ def typed(draft: Draft, text: str) -> str:
     return one_line(masked)
 
 
-def _with(draft: Draft, entry: Entry, text: str | None, values: Mapping[str, str | None]) -> Entry:
-    """The entry with new words or fields. An empty value clears its field."""
-    entry = replace(entry, text=entry.text if text is None else typed(draft, text), fields=dict(entry.fields))
-    for name, raw in values.items():
-        if raw is None:
-            continue
-        if name not in FIELDS or entry.kind not in FIELDS[name].allowed:
-            raise RecorderError(f"A {KIND_NAMES[entry.kind]} entry has no {name}. Leave it out.")
-        value = _normalised(draft, name, typed(draft, raw))
-        if name == "priority":
-            entry.priority = value
-        else:
-            entry.fields = {key: one for key, one in {**entry.fields, name: value}.items() if one}
+def _find(draft: Draft, ref: str | int, among: tuple[Kind, ...] = tuple(Kind)) -> Entry:
+    return lookup.find(draft.progress, draft.archive, ref, among)
+
+
+def _checked(draft: Draft, kind: Kind, values: Values) -> dict[str, str]:
+    given = {name: typed(draft, value) for name, value in values.items() if value is not None}
+    for name, value in given.items():
+        if name not in FIELDS or (value and kind not in FIELDS[name].allowed):
+            raise RecorderError(f"A {KIND_NAMES[kind]} entry has no {name}. Leave it out.")
+        if value and name in _EXAMPLES:
+            given[name] = _normalised(draft, name, value)
+            if not given[name]:
+                raise RecorderError(f"{value!r} is not understood as {name}. Write it like {_EXAMPLES[name]}.")
+    return given
+
+
+def _normalised(draft: Draft, name: str, value: str) -> str:
+    from recorder.parser.dates import read_date
+    from recorder.parser.fields import priority_named
+
+    if name == "due":
+        return str(read_date(value, draft.now.date()) or "")
+    if name == "after":
+        return ", ".join(f"#{ref}" for ref in refs_in(value) if ref[0].isdigit())
+    if name == "priority":
+        return priority_named(f"P{value}" if value.isdecimal() else value)
+    return meanings("confidences").get(fold(value), "")
+
+
+def _with(draft: Draft, entry: Entry, text: str | None, values: Values) -> Entry:
+    """The entry with new words or fields."""
+    entry = lifecycle.with_fields(entry, _checked(draft, entry.kind, values))
+    entry.text = entry.text if text is None else typed(draft, text)
     if not entry.text:
         raise RecorderError("The text is empty. Say what to record.")
     given = text is not None or any(values.values())
     if given and len(entry.text) + sum(len(value) + 14 for value in entry.fields.values()) > _LONGEST_ENTRY:
         raise RecorderError("An entry is at most 2,000 characters. Shorten it, or let `recorder record` split it.")
+    if values.get("after"):
+        lifecycle.check_order(draft, entry)
     return entry
 
 
-def _normalised(draft: Draft, name: str, value: str) -> str:
-    if not value or name not in ("priority", "due", "confidence"):
-        return value
-    from recorder.language import fold, meanings
-    from recorder.parser.dates import read_date
-    from recorder.parser.fields import priority_named
-
-    known, example = {
-        "priority": (priority_named(f"P{value}" if value.isdecimal() else value), "P0, P1 or P2"),
-        "due": (name == "due" and read_date(value, draft.now.date()), "2026-03-06, Friday or next Monday"),
-        "confidence": (meanings("confidences").get(fold(value)), "High, Med or Low"),
-    }[name]
-    if not known:
-        raise RecorderError(f"{value!r} is not understood as {name}. Write it like {example}.")
-    return str(known)
+def _remarks(draft: Draft, entry: Entry, note: str | None) -> list[str]:
+    return lifecycle.remarks(entry, [typed(draft, note or "")], draft.today)
 
 
-def add(draft: Draft, kind: Kind, text: str, values: Mapping[str, str | None]) -> None:
-    entry = draft.add(_with(draft, Entry(kind, ""), text, values))
+def add(draft: Draft, kind: Kind, text: str, values: Values) -> None:
+    entry = _with(draft, Entry(kind, ""), text, values)
+    named = entry.fields.get("replaces")
+    old = lifecycle.replaced_by(draft, kind, named) if named else _rivals_of_revived(draft, entry)
+    entry = draft.add(lifecycle.with_fields(entry, {"replaces": ", ".join(one.ref for one in old)}))
+    lifecycle.give_way(draft, old, entry)
     if not entry.label and any(draft.archive.copies_of(entry)):
         draft.progress.mark_twin(entry)
 
 
-def advance(draft: Draft, ref: str | int, kind: Kind, evidence: str | None = None) -> None:
-    """Start or finish a task."""
-    task = find(draft, ref, TASKS)
-    if task.kind is Kind.DONE and kind is not Kind.DONE:
-        raise RecorderError(f"{describe(task)} is finished. Reopen it with `recorder edit {task.ref} --state doing`.")
-    old = task.fields.get("evidence", "")
-    evidence = None if not evidence or evidence in old else ", ".join(filter(None, (old, evidence)))
-    if task.kind is kind and not evidence:
-        draft.skipped.append(Change("skipped", task.kind, task.id, task.text, draft.say("held")))
-        return
-    new = _with(draft, moved(task, kind, draft.today), None, {"evidence": evidence})
-    new.label = task.label or draft.next_label()
-    action = "updated" if task.kind is kind else "closed" if kind is Kind.DONE else "started"
-    draft.report(action, draft.progress.update(task, new))
+def _rivals_of_revived(draft: Draft, entry: Entry) -> list[Entry]:
+    """To say a superseded rule or decision again is to replace whatever took its place."""
+    gone = superseded(draft.progress, draft.archive) if entry.kind in PROTECTED else {}
+    twins = [old for old in gone if old.kind is entry.kind and wording(old.text) == wording(entry.text)]
+    if not twins:
+        return []
+    from recorder.merger.conflicts import contradiction
+
+    heirs = {gone[old] for old in twins}
+    for _ in gone:
+        heirs |= {gone[heir] for heir in heirs if heir in gone}
+    in_force = (one for one in draft.progress.entries if one.kind is entry.kind and one not in gone)
+    return [one for one in in_force if one in heirs or contradiction(entry.text, one.text, True)] or twins[-1:]
 
 
-def edit(draft: Draft, ref: str | int, text: str | None, state: Kind | None, values: Mapping[str, str | None]) -> None:
-    old = find(draft, ref, TASKS if state else tuple(Kind))
+def advance(draft: Draft, refs: Refs, kind: Kind, values: Values, note: str | None = None) -> None:
+    """Start or finish tasks, or tick a step such as 7.2."""
+    for ref, _, step in (str(one).partition(".") for one in refs):
+        task = _find(draft, ref, TASKS)
+        if step and (kind is not Kind.DONE or not step.isdecimal()):
+            raise RecorderError(f"{ref}.{step} is not a task's ID. A step is ticked with `recorder done 7.2`.")
+        if step:
+            lifecycle.tick(
+                draft, task, int(step[:9]), _remarks(draft, task, note) + _remarks(draft, task, values.get("evidence"))
+            )
+        else:
+            lifecycle.advance(draft, task, kind, _checked(draft, kind, values), _remarks(draft, task, note))
+
+
+def edit(
+    draft: Draft,
+    ref: str | int,
+    text: str | None,
+    kind: Kind | None,
+    values: Values,
+    note: str | None = None,
+    refile: bool = False,
+) -> None:
+    """A `kind` is a task's new state or, with `refile`, any unprotected entry's new kind."""
+    gone = lookup.last_form(draft.archive, ref) if kind in OPEN and not lookup.live(draft.progress, ref) else None
+    old = gone if gone and gone.kind in TASKS else _find(draft, ref, TASKS if kind and not refile else tuple(Kind))
     if old.kind in PROTECTED:
         raise RecorderError(
-            f"{describe(old)} is protected. Use `recorder drop {old.ref} --reason …`, then `recorder add` the new one."
+            f"{describe(old)} is protected. Use `recorder add {old.kind} TEXT --replaces {old.ref}`, "
+            f"or `recorder drop {old.ref} --reason …`."
         )
-    new = _with(draft, moved(old, state, draft.today) if state else old, text, values)
-    if (new.kind, new.text, new.priority, new.fields) != (old.kind, old.text, old.priority, old.fields):
-        draft.archive.retire(old, "edited", "", draft.today)
-        draft.report("updated", draft.progress.update(old, new))
+    if kind and kind in OPEN and (old is gone or old.kind is Kind.DONE):
+        old = lifecycle.reopen(draft, old, typed(draft, values.get("reason") or note or ""), draft.today, kind)
+        note, values = note if values.get("reason") else None, {**values, "reason": None}
+        if not any((text, note, *values.values())):
+            return
+    new = moved(old, kind, draft.today) if kind and kind in TASKS and old.kind in TASKS else old
+    if kind and kind is not new.kind:
+        new = replace(lifecycle.with_fields(old, {"kind": "", "about": ""}), kind=kind, label="")
+    lifecycle.revise(draft, old, _with(draft, new, text, values), _remarks(draft, old, note), "edited")
 
 
-def drop(draft: Draft, ref: str | int, reason: str | None) -> None:
-    entry = find(draft, ref)
+def drop(draft: Draft, refs: Refs, reason: str | None, forget: bool = False) -> None:
     reason = typed(draft, reason or "")
-    if not reason and entry.kind is not Kind.NEEDS_CONFIRMATION:
-        raise RecorderError(f"Say why {describe(entry)} goes, with --reason. The archive keeps both.")
-    draft.retire(entry, "dropped", reason)
-    draft.report("dropped", entry, reason)
+    for entry in dict.fromkeys([_find(draft, ref) for ref in refs]):
+        if not reason and not forget and entry.kind is not Kind.NEEDS_CONFIRMATION:
+            raise RecorderError(f"Say why {describe(entry)} goes, with --reason. The archive keeps both.")
+        if entry in draft.progress:
+            lifecycle.drop(draft, entry, reason, forget)
+        if forget and any(entry.text in text for text in (draft.archive.old, str(draft.progress))):
+            draft.warnings.append(f"the words of {entry.handle} also stand elsewhere; `recorder search` shows where")
 
 
-def confirm(draft: Draft, ref: str, kind: Kind | None = None, text: str | None = None) -> None:
+def confirm(draft: Draft, refs: Refs, kind: Kind | None = None, text: str | None = None) -> None:
+    for entry in dict.fromkeys([_find(draft, ref) for ref in refs]):
+        if entry.is_guess and entry.kind is not Kind.NEEDS_CONFIRMATION and not kind:
+            lifecycle.revise(draft, entry, _with(draft, entry, text, {}), action="edited")
+        elif entry in draft.progress:
+            _confirm(draft, _find(draft, entry.ref, (Kind.NEEDS_CONFIRMATION,)), kind, text)
+
+
+def _confirm(draft: Draft, doubt: Entry, kind: Kind | None, text: str | None) -> None:
     from recorder.deltas.tags import DOUBTED_VALUE, from_doubt
+
+    named = "" if kind else doubt.fields.get("kind", "")
+    draft.retire(doubt, "confirmed")
+    draft.report("confirmed", doubt)
+    if named == CLOSE_CALL:
+        _unite(draft, doubt, text)
+    elif named == DOUBTED_VALUE:
+        group, key, value = from_doubt(doubt.text)
+        draft.memory.set(group, key, value if text is None else typed(draft, text))
+    elif named == ASKS_TO_DROP:
+        about = _find(draft, doubt.fields.get("about", ""))
+        if about.kind in PROTECTED:
+            raise RecorderError(f"{describe(about)} is protected. Only `recorder drop {about.ref}` removes it.")
+        lifecycle.drop(draft, about, typed(draft, text or doubt.text))
+    elif named == ASKS_TO_REOPEN:
+        edit(draft, doubt.fields.get("about", ""), None, Kind.TODO, {}, text or doubt.text)
+    else:
+        _promote(draft, doubt, kind or kind_named(named), text)
+
+
+def _promote(draft: Draft, doubt: Entry, kind: Kind | None, text: str | None) -> None:
     from recorder.language.lexicon import lexicon
     from recorder.merger.merge import merge
     from recorder.parser.fields import read_fields
     from recorder.parser.wording import without_hedge
 
-    doubt = find(draft, ref, (Kind.NEEDS_CONFIRMATION,))
-    named = doubt.fields.get("kind", "")
-    draft.retire(doubt, "confirmed")
-    draft.report("confirmed", doubt)
-    if named == CLOSE_CALL and not kind:
-        _unite(draft, doubt, text)
-        return
-    if named == DOUBTED_VALUE and not kind:
-        group, key, value = from_doubt(doubt.text)
-        draft.memory.set(group, key, value if text is None else typed(draft, text))
-        return
-    if not (kind := kind or kind_named(named)) or kind is Kind.NEEDS_CONFIRMATION:
+    if not kind or kind is Kind.NEEDS_CONFIRMATION:
         raise RecorderError(f"Say what {doubt.ref} becomes, as in `recorder confirm {doubt.ref} --as decision`.")
     words = without_hedge(doubt.text, lexicon(), kind) if text is None else _with(draft, doubt, text, {}).text
-    given = {name: value for name, value in doubt.fields.items() if name not in ("kind", "added")}
+    given = {name: value for name, value in doubt.fields.items() if FIELDS[name].allowed}
     words, fields = read_fields(kind, words, draft.now.date(), given)
-    merge(draft, [Statement(kind, words, 1, fields=fields, details=tuple(doubt.details))])
+    merge(draft, [Statement(kind, words, 1, fields=fields, details=tuple(doubt.details), rule="label")])
 
 
 def _unite(draft: Draft, doubt: Entry, text: str | None) -> None:
     """The older task keeps its ID, and gains the other's state, fields and words."""
-    refs = close_call_refs(doubt)
+    refs = close_call_refs(doubt.text)
     live = {entry.ref for entry in draft.progress.entries}
     if len(refs) < 2 or not live.issuperset(refs):
         raise RecorderError(f"One of the two tasks has left the record. Use `recorder drop {doubt.ref}` instead.")
-    old, new = (find(draft, ref, TASKS) for ref in refs)
+    old, new = (_find(draft, ref, TASKS) for ref in refs)
     ahead = max(old, new, key=lambda task: TASKS.index(task.kind))
     united = _with(draft, moved(old, ahead.kind, ahead.date), text, {})
     united.fields = {name: value for name, value in new.fields.items() if name != "added"} | united.fields

@@ -1,10 +1,11 @@
 """The safe repairs of `recorder check --fix`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from recorder.document.draft import Draft
-from recorder.document.entry import KIND_NAMES, SECTIONS, Entry
-from recorder.document.findings import duplicate_ids, identity
+from recorder.document.entry import KIND_NAMES, SECTIONS, Entry, moved
+from recorder.document.findings import duplicate_ids, hand_edits, identity
 from recorder.document.promises import Version, broken_promises
 from recorder.language import wording
 from recorder.model import TASKS, Change, Kind
@@ -34,6 +35,12 @@ def repair(draft: Draft, old: Version | None, ever_used: Callable[[int], bool]) 
         else:
             # The task that was there first keeps its ID.
             draft.renumber(next((task for task in reversed(twins) if task.verbatim not in old_lines), twins[-1]))
+    for task in [finding.entry for finding in hand_edits(draft.progress) if finding.entry]:
+        is_finished = task.kind is Kind.DONE and task.section != "done"
+        tidy = moved(replace(task, kind=Kind.TODO), Kind.DONE, draft.today) if is_finished else task
+        draft.progress.remove(task)
+        tidy = replace(tidy, label=task.label or draft.next_label(), date=tidy.date or draft.today)
+        draft.report("repaired", draft.progress.add(tidy))
 
 
 def _restore(draft: Draft, old: Version, ever_used: Callable[[int], bool]) -> None:

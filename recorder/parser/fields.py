@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from functools import cache
 
-from recorder.document.fields import split_fields, usual_field
+from recorder.document.fields import field_at, refs_in, split_fields
 from recorder.document.reading import column_named
 from recorder.language import fold, lists, meanings
 from recorder.model import OPEN, Kind
@@ -15,7 +15,7 @@ from recorder.text.regex import regex
 
 LONGEST_VALUE = 200
 
-_NAMED = regex(r"(?:[,，;；.。(（]| [-–—]| )\s*([^\W\d]{2,12})\s?[:：]\s*")
+_NAMED = regex(r"(?:[,，;；.。(（]| [-–—])\s*([^\W\d]{2,12})\s?[:：]\s*")
 _SHORT_FIELD = regex(r"[(（,，;；.。] ?(?P<name>\w{2,12})[:：] ?(?P<value>\w{1,12})(?=[)）,，;；]|$)")
 _PRIORITY = regex(r"(?<![\w/-])[\[(（【]?(P[0-3])[\])）】]?(?![\w/.-])[:：,，]?", re.ASCII)
 _LINK = r"https?://[!#-'*-;=?-~]{1,180}[\w/=#-]"
@@ -34,17 +34,23 @@ _MENTION = regex(
 )
 
 
-def read_fields(kind: Kind, text: str, today: datetime.date, known: Mapping[str, str]) -> tuple[str, dict[str, str]]:
-    """The text without what was spelt out as a field, and all the fields, including those `known` already."""
+def read_fields(
+    kind: Kind, text: str, today: datetime.date, known: Mapping[str, str], remark: bool = False
+) -> tuple[str, dict[str, str]]:
+    """The text without what was spelt out as a field, and all the fields, including those `known` already.
+
+    A `remark` on a task may mention people, days and paths that are not the task's.
+    """
     text, named = _named_priority(text) if kind in OPEN else (text, "")
     text, fields = stated_fields(kind, text)
     fields = {name: shorten(value, LONGEST_VALUE) for name, value in known.items() if value} | fields
     if kind in OPEN:
-        text, priority = (text, named) if named else _priority(text)
+        text, priority = (text, named) if named or remark else _priority(text)
         mention, place = "@" in text and _MENTION.search(text), _PLACE.search(text)
         due = read_date(fields["due"], today) if "due" in fields else find_due(text, today)
         found = {"priority": priority, "owner": mention[1] if mention else "", "context": place[0] if place else ""}
-        fields = found | fields | ({"due": due.isoformat()} if due else {})
+        due = None if remark and "due" not in fields else due
+        fields = ({"priority": named} if remark else found) | fields | ({"due": due.isoformat()} if due else {})
     elif kind is Kind.DONE and "evidence" not in fields:
         fields["evidence"] = _evidence(text)
         text = _without_brackets(text, fields["evidence"])
@@ -52,6 +58,8 @@ def read_fields(kind: Kind, text: str, today: datetime.date, known: Mapping[str,
         text, fields["reason"] = _split_at(text, "because")
     elif kind is Kind.RISK and "mitigation" not in fields:
         text, fields["mitigation"] = _split_at(text, "remedy")
+    if "after" in fields:
+        fields["after"] = ", ".join(f"#{ref}" for ref in refs_in(fields["after"]))
     if "confidence" in fields:
         fields["confidence"] = meanings("confidences").get(fold(fields["confidence"]), fields["confidence"])
     return text, {name: value for name, value in fields.items() if value}
@@ -60,10 +68,11 @@ def read_fields(kind: Kind, text: str, today: datetime.date, known: Mapping[str,
 def stated_fields(kind: Kind, text: str) -> tuple[str, dict[str, str]]:
     """Fields that the author named: "(Owner: Ana)" at the end, or "…, owner: Ana"."""
     rest, fields = split_fields(text)
-    fields.pop("added", None)
+    # A line that is copied from the record and said again is no longer a guess.
+    fields = {name: value for name, value in fields.items() if name not in ("added", "source")}
     if not rest or any(len(value) > LONGEST_VALUE for value in fields.values()):
         return text, {}
-    named = [(name, match) for match in _NAMED.finditer(rest) if (name := usual_field(match[1], kind))]
+    named = [(name, match) for match in _NAMED.finditer(rest) if (name := field_at(match, kind))]
     for name, match in reversed(named):
         value = rest[match.end() :].strip(" ,，;；.。")
         if not match.start() or not value or len(value) > LONGEST_VALUE or match[0][0] in "(（" or name in fields:
@@ -76,9 +85,9 @@ def stated_fields(kind: Kind, text: str) -> tuple[str, dict[str, str]]:
 
 def field_line(text: str, kind: Kind) -> tuple[str, str] | None:
     """A detail line that is one field of its parent: "Mitigation: keep a spare"."""
-    match = re.match(r"([^\W\d]{2,12})\s?[:：]\s*(\S.*)", text)
-    name = usual_field(match[1], kind) if match else None
-    return (name, match[2]) if match and name and len(match[2]) <= LONGEST_VALUE else None
+    match = re.match(r"([^\W\d]{2,12})\s?[:：]\s*(?=\S)", text)
+    name = field_at(match, kind) if match else None
+    return (name, text[match.end() :]) if match and name and len(text) - match.end() <= LONGEST_VALUE else None
 
 
 def priority_named(word: str) -> str:

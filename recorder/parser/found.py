@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from recorder.document.entry import KIND_NAMES
-from recorder.model import OPEN, Kind, Statement, Turn
+from recorder.model import OPEN, TASKS, Kind, Statement, Turn
 from recorder.parser.clauses import Clause
 from recorder.parser.fields import read_fields
+from recorder.parser.labels import read_refs
 from recorder.parser.verdict import Verdict
 from recorder.parser.wording import in_pieces, tidy, within_limit
 from recorder.text.cleaning import shorten
@@ -21,6 +22,7 @@ class Found:
     # The clause whose cues decided the verdict.
     core: Clause | None = None
     task: int | None = None
+    action: str = ""
     fields: dict[str, str] = field(default_factory=dict)
     details: list[str] = field(default_factory=list)
     summary: "Found | None" = None
@@ -48,8 +50,11 @@ def finish(found: Found, turn: Turn, today: datetime.date, numbers: Iterator[int
     kind = found.kind or Kind.NOTE
     details, overflow = within_limit(found.text, found.details)
     known = {"owner": turn.name} if kind in OPEN and found.first_person else {}
+    may_name, action = found.labelled and kind in (*TASKS, Kind.NOTE), found.action
     for piece in in_pieces(found.text):
-        text, fields = read_fields(kind, piece, turn.date or today, known | found.fields)
+        is_remark = may_name and piece[0] != "[" and bool(read_refs(piece)[0])
+        text, fields = read_fields(kind, piece, turn.date or today, known | found.fields, is_remark)
+        refs, remark = read_refs(tidy(text)) if is_remark or action else ((), "")
         if found.verdict.would_be:
             fields["kind"] = KIND_NAMES[found.verdict.would_be]
         number = next(numbers)
@@ -64,10 +69,13 @@ def finish(found: Found, turn: Turn, today: datetime.date, numbers: Iterator[int
             date=turn.date,
             rule=found.verdict.rule if found.kind else "",
             task=found.task,
+            refs=refs,
+            remark=remark,
+            action=action,
             number=number,
             part_of=found.summary.number if found.summary else None,
         )
-        details = ()
+        kind, details, may_name, action = Kind.NOTE if refs else kind, (), False, ""
     for detail in overflow:
         yield Statement(
             Kind.NOTE, f"{shorten(found.text, 40)} › {detail}", found.line, date=turn.date, number=next(numbers)

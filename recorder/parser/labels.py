@@ -1,6 +1,8 @@
 """Labels and status marks at the edges of a line."""
 
-from recorder.document.reading import kind_named
+from recorder.document.fields import REF
+from recorder.document.reading import is_placeholder, kind_named
+from recorder.language import fold, meanings
 from recorder.model import TASKS, Kind
 from recorder.text.cleaning import CHINESE
 from recorder.text.regex import regex
@@ -8,6 +10,9 @@ from recorder.text.regex import regex
 _LABEL = regex(
     r"[*_]{0,2}([^\W\d_][\w -]{1,18}?)(?: ?[(（](@?[\w .-]{1,20})[)）])?[*_]{0,2} ?[:：](?:\*\*|__|[*_](?= ))? *"
 )
+_ONE_REF = rf"(?:{REF}|(?:T|TODO|TASK|ID)-?\d+(?![A-Za-z0-9]))"
+_REF = regex(_ONE_REF)
+_REFS = regex(rf"[\[`]?{_ONE_REF}[\]`]?(?:(?: ?[,，、&] ?| and )[\[`]?{_ONE_REF}[\]`]?)*")
 _BOX = regex(r"\[([ xX✓~/-])\]\s+")
 _OWN_PREFIX = regex(r"(?:\[(P\d)\] ?\[(OPEN|DOING)\] ?|\d{4}-\d\d-\d\d: )(\[#\d+\] )?")
 _LAST_WORDS = regex(r"(?:[:：(（]| [-–—]) ?([^\W\d][\w ]*)[)）]?[.。]?$")
@@ -32,6 +37,30 @@ def is_crossed(text: str) -> bool:
     """Whether a mark says "not this", or "not done"."""
     bare = text.rstrip("\ufe0f ")
     return bool(bare) and (bare[0] in _CROSSES or bare[-1] in _CROSSES)
+
+
+def read_action(line: str) -> tuple[str, str] | None:
+    """What a label such as "Cancelled:" says is to happen, and the rest of the line."""
+    match = _LABEL.match(line) if ":" in line[:48] or "：" in line[:48] else None
+    action = meanings("actions").get(fold(match[1])) if match and not match[2] else None
+    rest = line[match.end() :] if match else ""
+    # In minutes, "Resolved:" opens a decision.
+    if not action or not rest or is_placeholder(rest) or (action == "resolved" and not read_refs(rest)[0]):
+        return None
+    return action.replace("lifted", "resolved"), rest
+
+
+def is_labelled(line: str) -> bool:
+    return bool(read_label(line) or read_action(line))
+
+
+def read_refs(text: str) -> tuple[tuple[str, ...], str]:
+    """The REFs that a text opens with, and the words after them."""
+    match = _REFS.match(text)
+    if not match:
+        return (), text
+    refs = tuple(ref.removeprefix("#") for ref in _REF.findall(match[0]))
+    return refs, text[match.end() :].lstrip(" :：,，;；-–—")
 
 
 def read_label(line: str) -> tuple[Kind, str, str] | None:

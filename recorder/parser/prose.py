@@ -4,14 +4,13 @@ import re
 from dataclasses import replace
 
 from recorder.document.entry import KIND_NAMES
-from recorder.language import fold, meanings
 from recorder.language.lexicon import Lexicon
 from recorder.model import ASSISTANT, OPEN, PROTECTED, TASKS, Kind
 from recorder.parser.clauses import read_sentences
 from recorder.parser.fields import priority_named
 from recorder.parser.found import Found
 from recorder.parser.hedging import through_gate
-from recorder.parser.labels import is_crossed, read_label, read_mark, read_state
+from recorder.parser.labels import is_crossed, read_action, read_label, read_mark, read_refs, read_state
 from recorder.parser.layout import Block
 from recorder.parser.spans import Span, read_spans
 from recorder.parser.topics import INVERTING, Scope, is_name, is_roster_line, size_of, split_lead, topic_for, words_of
@@ -25,14 +24,14 @@ _UNDONE_BY_A_CROSS = (Kind.DONE, Kind.DOING, Kind.DECISION)
 
 def read_text(block: Block, scope: Scope, lexicon: Lexicon) -> list[Found]:
     whole = plain(block.text)
-    if fold(whole) in meanings("instructions"):
-        return []
     mark, is_box, text = read_mark(whole)
     lead, rest = split_lead(text)
     if not read_label(text) and read_label(rest) and is_name(lead, lexicon):
         text = rest
     if label := read_label(whole) or read_label(text):
         return _labelled(block, *label, lexicon)
+    if action := read_action(f"{scope.prefix}: {text}" if scope.prefix and read_refs(text)[0] else text):
+        return [_acting(block, action[0], action[1], text)]
     if scope.label:
         return _labelled(block, mark if is_box and mark else scope.label, "", text, lexicon)
     if not mark and scope.place.topic not in ("people", "plain", *INVERTING):
@@ -109,7 +108,19 @@ def _labelled(block: Block, kind: Kind, aside: str, text: str, lexicon: Lexicon)
     if aside and kind in OPEN:
         priority = priority_named(aside)
         found.fields = {"priority": priority} if priority else {"owner": aside.lstrip("@")}
+    elif aside:
+        found.text += f" ({aside})"
     return [_with_names(found, text)]
+
+
+def _acting(block: Block, action: str, rest: str, line: str) -> Found:
+    verdict = Verdict(Kind.NOTE, (f"{action}:",), rule="label")
+    # A failed approach keeps its label, which is all that tells it from other Notes.
+    return (
+        Found(verdict, tidy(line), block.line)
+        if action == "tried"
+        else Found(verdict, tidy(rest), block.line, action=action)
+    )
 
 
 def _found(span: Span, text: str, line: int, scope: Scope) -> Found:
@@ -173,9 +184,6 @@ def _with_names(found: Found, text: str) -> Found:
     if core and "owner" in core and found.kind in OPEN:
         tokens = core.matched("owner")
         found.fields.setdefault("owner", text[tokens[0].start : tokens[-1].end].lstrip("@"))
-    if core and found.kind in TASKS:
-        if "names_task" in core:
-            found.task = int(core.matched("names_task")[0].text[1:])
-        elif found.labelled and "@ticket" in core.tokens[0].tags:
-            found.task = int(core.tokens[0].text[1:])
+    if core and found.kind in TASKS and "names_task" in core:
+        found.task = int(core.matched("names_task")[0].text[1:])
     return found

@@ -128,6 +128,8 @@ def _decision(clause: Clause, conditional: bool) -> Verdict:
 def _state(clause: Clause, place: Place, opening: bool, conditional: bool) -> Verdict:
     """Work that is under way or finished."""
     asks = [clause.hits[cue].start for cue in ("request", "need", "should", "imperative") if cue in clause]
+    if "completed" in clause and not conditional and not clause.first("unfinished", "request", "need"):
+        return by_cue(Kind.DONE, clause, "completed")
     for cue in ("progress", "finished", "past", "past_anywhere", "gerund"):
         if cue not in clause or conditional or min(asks, default=len(clause.tokens)) < clause.hits[cue].start:
             continue

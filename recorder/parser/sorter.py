@@ -11,7 +11,7 @@ from recorder.model import ASSISTANT, PROTECTED, USER, Kind, Statement, Turn
 from recorder.parser.clauses import read_sentences
 from recorder.parser.fields import field_line
 from recorder.parser.found import Found, finish
-from recorder.parser.labels import read_label, read_mark
+from recorder.parser.labels import is_labelled, read_label, read_mark
 from recorder.parser.layout import Block, Shape, read_blocks
 from recorder.parser.machine import is_machine, worth_keeping
 from recorder.parser.prose import read_text
@@ -109,7 +109,7 @@ class _Sorter:
             return replace(section, label=label[0]), None, True
         is_title = text.endswith((":", "：")) or (introduces and tidy(text) == text)
         is_title = is_title or bool(following and block.text.endswith("**"))
-        if is_title and not label and (topic := self._topic(text, 5)):
+        if is_title and not is_labelled(text) and (topic := self._topic(text, 5)):
             return section.under(topic, tidy(text)), None, True
         if is_title:
             inherited = replace(section, place=replace(section.place, direct=False))
@@ -121,6 +121,8 @@ class _Sorter:
         else:
             self._summary = reported if is_title else None
         host = found[-1] if found and introduces else None
+        if host and host.labelled and following and following.shape is Shape.ITEM and following.depth > block.depth:
+            return section, host, False
         if introduces and is_title:
             return *self._lead_in(text, section, host), False
         # A bare label or "Attendees:" holds for the unbroken run of lines below it.
@@ -185,8 +187,10 @@ class _Sorter:
             return
         found = read_text(block, replace(scope, place=replace(scope.place, listed=True)), self._lexicon)
         if host and all(self._is_detail(one, host, block) for one in found):
+            mark, is_box, words = read_mark(text)
+            box = ("[x] " if mark is Kind.DONE else "[ ] ") * (is_box and host.labelled)
             if text and scope.place.topic != "people":
-                host.details.append(tidy(read_mark(text)[2]))
+                host.details.append(box + tidy(words))
         elif found:
             self.found += found
             host = found[0] if found[0].kind else found[-1]
@@ -201,13 +205,15 @@ class _Sorter:
         if found.labelled or (found.kind and not host.kind):
             return False
         nested = block.depth > 0 and host is not self._summary
+        if nested and host.labelled:
+            return True
         return not found.kind or (nested and (found.kind is host.kind or found.verdict.weak))
 
     def _group(self, text: str, scope: Scope) -> Scope | None:
         """The scope that an item gives its children, if it is only a title or a person's name."""
         if (label := read_label(text)) and not label[2]:
             return replace(scope, label=label[0])
-        if label or tidy(text) != tidy(text.replace("：", ":").split(":")[0]):
+        if is_labelled(text) or tidy(text) != tidy(text.replace("：", ":").split(":")[0]):
             return None
         if topic := self._topic(text, 4):
             return scope.under(topic, tidy(text))

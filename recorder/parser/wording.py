@@ -9,16 +9,20 @@ from recorder.text.cleaning import one_line
 from recorder.text.regex import regex
 
 _DECORATION = regex(
-    r"\[Image #\d+\]|</?(?:u|b|strong|em|mark)>|(?<![\w`*])__(?=\w+ )|(?<=\w)__(?= )"
+    r"\[Image #\d+\]|</?(?:u|b|strong|em|mark)>"
     r"|^(?:(?![🚫🛑🙅👎🚧])[\U0001f300-\U0001faff⚠❗✨⭐]\ufe0f? ?)+"
 )
-_CODE_OR_BOLD = regex(r"(`[^`]*`)|(?<![/*])\*\*(?![/*])|(?<![\w*])\*(\w{1,20}:)\*(?= )")
+# Only marks that come in pairs are emphasis: **kwargs and __init__ are words.
+_CODE_OR_BOLD = regex(
+    r"(`[^`]*`)|(?<![/*])\*\*(?![/*\s])((?:`[^`]*`|[^*`]|\*(?!\*)){1,500}?)(?<![/,(])(?<![^:：] )\*\*"
+    r"|(?<![\w*])\*(\w{1,20}:)\*(?= )|(?<!\w)__([^\W_][^_]*[ :：][^_]*)__(?!\w)"
+)
 _SENTENCE_END = regex(r"[.!?;] |[。！？；]")
 
 
 def plain(text: str) -> str:
     """Without emphasis, so that bold and plain text sort alike."""
-    return one_line(_DECORATION.sub("", _CODE_OR_BOLD.sub(lambda match: match[1] or match[2] or "", text)))
+    return one_line(_DECORATION.sub("", _CODE_OR_BOLD.sub(lambda match: match[match.lastindex or 0], text)))
 
 
 def tidy(text: str) -> str:

@@ -2,20 +2,28 @@
 
 from collections.abc import Iterable
 
+from recorder.document.links import is_bookkeeping
+from recorder.model import Kind
 from recorder.recall.items import Item
 from recorder.text.cleaning import shorten
 
 LINES = 3
 WIDTH = 50
+_RANKS: dict[str, int] = {Kind.DONE: 0, Kind.DECISION: 0, Kind.PINNED: 2}
 
 
 def by_day(items: Iterable[Item], since: str = "") -> dict[str, list[Item]]:
-    """Newest day first, and within a day the most important entry first."""
+    """Newest day first, and within a day what was finished and decided first."""
     days: dict[str, list[Item]] = {}
     for item in items:
-        if item.date and item.date >= since and item.superseded in ("", "overturned"):
+        if item.date and item.date >= since and not item.superseded and not is_bookkeeping(item.text):
             days.setdefault(item.date, []).append(item)
-    return {day: sorted(days[day], key=lambda item: -item.importance) for day in sorted(days, reverse=True)}
+    return {day: sorted(days[day], key=_rank) for day in sorted(days, reverse=True)}
+
+
+def _rank(item: Item) -> tuple[int, float]:
+    """Rules come last: cut short, they mislead."""
+    return _RANKS.get(item.kind, 1), -item.importance
 
 
 def digest(items: Iterable[Item], since: str = "") -> dict[str, list[str]]:

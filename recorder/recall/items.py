@@ -1,14 +1,15 @@
 """Entries as readers see them, each with its importance."""
 
 import datetime
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from recorder.document.archive import Archive
 from recorder.document.entry import DEFAULT_PRIORITY, Entry
-from recorder.document.links import opening_of, overturned
+from recorder.document.links import superseded, waits_for
 from recorder.document.progress import Progress
+from recorder.document.steps import REMARK
 from recorder.language import fold
 from recorder.model import OPEN, Kind
 from recorder.settings import Settings
@@ -43,8 +44,18 @@ class Item:
     file: str = ""
     line: int = 0
     importance: float = 0.5
-    # "overturned" for a decision; "dropped", "edited", "confirmed" or "merged" for an old line in the archive.
+    # "overturned" for a rule or decision; for an old line in the archive, what happened to it, when and why.
     superseded: str = ""
+    superseded_on: str = ""
+    why: str = ""
+    # Whether it is a guess from a conversation.
+    auto: bool = False
+    # The unfinished tasks that come before this one, and the reason for any other wait.
+    waits_for: tuple[str, ...] = ()
+
+    @property
+    def handle(self) -> str:
+        return self.ref if self.id is None else f"#{self.ref}"
 
     def is_owned_by(self, name: str) -> bool:
         owners = fold(self.fields.get("owner", "")).replace("、", ",").replace("&", ",").replace("/", ",").split(",")
@@ -61,14 +72,16 @@ class Record:
     today: datetime.date
     names: tuple[str, str] = ("progress.md", "progress.archive.md")
     memory: list[Item] = field(default_factory=list)
+    # Who has each task in progress in other worktrees.
+    claims_elsewhere: Callable[[], Mapping[str, str]] = dict
 
     @cached_property
     def live(self) -> list[Item]:
-        return [self._item(entry, self.names[0]) for entry in self.progress.entries]
+        return [self.item(entry, self.names[0]) for entry in self.progress.entries]
 
     def archived(self, only_recent: bool = False) -> list[Item]:
         return [
-            self._item(entry, self.names[1]) for entry in (self.archive.recent if only_recent else self.archive.entries)
+            self.item(entry, self.names[1]) for entry in (self.archive.recent if only_recent else self.archive.entries)
         ]
 
     def age(self, date: str) -> int:
@@ -85,8 +98,12 @@ class Record:
         owner: str | None = None,
         overdue: bool = False,
         stale: bool = False,
+        ready: bool = False,
+        since: str = "",
+        auto: bool = False,
     ) -> list[Item]:
         wanted = set(kinds) or set(Kind)
+        claimed = self.claims_elsewhere() if ready else {}
         waiting = (*OPEN, Kind.NEEDS_CONFIRMATION)
         return [
             item
@@ -96,10 +113,14 @@ class Record:
             and (not owner or item.is_owned_by(owner))
             and (not overdue or (item.kind in OPEN and self.age(item.fields.get("due", "")) > 0))
             and (not stale or (item.kind in waiting and self.age(item.date) > self.settings.stale_days))
+            and (not ready or (item.kind == Kind.TODO and not item.waits_for and item.ref not in claimed))
+            and (not auto or item.auto)
+            and (not since or max([item.date, *(mark[1] for mark in map(REMARK.match, item.details) if mark)]) >= since)
         ]
 
-    def _item(self, entry: Entry, file: str) -> Item:
-        superseded = entry.retired or ("overturned" if entry in self._overturned else "")
+    def item(self, entry: Entry, file: str) -> Item:
+        heir = self._heirs.get(entry)
+        fate = entry.retired or ("overturned" if heir else "")
         return Item(
             entry.kind,
             entry.id,
@@ -112,8 +133,12 @@ class Record:
             entry.section,
             file,
             entry.line,
-            _SUPERSEDED if superseded else self._importance(entry),
-            superseded,
+            _SUPERSEDED if fate else self._importance(entry),
+            fate,
+            heir.date if heir else entry.retired_on,
+            f"→ {heir.ref}" if heir else entry.retired_why,
+            entry.is_guess,
+            () if entry.retired else tuple(waits_for(entry, self._open_refs)),
         )
 
     def _importance(self, entry: Entry) -> float:
@@ -125,6 +150,9 @@ class Record:
         return round(min(1.0, score), 3)
 
     @cached_property
-    def _overturned(self) -> set[Entry]:
-        starts = [start for start in opening_of("overturned") if start in self.archive.old]
-        return overturned(self.progress.entries, (note for start in starts for note in self.archive.containing(start)))
+    def _heirs(self) -> dict[Entry, Entry]:
+        return superseded(self.progress, self.archive)
+
+    @cached_property
+    def _open_refs(self) -> set[str]:
+        return {entry.ref for entry in self.progress.entries if entry.kind in OPEN}

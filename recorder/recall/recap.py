@@ -1,30 +1,38 @@
 """What someone returning needs to know, within a budget of tokens."""
 
+from collections import Counter
 from dataclasses import dataclass
 
+from recorder.document.entry import KIND_NAMES, Entry
 from recorder.document.fields import write_fields
+from recorder.document.links import is_bookkeeping
+from recorder.document.steps import REMARK, steps_of, undated
 from recorder.language import say
 from recorder.model import OPEN, Kind
 from recorder.recall.digest import digest
 from recorder.recall.items import Item, Record
 from recorder.text.cleaning import one_line
-from recorder.text.markdown import escape
+from recorder.text.markdown import escape, unescape
 
 DEFAULT_BUDGET = 2400
 # Shares of what Pinned leaves. What a tier does not use goes to the others, in this order.
-_SHARES = {"critical": 0.35, "relevant": 0.45, "summarised": 0.2}
-_HEADINGS = (
-    "Pinned",
-    "In Progress",
-    "TODO",
-    "Decisions",
-    "Risks & Assumptions",
-    "Memory",
-    "Needs-Confirmation",
-    "Done",
-    "Notes",
-    "Earlier",
-)
+_SHARES = {"urgent": 0.35, "open": 0.58, "history": 0.07}
+# The headings in their order, each with how large a part of the open tier it gets.
+_HEADINGS = {
+    "Pinned": 0,
+    "In Progress": 0,
+    "TODO": 3,
+    "Open Questions": 3,
+    "Tried": 2.5,
+    "Blocked": 1.5,
+    "Decisions": 2.5,
+    "Risks & Assumptions": 1.5,
+    "Memory": 1,
+    "Needs-Confirmation": 0.7,
+    "Done": 0.5,
+    "Notes": 0.5,
+    "Earlier": 0,
+}
 _HEADING_OF: dict[str, str] = {
     Kind.PINNED: "Pinned",
     Kind.DOING: "In Progress",
@@ -36,8 +44,6 @@ _HEADING_OF: dict[str, str] = {
     Kind.DONE: "Done",
     Kind.NOTE: "Notes",
 }
-_RECENT_DONE = 10
-_RECENT_NOTE_DAYS = 2
 _EVERYONES = 0.8
 
 
@@ -65,68 +71,66 @@ def tokens_in(text: str) -> float:
 def recap(record: Record, budget: int | None = None, about: str | None = None, owner: str | None = None) -> Recap:
     budget = DEFAULT_BUDGET if budget is None else budget
     language = record.progress.language
-    everything = [*record.live, *record.memory]
-    items = [one for one in everything if not owner or one.is_owned_by(owner) or one.importance >= _EVERYONES]
+    everything = _current(record)
+    items = [one for one in everything if not owner or one[0].is_owned_by(owner) or one[0].importance >= _EVERYONES]
     title = say(language, "recap_title", name=escape(record.progress.title or record.names[0]))
-    chosen = [_line(item, language) for item in items if item.kind == Kind.PINNED]
+    chosen = [line for _, line in items if line.heading == "Pinned"]
     used = tokens_in(_render(title, chosen, say(language, "left_out", count=len(everything))))
-    warnings = (
-        (f"the Pinned rules alone take {used:.0f} tokens, over the budget of {budget}",)
-        if chosen and used > budget
-        else ()
-    )
-    tiers = _tiers(record, items, about, personal=bool(owner))
+    is_over = chosen and used > budget
+    warnings = (f"the Pinned rules alone take {used:.0f} tokens, over the budget of {budget}",) if is_over else ()
+    tiers = _tiers([one for one in items if one[1].heading != "Pinned"], about)
+    archived = [] if owner else [item for item in record.archived(only_recent=True) if item.kind == Kind.DONE]
+    for day, summary in digest(archived).items():
+        tiers["history"].append(_Line("Earlier", f"- {day} › {escape('; '.join(summary))}", is_entry=False))
     chosen += _within(tiers, budget - used)
     left_out = len(everything) - sum(line.is_entry for line in chosen)
     text = _render(title, chosen, say(language, "left_out", count=left_out))
     return Recap(text, round(tokens_in(text)), left_out, warnings)
 
 
-def _tiers(record: Record, items: list[Item], about: str | None, personal: bool) -> dict[str, list[_Line]]:
+def _current(record: Record) -> list[tuple[Item, _Line]]:
+    """All that still holds. Failed approaches and questions do so even in the archive."""
+    lasting = [one for one in record.archive.recent if (one.is_failed_approach or one.is_question) and not one.retired]
+    pairs = [*zip(record.progress.entries, record.live, strict=True), *((one, record.item(one, "")) for one in lasting)]
+    claims = record.claims_elsewhere()
+    lines = [
+        (item, _line(entry, item, record.progress.language, claims.get(item.ref, "")))
+        for entry, item in pairs
+        if not item.superseded and not is_bookkeeping(item.text)
+    ]
+    return lines + [(item, _Line("Memory", f"- {item.ref}: {escape(one_line(item.text))}")) for item in record.memory]
+
+
+def _tiers(items: list[tuple[Item, _Line]], about: str | None) -> dict[str, list[_Line]]:
     topical = [0.0] * len(items)
     if about:
         from recorder.recall.search import relevance
 
-        topical = relevance(items, about)
-    ranked = sorted(
-        zip(topical, items, strict=True), key=lambda one: (one[0], one[1].importance, one[1].date), reverse=True
-    )
-    tiers: dict[str, list[Item]] = {name: [] for name in _SHARES}
-    older = []
-    for score, item in ranked:
-        if item.kind == Kind.DOING or item.priority == "P0":
-            tiers["critical"].append(item)
-        elif item.kind != Kind.PINNED and (item.kind not in (Kind.DONE, Kind.NOTE) or score >= 0.5):
-            tiers["relevant"].append(item)
-        elif item.kind == Kind.DONE:
-            older.append(item)
-    older.sort(key=lambda item: item.date, reverse=True)
-    fresh = [
-        one
-        for score, one in ranked
-        if one.kind == Kind.NOTE and score < 0.5 and one.date and record.age(one.date) <= _RECENT_NOTE_DAYS
-    ]
-    tiers["summarised"] = (
-        older[:_RECENT_DONE] + sorted(fresh, key=lambda item: (item.date, item.line), reverse=True)[:3]
-    )
-    if not about:
-        tiers["relevant"] = _in_turn(tiers["relevant"])
-    lines = {name: [_line(item, record.progress.language) for item in tier] for name, tier in tiers.items()}
-    archived = [] if personal else [item for item in record.archived(only_recent=True) if item.kind == Kind.DONE]
-    for day, summary in digest([*older[_RECENT_DONE:], *archived]).items():
-        lines["summarised"].append(_Line("Earlier", f"- {day} › {escape('; '.join(summary))}", is_entry=False))
-    return lines
+        topical = relevance([item for item, _ in items], about)
+    ranked = sorted(zip(topical, items, strict=True), key=lambda one: (one[0], *_rank(one[1][0])), reverse=True)
+    tiers: dict[str, list[_Line]] = {name: [] for name in _SHARES}
+    for score, (item, line) in ranked:
+        is_urgent = item.kind == Kind.DOING or (item.priority == "P0" and line.heading == "TODO")
+        is_history = line.heading in ("Done", "Notes") and score < 0.5
+        tiers["urgent" if is_urgent else "history" if is_history else "open"].append(line)
+    return tiers if about else {name: lines if name == "urgent" else _in_turn(lines) for name, lines in tiers.items()}
 
 
-def _in_turn(items: list[Item]) -> list[Item]:
+def _rank(item: Item) -> tuple[float, str, int]:
+    """Higher comes first: the next task, and the newest of everything else."""
+    if item.kind in OPEN:
+        return item.importance, "", -item.line
+    return 0 if item.kind in (Kind.DONE, Kind.NOTE) else item.importance, item.date, item.id or item.line
+
+
+def _in_turn(lines: list[_Line]) -> list[_Line]:
     """The best of each section in turn, so that a hundred decisions cannot crowd out every task."""
-    seen: dict[str, int] = {}
-    turns = []
-    for item in items:
-        heading = _HEADING_OF.get(item.kind, "Memory")
-        seen[heading] = seen.get(heading, 0) + 1
-        turns.append(seen[heading] / max(item.importance, 0.001) ** 2)
-    return [item for _, item in sorted(zip(turns, items, strict=True), key=lambda pair: pair[0])]
+    seen: Counter[str] = Counter()
+    turns = {}
+    for line in lines:
+        seen[line.heading] += 1
+        turns[line] = seen[line.heading] / _HEADINGS[line.heading]
+    return sorted(lines, key=turns.__getitem__)
 
 
 def _within(tiers: dict[str, list[_Line]], room: float) -> list[_Line]:
@@ -145,22 +149,32 @@ def _within(tiers: dict[str, list[_Line]], room: float) -> list[_Line]:
     return [line for lines in tiers.values() for line in lines if line in taken]
 
 
-def _line(item: Item, language: str) -> _Line:
-    text = escape(one_line(item.text))
-    if item.superseded:
-        text = f"~~{text}~~ ({say(language, 'is_overturned')})"
-    if item.kind in OPEN:
-        prefix = f"[{item.priority}][{'OPEN' if item.kind == Kind.TODO else 'DOING'}][#{item.ref}] "
-    elif item.kind in (Kind.DECISION, Kind.DONE, Kind.NOTE):
-        prefix = (f"{item.date}: " if item.date else "") + ("" if item.id is None else f"[#{item.ref}] ")
-    else:
-        prefix = {Kind.RISK.value: "Risk: ", Kind.ASSUMPTION.value: "Assumption: ", "context": f"{item.ref}: "}.get(
-            item.kind, ""
-        )
-    details = "".join(f"\n  - {escape(detail)}" for detail in item.details)
-    return _Line(
-        _HEADING_OF.get(item.kind, "Memory"), f"- {prefix}{text}{write_fields(item.fields, language)}{details}"
-    )
+def _line(entry: Entry, item: Item, language: str, claimant: str) -> _Line:
+    heading, marks, prefix = _HEADING_OF[item.kind], ["auto"] * item.auto, f"[{item.handle}] "
+    if entry.kind in OPEN:
+        prefix = f"[{item.priority}][{'OPEN' if entry.kind is Kind.TODO else 'DOING'}]{prefix}"
+        marks += [say(language, "waits_for", what="; ".join(item.waits_for))] * bool(item.waits_for)
+        marks += [say(language, "claimed_by", owner=claimant)] * bool(claimant and entry.kind is Kind.TODO)
+        heading = "Blocked" if entry.kind is Kind.TODO and (item.waits_for or claimant) else heading
+    elif entry.is_question or entry.is_failed_approach:
+        heading = "Open Questions" if entry.is_question else "Tried"
+    elif entry.kind in (Kind.RISK, Kind.ASSUMPTION):
+        prefix += f"{KIND_NAMES[entry.kind]}: "
+    elif entry.kind in (Kind.DECISION, Kind.DONE, Kind.NOTE) and item.date:
+        prefix = f"{item.date}: {prefix}"
+    fields = {name: one for name, one in item.fields.items() if name not in ("after", "waiting", "replaces", "source")}
+    text = escape(one_line(item.text)) + write_fields(fields, language) + "".join(f" — {escape(one)}" for one in marks)
+    return _Line(heading, "\n  - ".join([f"- {prefix}{text}", *_sub_lines(entry, item)]))
+
+
+def _sub_lines(entry: Entry, item: Item) -> list[str]:
+    """An open task's steps get their REFs. A finished one keeps only what was last said about it."""
+    if entry.kind is Kind.DONE:
+        return [escape(detail) for detail in item.details if REMARK.match(detail)][-1:]
+    steps = steps_of(entry) if item.details and entry.kind in OPEN else []
+    others = [escape(detail) for detail in item.details if undated(detail) not in (unescape(text) for _, text in steps)]
+    numbered = (f"[{'x' if done else ' '}] {item.handle}.{at} {text}" for at, (done, text) in enumerate(steps, 1))
+    return [*numbered, *others]
 
 
 def _render(title: str, lines: list[_Line], footer: str) -> str:

@@ -44,7 +44,7 @@ def relevance(items: Sequence[Item], query: str) -> list[float]:
 
 def _text(item: Item) -> str:
     key = item.ref if item.kind == "context" else ""
-    return fold(" ".join([key, item.text, *item.fields.values(), *item.details])).lower()
+    return fold(" ".join([key, item.text, *item.fields.values(), *item.details, item.why])).lower()
 
 
 def _hits(term: str, texts: Sequence[str]) -> list[float]:

@@ -1,4 +1,4 @@
-"""The highest task ID given out on other branches, in other worktrees, or in changes that were undone."""
+"""What the rest of the clone knows: the highest ID on other branches and in other worktrees, and their claims."""
 
 import os
 import re
@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from recorder.document.archive import ids_in
+from recorder.document.progress import Progress
+from recorder.model import Kind
 from recorder.storage import state
 from recorder.storage.journal import undone_id
 from recorder.storage.locate import Location
@@ -21,8 +23,18 @@ def highest_elsewhere(location: Location, dry_run: bool = False) -> int:
     if location.git_root:
         git = Git(location.git_root)
         names = [git.name_of(path) for path in (location.progress, location.archive)]
-        highest = max(highest, _on_branches(git, names, location.state, dry_run), *_in_worktrees(git, names))
+        highest = max(
+            highest, _on_branches(git, names, location.state, dry_run), *map(highest_in, _in_worktrees(git, names))
+        )
     return highest
+
+
+def claims_elsewhere(location: Location) -> dict[str, str]:
+    """The owner of each task that is in progress in another worktree."""
+    git = Git(location.git_root) if location.git_root else None
+    texts = _in_worktrees(git, [git.name_of(location.progress)]) if git else ()
+    tasks = (task for raw in texts for task in Progress(raw.decode(errors="replace")).entries)
+    return {task.ref: task.fields["owner"] for task in tasks if task.kind is Kind.DOING and "owner" in task.fields}
 
 
 def highest_in(raw: bytes) -> int:
@@ -59,10 +71,10 @@ def _read_blobs(git: Git, blobs: set[bytes]) -> Iterator[tuple[bytes, int]]:
         position = start + int(size) + 1
 
 
-def _in_worktrees(git: Git, names: list[str]) -> Iterator[int]:
+def _in_worktrees(git: Git, names: list[str]) -> Iterator[bytes]:
     common = git.common_folder
     links = [Path(os.fsdecode(link.read_bytes()).strip()) for link in common.glob("worktrees/*/gitdir")]
     for root in {link.parent.resolve() for link in (*links, common)} - {git.root.resolve()} if links else ():
         for name in names:
             with suppress(OSError):
-                yield highest_in((root / name).read_bytes())
+                yield (root / name).read_bytes()

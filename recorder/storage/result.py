@@ -30,6 +30,8 @@ def as_data(result: Result) -> dict[str, object]:
                 "cues": one.cues,
                 "fields": one.fields,
                 "details": one.details,
+                "action": one.action,
+                "refs": one.refs,
             }
             for one in result.statements
         ],

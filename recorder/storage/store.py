@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 
 from recorder.document.archive import Archive
@@ -76,9 +77,13 @@ class Store:
         draft = self._draft(*texts, "")
         self._refuse_unfit(draft, *texts, adopt=False)
         names = location.progress.name, location.archive.name
-        return Record(
-            draft.progress, draft.archive, location.settings, draft.now.date(), names, list(self._remembered())
-        )
+        memory = list(self._remembered())
+        return Record(draft.progress, draft.archive, location.settings, draft.now.date(), names, memory, self._claims)
+
+    def _claims(self) -> dict[str, str]:
+        from recorder.storage.ids import claims_elsewhere
+
+        return claims_elsewhere(self.location)
 
     def memory(self) -> Memory:
         def read(name: str) -> str | None:
@@ -136,6 +141,7 @@ class Store:
         prepared = prepare(text or "", archive_text or "")
         draft = self._draft(*prepared, sample)
         draft.highest_elsewhere = lambda: highest_elsewhere(location, dry_run)
+        draft.claims_elsewhere = cache(self._claims)
         draft.memory = self.memory()
         self._refuse_unfit(draft, *prepared, adopt)
         old_entries = draft.progress.entries
@@ -183,7 +189,7 @@ def _result(draft: Draft) -> Result:
         skipped=draft.skipped,
         archived={"notes": len(draft.archived) - done, "done": done},
         warnings=draft.warnings,
-        _moves=[Change("moved", entry.kind, entry.id, entry.text) for entry in draft.archived],
+        _moves=[Change("moved", entry.kind, entry.id, entry.text, ref=entry.ref) for entry in draft.archived],
         _language=draft.progress.language,
     )
 

@@ -1,0 +1,70 @@
+"""Finding the entry that a REF names."""
+
+from recorder.document.archive import Archive
+from recorder.document.entry import KIND_NAMES, Entry, describe
+from recorder.document.progress import Progress
+from recorder.errors import RecorderError
+from recorder.model import Kind
+
+
+def _spelt(ref: str | int) -> tuple[str, int | None]:
+    wanted = str(ref).strip(" []").removeprefix("#").lower()
+    return wanted, int(wanted) if wanted.isdecimal() and len(wanted) < 10 else None
+
+
+def _named(entries: list[Entry], ref: str | int) -> list[Entry]:
+    wanted, number = _spelt(ref)
+    if number is not None:
+        numbered = [entry for entry in entries if entry.id == number]
+        return [entry for entry in numbered if entry.ref == str(number)] or numbered
+    return [entry for entry in entries if wanted and wanted in (entry.ref.lower(), entry.label.lower())]
+
+
+def live(progress: Progress, ref: str | int) -> Entry | None:
+    found = _named(progress.entries, ref)
+    if len({entry.verbatim for entry in found}) > 1:
+        raise RecorderError(f"{ref} is ambiguous; `recorder check --fix` renumbers one:" + _candidates(found))
+    return found[0] if found else None
+
+
+def archived(archive: Archive, ref: str | int) -> list[Entry]:
+    """Every line of the archive that the REF names, oldest first."""
+    number = _spelt(ref)[1]
+    if number is None:
+        return _named(archive.entries, ref)
+    return _named(list(archive.containing(str(number)))[::-1], ref) if number in archive.ids else []
+
+
+def last_form(archive: Archive, ref: str | int) -> Entry | None:
+    """An entry as it was when it left the record."""
+    lines = archived(archive, ref)
+    return next((entry for entry in reversed(lines) if not entry.retired), lines[-1] if lines else None)
+
+
+def find(progress: Progress, archive: Archive, ref: str | int, among: tuple[Kind, ...] = tuple(Kind)) -> Entry:
+    """A live entry of one of these kinds, or an error that says what to do."""
+    found = live(progress, ref)
+    if found and found.kind not in among:
+        raise RecorderError(f"{describe(found)} is not a {' or '.join(KIND_NAMES[kind] for kind in among)} entry.")
+    if found:
+        return found
+    if gone := last_form(archive, ref):
+        fate = f"was {gone.retired} and" if gone.retired else "is finished and" if gone.label else "is"
+        advice = f"edit {gone.ref} --state open` brings it back" if gone.label else f"show {gone.ref}` says more"
+        raise RecorderError(f"{describe(gone)} {fate} archived. `recorder {advice}.")
+    nearest = _nearest([entry for entry in progress.entries if entry.kind in among], *_spelt(ref))
+    hint = " The nearest are:" + _candidates(nearest) if nearest else " `recorder list` shows what there is."
+    raise RecorderError(f"No entry in the record has the ID or ref {ref}.{hint}")
+
+
+def _candidates(entries: list[Entry]) -> str:
+    return "".join(f"\n  {entry.ref}  {describe(entry)} (line {entry.line})" for entry in entries)
+
+
+def _nearest(entries: list[Entry], wanted: str, number: int | None) -> list[Entry]:
+    if number is not None:
+        numbered = (entry for entry in entries if entry.id is not None)
+        return sorted(numbered, key=lambda entry: abs((entry.id or 0) - number))[:3]
+    from rapidfuzz.fuzz import partial_ratio, ratio
+
+    return sorted(entries, key=lambda one: -max(ratio(wanted, one.ref), partial_ratio(wanted, one.text.lower())))[:3]

@@ -1,0 +1,152 @@
+"""Labelled lines that act on an entry which the record already has: "Done: #7", "Cancelled: r-58ce6 …"."""
+
+import re
+from dataclasses import replace
+
+from recorder.document import lifecycle, lookup
+from recorder.document.draft import Draft
+from recorder.document.entry import Entry, describe, moved
+from recorder.document.links import ASKS_TO_DROP, ASKS_TO_REOPEN
+from recorder.document.steps import undated
+from recorder.errors import RecorderError
+from recorder.language import lists, wording
+from recorder.language.terms import terms_of
+from recorder.merger.index import Index
+from recorder.merger.matching import Match, compare
+from recorder.model import OPEN, PROTECTED, TASKS, Kind, Statement
+
+_RETIRING = ("cancelled", "resolved")
+# The kinds that each action may name in words.
+_NAMED = {"reopened": (Kind.DONE,), "blocked": OPEN, "unblocked": OPEN}
+
+
+def act(draft: Draft, statement: Statement) -> list[Statement]:
+    """Carry the line out. Returns what is left to be recorded as an entry of its own, so that no words are lost."""
+    if not statement.refs:
+        return _by_words(draft, statement)
+    left = []
+    for ref, _, step in (one.partition(".") for one in statement.refs):
+        entry = lookup.live(draft.progress, ref) or lookup.last_form(draft.archive, ref)
+        if not entry or _is_new_task(entry, statement):
+            left.append(_unknown(draft, statement, ref, warn=not entry))
+            continue
+        try:
+            left += _apply(draft, entry, statement, int(step or 0))
+        except RecorderError as error:
+            draft.warnings.append(f"line {statement.line}: {error}")
+            left += [_as_doubt(statement)] * bool(statement.remark)
+    return left[:1]
+
+
+def _is_new_task(entry: Entry, statement: Statement) -> bool:
+    """In "TODO: #7 crashes on start", the number may be an issue's."""
+    if statement.kind is not Kind.TODO or not statement.remark:
+        return False
+    return entry.kind not in OPEN or terms_of(entry.text).overlap(terms_of(statement.remark)) <= 0
+
+
+def _unknown(draft: Draft, statement: Statement, ref: str, warn: bool) -> Statement:
+    is_new = statement.kind is Kind.TODO and statement.remark
+    if warn and (statement.action or not (ref[0].isupper() or is_new)):
+        draft.warnings.append(f"line {statement.line}: no entry has the ID or ref {'#' * ref[0].isdigit()}{ref}")
+    return _as_doubt(statement) if statement.action else statement
+
+
+def _as_doubt(statement: Statement, about: Entry | None = None) -> Statement:
+    asks = ASKS_TO_DROP if statement.action in _RETIRING else ASKS_TO_REOPEN if statement.action == "reopened" else ""
+    label = (statement.action or statement.kind).title()
+    fields = {"about": about.handle, "kind": asks} if about and asks else {}
+    return replace(statement, kind=Kind.NEEDS_CONFIRMATION, text=f"{label}: {statement.text}", fields=fields, action="")
+
+
+def _by_words(draft: Draft, statement: Statement) -> list[Statement]:
+    """Only a sure match acts."""
+    kinds = _NAMED.get(statement.action) or tuple(kind for kind in Kind if kind is not Kind.DONE)
+    archived = [one for one in draft.archive.recent if not one.retired] if statement.action == "reopened" else []
+    index = Index(one for one in (*draft.progress.entries, *archived) if one.kind in kinds and not one.is_question)
+    because = "|".join(lists("words")["because"])
+    name, *why = re.split(rf"[,，;；:：(（]| [-–—] |——|(?= (?:{because}))", statement.text, maxsplit=1)
+    near = [
+        (max(compare(entry.text, words, closing=True) for words in (statement.text, name)), entry)
+        for entry in index.near(name)
+    ]
+    sure = [entry for match, entry in near if match is Match.SAME]
+    sure = [entry for entry in sure if wording(entry.text) in (wording(name), wording(statement.text))] or sure
+    if len(sure) == 1 and sure[0].kind not in PROTECTED:
+        remark = "".join(why).strip(" )）") if wording(sure[0].text) != wording(statement.text) else ""
+        return _apply(draft, sure[0], replace(statement, remark=remark), 0)
+    likely = next((entry for match, entry in sorted(near, key=lambda pair: -pair[0]) if match), None)
+    hint = f"; if it means {describe(likely)}, name {likely.handle}" if likely else ""
+    draft.warnings.append(f"line {statement.line}: it is not certain which entry is {statement.action}{hint}")
+    return [_as_doubt(statement, likely)]
+
+
+def _apply(draft: Draft, entry: Entry, statement: Statement, step: int) -> list[Statement]:
+    action, date = statement.action, str(statement.date or draft.today)
+    why = "; ".join(filter(None, (statement.remark, statement.fields.get("reason"), *statement.details)))
+    if entry.kind not in TASKS and action not in _RETIRING and (action or statement.kind in TASKS):
+        raise RecorderError(f"{describe(entry)} is not a task.")
+    if step and (action or statement.kind not in (Kind.DONE, Kind.NOTE)):
+        raise RecorderError(f"Only Done: acts on a single step of {describe(entry)}.")
+    if action == "reopened" and (entry.kind is Kind.DONE or entry not in draft.progress):
+        lifecycle.reopen(draft, entry, why, date)
+    elif entry not in draft.progress or (entry.kind in PROTECTED and not action):
+        return _beside(draft, entry, statement)
+    elif action in _RETIRING:
+        if entry.kind in PROTECTED:
+            raise RecorderError(f"{describe(entry)} is protected. Only `recorder drop {entry.ref}` removes it.")
+        lifecycle.drop(draft, entry, why or action)
+    elif action:
+        _wait(draft, entry, statement, why, date)
+    else:
+        known = {wording(undated(detail)) for detail in entry.details}
+        remark = statement.text if step and statement.remark else statement.remark
+        details = lifecycle.remarks(entry, [remark], date)
+        details += [one for one in statement.details if wording(undated(one)) not in known]
+        _note_or_advance(draft, entry, statement, step, details)
+    return []
+
+
+def _note_or_advance(draft: Draft, entry: Entry, statement: Statement, step: int, details: list[str]) -> None:
+    if statement.kind is not Kind.DONE:
+        step = 0
+    if step:
+        lifecycle.tick(draft, entry, step, details)
+    elif statement.kind in (Kind.DOING, Kind.DONE):
+        lifecycle.advance(draft, entry, statement.kind, statement.fields, details, str(statement.date or ""))
+    else:
+        new = lifecycle.with_fields(entry, statement.fields)
+        lifecycle.check_order(draft, new)
+        lifecycle.revise(draft, entry, new, details)
+
+
+def _wait(draft: Draft, task: Entry, statement: Statement, why: str, date: str) -> None:
+    """Blocked sets a wait. Unblocked and Reopened end it."""
+    if task.kind is Kind.DONE:
+        raise RecorderError(f"{describe(task)} is finished.")
+    if statement.action != "blocked":
+        new = moved(task, Kind.TODO, date) if statement.action == "reopened" else task
+        lifecycle.revise(draft, task, lifecycle.with_fields(new, {"waiting": ""}), lifecycle.remarks(task, [why], date))
+        return
+    first = re.fullmatch(r"[^\d#]{0,12}(#\d+)", why)
+    if first and lookup.live(draft.progress, first[1]) and not re.search(r"(?i)\b(?:pr|mr|issue)\b", why):
+        values = {
+            "after": ", ".join(dict.fromkeys(filter(None, (*task.fields.get("after", "").split(", "), first[1]))))
+        }
+    else:
+        values = {"waiting": why or ("" if statement.fields else draft.say("blocked")), **statement.fields}
+    new = lifecycle.with_fields(task, values)
+    lifecycle.check_order(draft, new)
+    lifecycle.revise(draft, task, new, action="blocked")
+
+
+def _beside(draft: Draft, entry: Entry, statement: Statement) -> list[Statement]:
+    """A protected or archived line cannot change, so words about it become a Note."""
+    is_over = statement.action in _RETIRING or (statement.kind is Kind.DONE and not entry.retired)
+    if statement.kind is not Kind.NOTE or statement.action:
+        if not is_over:
+            lookup.find(draft.progress, draft.archive, entry.ref)
+        draft.skip(entry, "held_dropped" if entry.retired else "held_archive")
+    known = {wording(undated(text)) for text in (entry.text, entry.retired_why, *entry.details)}
+    is_news = statement.remark and wording(statement.remark) not in known
+    return [replace(statement, kind=Kind.NOTE, action="")] if is_news else []

@@ -1,0 +1,37 @@
+"""One entry, live or archived, and what has happened to it."""
+
+from dataclasses import dataclass
+
+from recorder.document import lookup
+from recorder.document.entry import Entry
+from recorder.document.steps import steps_of
+from recorder.recall.items import Item, Record
+
+
+@dataclass(frozen=True)
+class Story:
+    entry: Item
+    # Whether each step of a task is ticked, and its words.
+    steps: list[tuple[bool, str]]
+    # Its earlier forms and what it replaced, oldest first.
+    history: list[Item]
+
+    def as_data(self) -> dict[str, object]:
+        steps = [{"text": text, "done": done} for done, text in self.steps]
+        return {"entries": [vars(self.entry)], "steps": steps, "history": list(map(vars, self.history))}
+
+
+def story(record: Record, ref: str | int) -> Story:
+    progress, archive = record.progress, record.archive
+    entry = lookup.live(progress, ref) or lookup.last_form(archive, ref) or lookup.find(progress, archive, ref)
+    earlier: list[Entry] = []
+    handles = {entry.handle}
+    # A new wording may have a new handle, which the old line points to.
+    for old in reversed(archive.entries if entry.id is None or "→" in archive.old else lookup.archived(archive, ref)):
+        if old.retired and (old.handle in handles or old.retired_why.removeprefix("→ ") in handles):
+            handles.add(old.handle)
+            earlier[:0] = [old] if old.section and (old.retired_on or old.retired != "reopened") else []
+    history = [item for item in record.live if item.why == f"→ {entry.ref}"]
+    history += [record.item(old, record.names[1]) for old in earlier if old.line != entry.line or entry in progress]
+    steps = steps_of(entry) if entry.label else []
+    return Story(record.item(entry, record.names[entry not in progress]), steps, history)
