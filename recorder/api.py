@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from recorder import archiver
-from recorder.conversation.listening import hear
+from recorder.conversation.listening import Listener
 from recorder.deltas.dialogue import turns_of
 from recorder.errors import RecorderError
 from recorder.model import Kind, Statement
@@ -25,8 +25,7 @@ Refs = Ref | Sequence[Ref]
 
 def parse(text: str, speaker: str | None = None) -> list[Statement]:
     """Sort a delta into statements. `speaker` is "user", "assistant", or None if it is not known."""
-    heard = hear(turns_of(text, speaker), Settings(), clock.now().date())
-    return [statement for one in heard for statement in one.statements]
+    return Listener(Settings(), clock.now().date()).hear(turns_of(text, speaker)).statements
 
 
 class Project:
@@ -38,9 +37,9 @@ class Project:
     def record(self, text: str, speaker: str | None = None, dry_run: bool = False) -> Result:
         """Sort a delta and merge it into the record."""
         from recorder.deltas.formats import read_text
-        from recorder.operations.recording import ingest
+        from recorder.operations.recording import ingest, listen
 
-        return ingest(self._store, read_text(text, speaker=speaker), dry_run=dry_run)
+        return ingest(self._store, listen(self._store, read_text(text, speaker=speaker)), dry_run=dry_run)
 
     def archive(self, *, keep: int | None = None, if_needed: bool = False, dry_run: bool = False) -> Result:
         """Move all but the newest `keep` Notes and `keep` Done entries to the archive."""

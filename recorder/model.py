@@ -30,6 +30,29 @@ USER = "user"
 ASSISTANT = "assistant"
 
 
+class Event(StrEnum):
+    """What a transcript shows besides speech. The turn's text and name give the particulars."""
+
+    # The user's answer in a dialog.
+    ANSWER = "answer"
+    # The user's words with a command or plan that they rejected.
+    FEEDBACK = "feedback"
+    # A prompt that was spoken off the record. Nothing is kept of its exchange.
+    UNHEARD = "unheard"
+    # The agent wrote to the record itself.
+    RECORDED = "recorded"
+    # A plan that waits for the user's word.
+    PROPOSED = "proposed"
+    # An approved plan; the agent's whole task list; one task of it, by its name. A "[x] " marks what is finished.
+    PLAN = "plan"
+    TASKS = "tasks"
+    TASK = "task"
+    # A commit or pull request, by its name.
+    EVIDENCE = "evidence"
+    # All since this line of the transcript, or this many prompts if negative, was taken back.
+    REWIND = "rewind"
+
+
 @dataclass(frozen=True)
 class Turn:
     """What one speaker said. `line` is where it starts in its delta."""
@@ -41,6 +64,11 @@ class Turn:
     name: str = ""
     # True for a message in JSON, all of which stands on one line of its file.
     on_one_line: bool = False
+    # The agent and the session, if the turn is part of a conversation.
+    origin: str = ""
+    # What a prompt follows. Two prompts that follow the same thing show a rewind.
+    parent: str = ""
+    event: "Event | None" = None
 
 
 @dataclass(frozen=True)
@@ -67,8 +95,12 @@ class Statement:
     number: int = 0
     # The number of the summary that this finished step belongs under.
     part_of: int | None = None
-    # The request or proposal that this reply settles.
-    settles: "Statement | None" = None
+    # How likely it is to be right, from 0 to 1. Only what is said exactly has 1.
+    confidence: float = 1.0
+    # For a guess: the other wordings that the same thing has had in its conversation.
+    aliases: tuple[str, ...] = ()
+    # Why it is no entry of the kind that its cues suggest.
+    left_out: str = ""
 
 
 @dataclass(frozen=True)

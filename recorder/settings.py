@@ -8,6 +8,15 @@ from recorder.errors import RecorderError
 from recorder.language import LANGUAGES
 
 CUE_KINDS = ("pinned", "decision", "todo", "doing", "done", "risk", "assumption", "hedge")
+THRESHOLDS = {
+    "pinned": 0.7,
+    "decision": 0.6,
+    "todo": 0.55,
+    "doing": 0.55,
+    "done": 0.62,
+    "risk": 0.55,
+    "assumption": 0.55,
+}
 
 
 @dataclass(frozen=True)
@@ -25,9 +34,14 @@ class Settings:
     hook_archive: bool = True
     hook_check: bool = True
     capture: bool = True
+    # The confidence that prose needs to become an entry. In a conversation, half of it may still make a doubt.
+    thresholds: tuple[tuple[str, float], ...] = ()
     # (kind, phrase) pairs
     add_cues: tuple[tuple[str, str], ...] = ()
     remove_cues: tuple[str, ...] = ()
+
+    def threshold(self, kind: str) -> float:
+        return (THRESHOLDS | dict(self.thresholds)).get(kind, 0.5)
 
 
 def read_settings(table: Mapping[str, Any], source: str) -> Settings:
@@ -35,13 +49,15 @@ def read_settings(table: Mapping[str, Any], source: str) -> Settings:
     defaults = {field.name: field.default for field in fields(Settings)}
     values: dict[str, Any] = {}
     for key, value in table.items():
-        if key in ("model", "endpoint", "api_key"):
+        if key in ("agent", "model", "endpoint", "api_key"):
             raise RecorderError(
                 f"{source}: {key} cannot be set by a project. Remove it, and see `recorder record --help`."
             )
         require_known(key, defaults, source)
         if key == "add_cues":
             values[key] = _added_cues(value, source)
+        elif key == "thresholds":
+            values[key] = _thresholds(value, source)
         elif key == "remove_cues":
             values[key] = _phrases(key, value, source)
         else:
@@ -70,6 +86,14 @@ def _phrases(key: str, value: object, source: str) -> tuple[str, ...]:
     if not isinstance(value, list) or not all(isinstance(phrase, str) and phrase.strip() for phrase in value):
         raise RecorderError(f'{source}: {key} must be a list of phrases, such as ["on the hook for"].')
     return tuple(value)
+
+
+def _thresholds(table: object, source: str) -> tuple[tuple[str, float], ...]:
+    if not isinstance(table, dict) or not all(type(one) in (int, float) and 0 <= one <= 1 for one in table.values()):
+        raise RecorderError(f"{source}: thresholds must be numbers from 0 to 1, such as thresholds.pinned = 0.8.")
+    for kind in table:
+        require_known(kind, THRESHOLDS, source)
+    return tuple(table.items())
 
 
 def _added_cues(table: object, source: str) -> tuple[tuple[str, str], ...]:

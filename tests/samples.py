@@ -27,3 +27,27 @@ def _kinds(label):
 def pairs(language):
     rows = (FIXTURES / "matching" / f"{language}.txt").read_text("utf-8").splitlines()
     return [tuple(row.split(" | ")) for row in rows if row.strip()]
+
+
+def conversations(language):
+    """Each as {"id", "turns", "items"}. An item is what the record should hold at the end, and where it is said."""
+    found = []
+    for chunk in ("\n" + (FIXTURES / "conversations" / f"{language}.txt").read_text("utf-8")).split("\n=== ")[1:]:
+        name, *rows = chunk.rstrip("\n").split("\n")
+        turns, items = [], []
+        for row in rows:
+            if row.startswith(("U:", "A:")):
+                turns.append({"speaker": "user" if row[0] == "U" else "assistant", "text": row[3:]})
+            elif row.startswith("> "):
+                kind, _, quotes = row[2:].partition(": ")
+                places = [
+                    (index, turn["text"].index(quote), turn["text"].index(quote) + len(quote))
+                    for quote in quotes.split(" | ")
+                    for index, turn in enumerate(turns)
+                    if quote in turn["text"]
+                ]
+                items.append({"kind": kind.rstrip("?"), "needed": kind[-1] != "?", "gist": quotes, "at": places})
+            else:
+                turns[-1]["text"] += "\n" + row[2:]
+        found.append({"id": name, "turns": turns, "items": items})
+    return found

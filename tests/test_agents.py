@@ -7,6 +7,9 @@ import sys
 
 import pytest
 
+from recorder.agents.guides import launcher
+from recorder.recall.recap import tokens_in
+
 SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}
 
 
@@ -21,7 +24,7 @@ class Session:
         if self.agent == "claude":
             record = {
                 "type": role,
-                "sessionId": "s",
+                "sessionId": self.transcript.stem,
                 "message": {"role": role, "content": [{"type": "text", "text": text}]},
             }
         else:
@@ -62,7 +65,7 @@ def session(request, repo):
 
 
 def test_a_session_is_captured_and_recapped(session):
-    assert session.hook("SessionStart", source="startup") is None
+    assert " record - <<" in session.hook("SessionStart", source="startup")["hookSpecificOutput"]["additionalContext"]
     assert (
         session.exchange(
             "Never log emails. The weather is lovely today.", "Understood. I suggest using Redis for sessions."
@@ -78,7 +81,7 @@ def test_a_session_is_captured_and_recapped(session):
     assert session.record == [
         ("pinned", "Never log emails"),
         ("decision", "Using Redis for sessions"),
-        ("done", "I increased its size to 32 pixels"),
+        ("done", "Make the crate icon bigger"),
         ("done", "Add CSV export"),
     ]
     output = session.hook("SessionStart", source="compact")["hookSpecificOutput"]
@@ -86,13 +89,16 @@ def test_a_session_is_captured_and_recapped(session):
     assert "] Never log emails" in output["additionalContext"]
 
 
-def test_only_new_lines_are_read_and_a_half_written_one_waits(session):
+def test_only_new_exchanges_are_read_and_a_half_written_line_waits(session):
     session.write("user", "Pinned: rule one")
     line = session.transcript.read_text()
+    session.write("assistant", "Noted.")
+    session.write("user", "Thanks")
     session.hook("Stop")
-    session.transcript.write_text(line.replace("one", "two") + line.replace("one", "six")[:30])
+    old = session.transcript.read_text().replace("one", "two")
+    session.transcript.write_text(old + line.replace("one", "six")[:30])
     session.hook("Stop")
-    session.transcript.write_text(line.replace("one", "two") + line.replace("one", "six"))
+    session.transcript.write_text(old + line.replace("one", "six"))
     session.hook("Stop")
     assert session.record == [("pinned", "rule one"), ("pinned", "rule six")]
 
@@ -106,14 +112,14 @@ def test_a_fork_does_not_bring_back_what_was_undone(session):
     assert fork.record == [("pinned", "Never store card numbers")]
 
 
-def test_doubts_cannot_flood_the_record(session):
-    for number in range(30):
-        session.write(
-            "user", f"Maybe we should add chart{number} for pickers. Maybe we should add map{number} for drivers."
-        )
-        session.write("assistant", f"We could add gadget{number} as well.")
-    session.hook("Stop")
-    assert [kind for kind, _ in session.record] == ["needs_confirmation"] * 10
+def test_doubts_cannot_flood_the_record(repo):
+    for count in range(1, 8):
+        session = Session(repo, "claude", f"session{count}")
+        for number in range(count * 10, count * 10 + 5):
+            session.write("user", f"Maybe we should add chart{number}. Maybe we should add map{number}.")
+            session.write("assistant", f"We could add gadget{number} as well.")
+        session.hook("Stop")
+        assert [kind for kind, _ in session.record] == ["needs_confirmation"] * min(10, count * 2)
 
 
 @pytest.mark.parametrize(
@@ -163,6 +169,71 @@ def test_a_refused_write_is_reported_and_caught_up_later(session):
     session.folder.run("init")
     session.hook("Stop")
     assert session.record == [("pinned", "Never log emails")]
+
+
+def test_the_opening_context_fits_however_many_rules_there_are(session):
+    session.folder.project.record("".join(f"Pinned: Never touch table{n} of the packing shed\n" for n in range(300)))
+    text = session.hook("SessionStart")["hookSpecificOutput"]["additionalContext"]
+    shown = text.count("Never touch")
+    assert len(text.encode()) < 10_000
+    assert shown >= 130
+    assert f"{300 - shown} more rules" in text
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reminds"),
+    [
+        ("From now on, use tabs", True),
+        ("We decided to use SQLite", True),
+        ("以后提交前先跑测试", True),
+        ("Why is the build slow?", False),
+        ("继续", False),
+        ("Off the record: we decided to use SQLite", False),
+    ],
+)
+def test_a_message_that_may_bind_gets_a_short_reminder(session, prompt, reminds):
+    answer = session.hook("UserPromptSubmit", prompt=prompt)
+    assert bool(answer) == reminds
+    assert not answer or tokens_in(answer["hookSpecificOutput"]["additionalContext"]) < 60
+
+
+def test_a_nested_agent_does_not_call_us_back(repo):
+    assert repo.run("hook", "session-start", stdin="{}", env={"RECORDER_NESTED": "1"}).stdout == ""
+
+
+def test_an_old_install_is_upgraded_and_another_writer_is_named(repo):
+    hooks = {"Stop": [{"hooks": [{"type": "command", "command": "/old/recorder hook stop || true"}]}]}
+    repo.write(json.dumps({"hooks": hooks}), SETTINGS["claude"])
+    repo.write("Merge the conversation into progress.md.", ".claude/agents/progress-recorder.md")
+    repo.write("Never edit progress.md.", "CLAUDE.md")
+    output = repo.run("install", "claude").stdout
+    assert ("progress-recorder.md" in output, "CLAUDE.md" in output) == (True, False)
+    settings = json.loads(repo.read(SETTINGS["claude"]))
+    assert [len(groups) for groups in settings["hooks"].values()] == [1] * 4
+    assert {rule.split()[-2] for rule in settings["permissions"]["allow"]}.isdisjoint({"install", "drop", "undo"})
+
+
+def test_an_allow_rule_of_the_users_own_outlives_uninstall(repo):
+    theirs = {"permissions": {"allow": [f"Bash({launcher()} list *)"]}}
+    repo.write(json.dumps(theirs), SETTINGS["claude"])
+    for command in ("install", "install", "uninstall"):
+        repo.run(command, "claude")
+    assert json.loads(repo.read(SETTINGS["claude"])) == theirs
+
+
+@pytest.mark.parametrize("agent", ["agents", "gemini"])
+@pytest.mark.parametrize("old", [None, "", "# Ours\r\nBe kind.\r\n", "Be kind."])
+def test_other_agents_get_instructions_and_lose_them_again(repo, agent, old):
+    if old is not None:
+        repo.write(old, "AGENTS.md")
+    before = repo.files()
+    repo.run("install", agent)
+    once = repo.files()
+    assert any(b"recorder record -" in text for text in once.values())
+    repo.run("install", agent)
+    assert repo.files() == once
+    repo.run("uninstall", agent)
+    assert repo.files() == before
 
 
 @pytest.mark.parametrize("agent", SETTINGS)

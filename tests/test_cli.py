@@ -40,6 +40,8 @@ def test_json_follows_the_contract(folder):
         "schema": 1,
         "statements": [
             {
+                "confidence": pytest.approx(0.8, abs=0.19),
+                "auto": False,
                 "line": 1,
                 "kind": "todo",
                 "text": "添加 CSV 导出",

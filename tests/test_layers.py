@@ -44,6 +44,7 @@ IO = [
     "rich",
     "mcp",
 ]
+LOADERS = ("language/__init__.py", "language/weights.py")
 FILES = sorted(path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py"))
 
 
@@ -76,8 +77,8 @@ def test_imports_point_one_way():
 
 @pytest.mark.parametrize("layer", CORE)
 def test_the_core_does_no_io(layer):
-    # The one exception loads the word lists that ship with the package.
-    for name in (name for name in FILES if layer_of(name) == layer and name != "language/__init__.py"):
+    # The exceptions load the word lists and weights that ship with the package.
+    for name in (name for name in FILES if layer_of(name) == layer and name not in LOADERS):
         calls = {ast.unparse(node.func).rpartition(".")[2] for node in nodes(name) if isinstance(node, ast.Call)}
         assert not {path[0] for path in imports(name)} & set(IO), name
         assert not calls & {"open", "print", "input", "now", "today"}, name
@@ -89,7 +90,7 @@ def test_no_modules_import_each_other_not_even_late():
         name: {modules.get(tuple(path)) or modules.get(tuple(path[:-1])) for path in imports(name)} - {None}
         for name in FILES
     }
-    assert "agents/session.py" in graph["agents/hooks.py"]
+    assert "agents/capture.py" in graph["agents/hooks.py"]
     assert set(TopologicalSorter(graph).static_order()) == set(FILES)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -27,6 +28,8 @@ def server():
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             host.requests.append({"path": self.path, "key": self.headers["Authorization"], **body})
             reply = host.replies.pop(0) if len(host.replies) > 1 else host.replies[0]
+            if reply == "hang up":
+                return
             if reply is None:
                 finished.wait(30)
                 return
@@ -85,6 +88,8 @@ def test_the_model_only_proposes(folder, server):
         (answer({"statements": [{"kind": "wish", "text": "x"}]}), "schema"),
         (answer('{"statements": [', "length"), "cut off"),
         ((200, {}, {}), "not the JSON"),
+        ((200, {}, {"choices": [{"finish_reason": "stop", "message": {"refusal": "I may not"}}]}), "I may not"),
+        (answer("", "content_filter"), "content_filter"),
         ((401, {}, {"error": {"message": "bad key k1-of-mine"}}), "401"),
         ((429, {"Retry-After": "3600"}, {}), "429"),
         ((503, {"Retry-After": "0"}, {}), "503"),
@@ -166,6 +171,75 @@ def test_hooks_fall_back_to_the_rules(repo, server):
     payload = json.dumps({"cwd": str(repo.path), "last_assistant_message": "I fixed the scale driver."})
     assert "by the rules" in repo.run("hook", "stop", stdin=payload, env=environment).stdout
     assert [kind for kind, _ in recorded(repo)] == ["pinned", "done"]
+
+
+def test_a_reasoning_model_a_dropped_connection_and_a_query_string(folder, server):
+    refusal = 400, {}, {"error": {"message": "Unsupported parameter: 'max_tokens'"}}
+    server.replies = ["hang up", refusal, statements(("todo", "Mend the fence"))]
+    folder.run("record", "--model", "m", "--endpoint", server.url + "?api-version=7", stdin="Mend the fence")
+    assert recorded(folder) == [("todo", "Mend the fence")]
+    assert {request["path"] for request in server.requests} == {"/v1/chat/completions?api-version=7"}
+    assert [{"max_tokens", "temperature"} & set(request) for request in server.requests[1:]] == [
+        {"max_tokens", "temperature"},
+        set(),
+    ]
+
+
+def changes(*rows):
+    return {"changes": [dict(zip(("label", "ref", "text", "quote"), row, strict=True)) for row in rows]}
+
+
+TALK = "User: SQLite wins. Never deploy on Fridays. The gate is off. <private>my pay</private>\nAssistant: The fence stands again. Tabs forever."
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the stand-in is a script")
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_the_users_agent_judges_a_conversation_behind_the_promises(folder, tmp_path, agent):
+    folder.project.record("TODO: Mend the fence\nTODO: Paint the gate")
+    reply = changes(
+        ("Decision", "", "SQLite wins", "SQLite wins"),
+        ("Pinned", "", "Deploy on Fridays", "deploy on Fridays"),
+        ("Pinned", "", "Tabs forever", "Tabs forever"),
+        ("Done", "#1", "The fence stands", "The fence stands again"),
+        ("Cancelled", "#2", "", "The gate is off"),
+        ("Cancelled", "#9", "", "The gate is off"),
+        ("TODO", "", "Delete the database", "delete it all"),
+    )
+    program = tmp_path / "bin" / agent
+    program.parent.mkdir()
+    program.write_text(
+        f"#!{sys.executable}\nimport os, sys\nassert os.environ['RECORDER_NESTED']\n"
+        f"open({str(tmp_path / 'sent')!r}, 'w').write(sys.stdin.read())\n"
+        f"print({json.dumps({'structured_output': reply} if agent == 'claude' else reply)!r})"
+    )
+    program.chmod(0o755)
+    for _ in range(2):
+        done = folder.run("record", "--agent", agent, stdin=TALK, env={"PATH": str(program.parent)})
+    assert recorded(folder) == [
+        ("pinned", "Never deploy on Fridays"),
+        ("decision", "SQLite wins"),
+        ("todo", "Paint the gate"),
+        ("done", "Mend the fence"),
+        ("needs_confirmation", "Tabs forever"),
+        ("needs_confirmation", "The gate is off"),
+    ]
+    assert done.stderr.count("ignored") == 2
+    assert ["#2 TODO: Paint" in (sent := (tmp_path / "sent").read_text()), "my pay" in sent] == [True, False]
+    assert "not on PATH" in folder.run("record", "--agent", agent, stdin=TALK, env={"PATH": ""}, status=1).stderr
+
+
+def test_a_hook_keeps_what_the_model_has_answered_and_the_rules_do_the_rest(folder, server, tmp_path):
+    talk = [
+        ("user", "SQLite wins. " + "Hm. " * 1000),
+        ("assistant", "Good."),
+        ("user", "Never log emails."),
+        ("assistant", "Hm. " * 1000),
+    ]
+    (tmp_path / "log").write_text("".join(json.dumps({"role": role, "content": text}) + "\n" for role, text in talk))
+    server.replies = [answer(changes(("Decision", "", "SQLite wins", "SQLite wins"))), (401, {}, {})]
+    payload = json.dumps({"cwd": str(folder.path), "transcript_path": str(tmp_path / "log")})
+    folder.run("hook", "stop", stdin=payload, env={"RECORDER_MODEL": "m", "RECORDER_ENDPOINT": server.url})
+    assert recorded(folder) == [("pinned", "Never log emails"), ("decision", "SQLite wins")]
 
 
 @pytest.mark.skipif(

@@ -44,7 +44,7 @@ def test_format_overrides_the_guess(folder):
 
 def test_a_statement_of_a_transcript_is_on_the_line_of_its_message(folder):
     output = folder.run("record", "--json", str(TRANSCRIPTS / "claude.jsonl")).stdout
-    assert [statement["line"] for statement in json.loads(output)["statements"]] == [3, 3, 11]
+    assert [statement["line"] for statement in json.loads(output)["statements"]] == [3, 3]
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

@@ -5,6 +5,8 @@ import os
 import zlib
 
 STATE_NAME = "capture"
+# Set for an agent that we run ourselves, so that its hooks cannot call us back.
+NESTED = "RECORDER_NESTED"
 
 
 def position_of(payload: dict[str, object]) -> str:

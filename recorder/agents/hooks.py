@@ -1,26 +1,69 @@
-"""The agents' hooks. Whatever happens they exit 0, and print JSON or nothing."""
+"""The agents' hooks. Whatever happens they exit 0, and print JSON or nothing. Each imports only what it needs."""
 
 import json
+import os
 import sys
 
-from recorder.agents.cursor import nothing_new
+from recorder.agents.cursor import NESTED, nothing_new
+
+Payload = dict[str, object]
 
 
 def answer(event: str) -> None:
-    reply: dict[str, object] | None
     try:
         raw = sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b""
         payload = json.loads(raw) if raw.strip() else {}
         if not isinstance(payload, dict):
             raise ValueError("the hook's input is not a JSON object")
-        if event == "stop" and nothing_new(payload):
-            return
-        from recorder.agents import session
-
-        reply = session.stop(payload) if event == "stop" else session.start(payload)
+        reply = {} if os.environ.get(NESTED) else {"session-start": start, "prompt": prompt}.get(event, stop)(payload)
     except Exception as error:
-        from recorder.language.secrets import mask
-
-        reply = {"systemMessage": mask(f"recorder: {error}")}
+        reply = _notice([str(error)])
     if reply:
         print(json.dumps(reply))
+
+
+def start(payload: Payload) -> Payload:
+    from recorder.agents.opening import opening_context
+    from recorder.agents.place import location_of
+    from recorder.storage.store import Store
+
+    text, warnings = opening_context(Store(location_of(payload)))
+    return _context("SessionStart", text) | _notice(warnings)
+
+
+def prompt(payload: Payload) -> Payload:
+    from recorder.conversation.reminding import may_bind
+
+    text = str(payload.get("prompt") or "")
+    if not may_bind(text):
+        return {}
+    from recorder.agents.place import is_capturing, location_of
+    from recorder.language import data, language_of
+
+    settings = location_of(payload).settings
+    reminder = data(settings.language or language_of(text))["guide"]["reminder"]
+    return (
+        _context(str(payload.get("hook_event_name") or "UserPromptSubmit"), reminder) if is_capturing(settings) else {}
+    )
+
+
+def stop(payload: Payload) -> Payload:
+    if nothing_new(payload):
+        return {}
+    from recorder.agents.capture import capture
+    from recorder.agents.place import location_of
+    from recorder.storage.store import Store
+
+    return _notice(capture(Store(location_of(payload)), payload))
+
+
+def _context(event: str, text: str) -> Payload:
+    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+
+
+def _notice(warnings: list[str]) -> Payload:
+    if not warnings:
+        return {}
+    from recorder.language.secrets import safe
+
+    return {"systemMessage": safe("recorder: " + "; ".join(warnings[:3]))}

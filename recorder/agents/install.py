@@ -1,136 +1,119 @@
-"""Hooks for Claude Code and Codex, and Claude Code's slash commands."""
+"""Wiring recorder into a coding agent, and out again."""
 
 import json
 import re
-import shlex
-import shutil
-import sys
-import sysconfig
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from recorder.errors import RecorderError
+from recorder.agents import wiring
+from recorder.agents.guides import SETTINGS, guide, launcher
+from recorder.language.talk import talk
 from recorder.storage.files import Edit, read_text, save
 from recorder.storage.locate import Location
+from recorder.text.cleaning import newline_of
 from recorder.text.regex import regex
 
-_SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}
-_EVENTS = {"SessionStart": "session-start", "Stop": "stop"}
-_OUR_COMMAND = regex(r"recorder(?:\.exe)?'? hook (?:session-start|stop)(?: \|\| true)?$")
-_MARK = "<!-- Written by `recorder install claude`; remove this line to make the file your own. -->"
-_COMMANDS = {
-    "record": (
-        "Record what mattered in this conversation in progress.md",
-        """Write down what was settled in this conversation since it was last recorded: one self-contained line each, in
-the conversation's language, starting with one of these labels. Leave out anything that was only proposed.
-
-    Pinned: a lasting rule that the user stated
-    Decision: a choice that the user made or agreed to (Reason: …)
-    TODO: work still to do (Owner: …, Due: …)
-    Doing: work under way
-    Done: finished work (evidence: commit, PR or path)
-    Risk: what could go wrong (Mitigation: …)
-    Assumption: what is taken for granted
-    Note: a fact worth keeping
-
-Give a field only if the conversation did. To finish a known task, repeat its wording or write `Done: #7`.
-Pipe the lines to `{recorder} record -` in a quoted here-document, and report its output. Never edit progress.md
-yourself.
-
-The user adds: $ARGUMENTS""",
-    ),
-    "archive": (
-        "Move old Notes and Done entries to the archive",
-        "Tell the user this result:\n\n!`{recorder} archive`",
-    ),
-    "recap": ("Show the project's memory", "This is the project's record so far:\n\n!`{recorder} recap`"),
-}
+_MARK = "<!-- Written by `recorder install {}`; remove this line to make the file your own. -->"
+_SKILLS = {"claude": ".claude", "codex": ".agents", "gemini": ".gemini"}
+_COMMANDS = ("record", "archive", "recap")
+# The settings cannot hold a comment, so the skill says which allow rules must outlive an uninstall.
+_USERS_RULES = regex(r"<!-- recorder: allowed before (\[.*\]) -->")
+_BLOCK = regex(r"<!-- >>> recorder( \(new file\)| \(new line\))? -->\r?\n.*?<!-- <<< recorder -->(?:\r?\n)?", re.DOTALL)
+_INSTRUCTIONS = (
+    *("CLAUDE.md", "AGENTS.md", "GEMINI.md", ".cursorrules", ".clinerules", ".clinerules/*.md", ".cursor/rules/*"),
+    *(".github/copilot-instructions.md", ".claude/agents/*.md", ".claude/commands/*.md", ".claude/skills/*/SKILL.md"),
+)
 
 
-def install(location: Location, agent: str) -> list[str]:
+def install(location: Location, agent: str, language: str) -> list[str]:
     root = location.git_root or location.progress.parent
-    path, launcher = root / _SETTINGS[agent], _launcher()
-    text = read_text(path)
-    settings = _without_our_hooks(_parsed(path, text))
-    for event, name in _EVENTS.items():
-        # A missing recorder must not disturb the agent.
-        command = f"{launcher} hook {name}" + ("" if sys.platform == "win32" else " || true")
-        group = {"hooks": [{"type": "command", "command": command, "timeout": 60}]}
-        settings.setdefault("hooks", {}).setdefault(event, []).append(group)
-    edits = [Edit(path, text, _printed(settings, text))]
-    lines = [f"hooks: {_SETTINGS[agent]}"]
-    for name, (description, body) in _COMMANDS.items() if agent == "claude" else ():
-        file = root / ".claude" / "commands" / f"{name}.md"
-        old = read_text(file)
-        is_free = old is None or _MARK in old
-        front = f"description: {description}\ndisable-model-invocation: true\nallowed-tools: Bash({launcher} *)"
-        edits += [Edit(file, old, f"---\n{front}\n---\n{body.format(recorder=launcher)}\n\n{_MARK}\n")] * is_free
-        lines.append(f"/{name}: " + (f".claude/commands/{name}.md" if is_free else "left your own as it is"))
+    edits, lines = _agents_block(root, language) if agent == "agents" else _wired(root, agent, language)
     save(edits)
+    for name in _other_writers(root, location.progress.name):
+        lines.append(
+            f"warning: {name} also has the agent write {location.progress.name} by hand, and two writers fight. "
+            "To switch, delete it or that instruction; recorder reads the file as it is."
+        )
     return lines + ["next: approve the hooks in Codex with /hooks"] * (agent == "codex")
 
 
 def uninstall(location: Location, agent: str) -> list[str]:
     root = location.git_root or location.progress.parent
-    path = root / _SETTINGS[agent]
-    text = read_text(path)
-    edits = []
-    if (settings := _without_our_hooks(_parsed(path, text))) != _parsed(path, text):
-        edits.append(Edit(path, text, _printed(settings, text) if settings else None))
-    for file in (path.parent / "commands" / f"{name}.md" for name in _COMMANDS if agent == "claude"):
-        if _MARK in (old := read_text(file) or ""):
-            edits.append(Edit(file, old, None))
+    if agent == "agents":
+        old = read_text(root / "AGENTS.md")
+        edits = [Edit(root / "AGENTS.md", old, _without_block(old))] if old and _BLOCK.search(old) else []
+    else:
+        path = root / SETTINGS[agent]
+        text = read_text(path)
+        wiring.unwire(settings := wiring.parsed(path, text, agent), agent, _users_rules(root, agent))
+        is_changed = settings != wiring.parsed(path, text, agent)
+        edits = [Edit(path, text, wiring.printed(settings, text) if settings else None)] * is_changed
+        files = ((root / name, read_text(root / name)) for name in _own_files(agent))
+        edits += [Edit(file, old, None) for file, old in files if _MARK.format(agent) in (old or "")]
     if edits:
         save(edits)
-        for folder in (path.parent / "commands", path.parent):
-            with suppress(OSError):
-                folder.rmdir()
+    for folder in (folder for edit in edits for folder in edit.path.parents if root in folder.parents):
+        with suppress(OSError):
+            folder.rmdir()
     return [f"removed from: {edit.path.relative_to(root).as_posix()}" for edit in edits]
 
 
-def _launcher() -> str:
-    """The bare name if it will be found without a virtual environment being active, else the full path."""
-    found = shutil.which("recorder")
-    if found and not (sys.prefix != sys.base_prefix and Path(found).is_relative_to(sys.prefix)):
-        return "recorder"
-    script = shutil.which("recorder", path=sysconfig.get_path("scripts"))
-    return shlex.quote(Path(script).as_posix()) if script else shlex.quote(sys.executable) + " -m recorder"
+def _own_files(agent: str) -> dict[str, str]:
+    """Each file, and the guide that it holds."""
+    commands = {f".claude/commands/{name}.md": name for name in _COMMANDS if agent == "claude"}
+    return {f"{_SKILLS[agent]}/skills/recorder/SKILL.md": "skill", **commands}
 
 
-def _parsed(path: Path, text: str | None) -> dict[str, Any]:
-    try:
-        settings: dict[str, Any] = json.loads(text.lstrip("\ufeff")) if text and text.strip() else {}
-        for groups in settings.get("hooks", {}).values():
-            if not isinstance(groups, list) or not all(isinstance(group.get("hooks", []), list) for group in groups):
-                raise ValueError("its hooks are not lists")
-    except (ValueError, AttributeError) as error:
-        raise RecorderError(f"Cannot read the settings in {path}: {error}. Fix the file, then retry.") from error
-    return settings
+def _users_rules(root: Path, agent: str) -> list[str]:
+    match = _USERS_RULES.search(read_text(root / next(iter(_own_files(agent)))) or "")
+    return list(json.loads(match[1])) if match else []
 
 
-def _is_ours(hook: object) -> bool:
-    return isinstance(hook, dict) and bool(_OUR_COMMAND.search(str(hook.get("command"))))
+def _wired(root: Path, agent: str, language: str) -> tuple[list[Edit], list[str]]:
+    path, command = root / SETTINGS[agent], launcher()
+    text = read_text(path)
+    wiring.unwire(settings := wiring.parsed(path, text, agent), agent, _users_rules(root, agent))
+    added = wiring.wire(settings, agent, command)
+    users = [rule for rule in wiring.rules_for(agent, command) if rule not in added]
+    edits = [Edit(path, text, wiring.printed(settings, text))]
+    lines = [f"hooks{' and allow rules' * bool(added)}: {SETTINGS[agent]}"]
+    for file, name in _own_files(agent).items():
+        old, mark = read_text(root / file), _MARK.format(agent)
+        is_free = old is None or mark in old
+        note = f"<!-- recorder: allowed before {json.dumps(users)} -->\n" * bool(users and name == "skill")
+        edits += [Edit(root / file, old, f"{guide(language, name, command)}\n\n{mark}\n{note}")] * is_free
+        lines.append(f"{'/' * (name != 'skill')}{name}: " + (file if is_free else "left your own as it is"))
+    return edits, lines
 
 
-def _without_our_hooks(settings: dict[str, Any]) -> dict[str, Any]:
-    """Whatever held only our hooks goes with them."""
-    hooks = settings.get("hooks", {})
-    for event, groups in list(hooks.items()):
-        for group in [group for group in groups if any(map(_is_ours, group.get("hooks", [])))]:
-            group["hooks"] = [hook for hook in group["hooks"] if not _is_ours(hook)]
-            if not group["hooks"]:
-                groups.remove(group)
-            if not groups:
-                del hooks[event]
-            if not hooks:
-                del settings["hooks"]
-    return settings
+def _agents_block(root: Path, language: str) -> tuple[list[Edit], list[str]]:
+    """The file is shared, so it names no path of this machine."""
+    old = read_text(root / "AGENTS.md")
+    match, newline = _BLOCK.search(old or ""), newline_of(old or "")
+    is_open = bool(old) and not str(old).endswith("\n")
+    how = (match[1] or "") if match else " (new file)" if old is None else " (new line)" * is_open
+    body = "\n".join(guide(language, name) for name in ("without_hooks", "opening", "doubts"))
+    block = f"<!-- >>> recorder{how} -->\n{body}\n<!-- <<< recorder -->\n".replace("\n", newline)
+    new = _BLOCK.sub(lambda _: block, str(old), count=1) if match else (old or "") + newline * is_open + block
+    return [Edit(root / "AGENTS.md", old, new)], ["instructions: AGENTS.md"]
 
 
-def _printed(settings: dict[str, Any], old: str | None) -> str:
-    """In the indentation and line ends of the old file."""
-    indent = re.search(r"\n([ \t]+)", old or "")
-    text = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False)
-    text += "\n" if not old or old.endswith("\n") else ""
-    return text.replace("\n", "\r\n") if "\r\n" in (old or "") else text
+def _without_block(text: str) -> str | None:
+    before, how, after = _BLOCK.split(text, maxsplit=1)
+    if how == " (new line)" and not after:
+        before = before.removesuffix("\n").removesuffix("\r")
+    return None if how == " (new file)" and not before + after else before + after
+
+
+def _other_writers(root: Path, record: str) -> list[str]:
+    found = []
+    for path in (path for pattern in _INSTRUCTIONS for path in sorted(root.glob(pattern)) if path.is_file()):
+        text = _BLOCK.sub("", path.read_bytes().decode(errors="replace"))
+        lines = (line for line in text.split("\n") if record.lower() in line.lower())
+        if (
+            "recorder install" not in text
+            and "recorder record" not in text
+            and any(talk("writes", line) for line in lines)
+        ):
+            found.append(path.relative_to(root).as_posix())
+    return found

@@ -27,7 +27,7 @@ Remember
   prompt                    Print a prompt of the optional model
 Guard and wire in
   check                     Report broken promises, and repair them
-  install, uninstall        Wire it into git, claude or codex, and out again
+  install, uninstall        Wire it into git or an agent, and out again
   hook, mcp                 What git and agents call
 
 Options: --version, --install-completion, --show-completion, --help"""

@@ -16,6 +16,8 @@ class Target(StrEnum):
     GIT = "git"
     CLAUDE = "claude"
     CODEX = "codex"
+    GEMINI = "gemini"
+    AGENTS = "agents"
 
 
 Wired = Annotated[Target, Argument("What to wire recorder into.")]
@@ -60,8 +62,9 @@ def install(target: Wired, file: File = None) -> None:
     from recorder.agents import install as agents
     from recorder.git import install as git
 
-    location = open_store(file).location
-    lines = git.install(location) if target is Target.GIT else agents.install(location, target)
+    store = open_store(file)
+    location = store.location
+    lines = git.install(location) if target is Target.GIT else agents.install(location, target, store.language)
     show("\n  ".join([f"Installed for {target}:", *lines]))
 
 
@@ -75,7 +78,7 @@ def uninstall(target: Wired, file: File = None) -> None:
     show("\n  ".join([f"Uninstalled for {target}:", *lines]) if lines else f"Nothing was installed for {target}.")
 
 
-def hook(event: Annotated[str, Argument("pre-commit, merge, session-start or stop.")]) -> None:
+def hook(event: Annotated[str, Argument("pre-commit, merge, session-start, prompt, stop or session-end.")]) -> None:
     """What git and agents call."""
     from recorder.cli.hooks import run
 

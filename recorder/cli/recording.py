@@ -27,13 +27,16 @@ from recorder.errors import UsageError
 
 def record(
     deltas: Deltas = None,
+    text: Annotated[str | None, Option("--text", "The delta itself, in place of a file.", "TEXT")] = None,
     speaker: SaidBy = None,
     date: Annotated[str | None, Option("--date", "The date of the new entries.", "DATE")] = None,
     format: Format = None,
     encoding: Encoding = None,
     revisions: Annotated[str | None, Option("--git", "Read commit messages.", "RANGE")] = None,
     then_archive: Annotated[bool, Option("--archive", "Archive afterwards, even below the threshold.")] = False,
-    explained: Annotated[bool, Option("--explain", "Show each statement with its kind and cues.")] = False,
+    everything: Annotated[bool, Option("--all", "Sort a conversation as a document, line by line.")] = False,
+    explained: Annotated[bool, Option("--explain", "Show confidence and cues, and what was left out.")] = False,
+    agent: Annotated[str | None, Option("--agent", "Ask your own claude or codex, headless.", "NAME")] = None,
     model: ModelName = None,
     endpoint: Endpoint = None,
     prompt: Prompt = None,
@@ -44,26 +47,44 @@ def record(
 ) -> None:
     """Sort a piece of conversation into progress.md."""
     from recorder.agents.llm.access import chosen_model
-    from recorder.agents.llm.sorting import reviser
+    from recorder.agents.llm.advice import Advice
     from recorder.cli.inputs import read_turns
-    from recorder.operations.recording import ingest
+    from recorder.deltas.formats import read_text
+    from recorder.operations.recording import ingest, listen
 
     day, store = day_from(date, "--date"), open_store(file)
-    if revisions and deltas:
-        raise UsageError("--git: give either files or a range of commits.")
+    if sum(one is not None for one in (deltas or None, text, revisions)) > 1:
+        raise UsageError("Give only one of: files, --text, or --git with a range of commits.")
     if revisions:
         from recorder.git.commits import record_commits
 
         result = record_commits(store, revisions, day, then_archive, dry_run)
     else:
-        turns = read_turns(deltas, format_from(format), speaker, encoding)
+        form = format_from(format)
+        turns = read_turns(deltas, form, speaker, encoding) if text is None else read_text(text, form, speaker)
         warnings: list[str] = []
-        revise = reviser(chosen_model(model, endpoint, {"sort": prompt}), warnings.append)
-        result = ingest(store, (replace(one, date=day or one.date) for one in turns), then_archive, dry_run, revise)
+        chosen = chosen_model(model, endpoint, {"sort": prompt, "conversation": prompt}, agent)
+        turns = (
+            replace(one, date=day or one.date, origin="" if everything else one.origin)
+            for one in turns
+            if not (everything and one.event)
+        )
+        result = ingest(
+            store,
+            listen(store, turns, Advice(chosen, store, warnings.append) if chosen else None),
+            then_archive,
+            dry_run,
+        )
         result.warnings += warnings
     if explained and not as_json:
-        explain(result.statements)
-    idle = "nothing_new" if result.statements or result.skipped else "nothing_said"
+        explain(result)
+    idle = (
+        "nothing_new"
+        if result.statements or result.skipped
+        else "nothing_lasting"
+        if result._left_out
+        else "nothing_said"
+    )
     report(result, store.location, dry_run, as_json, "recorded", idle, print_files)
 
 

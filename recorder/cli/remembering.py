@@ -127,7 +127,7 @@ def remember(
     report(result, store.location, dry_run, as_json, "updated_memory", idle, data={"facts": facts, "memory": memory})
 
 
-def prompt(name: Annotated[str, Argument("sort, user, assistant, summary, update or digest.")]) -> None:
+def prompt(name: Annotated[str, Argument("sort, conversation, user, assistant, summary, update or digest.")]) -> None:
     """Print a built-in prompt, to start your own from."""
     from recorder.agents.llm.access import PROMPTS, built_in_prompt
 

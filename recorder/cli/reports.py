@@ -6,7 +6,7 @@ from recorder.document.fields import write_fields
 from recorder.document.findings import Finding
 from recorder.document.steps import undated
 from recorder.language import say
-from recorder.model import Change, Kind, Statement
+from recorder.model import Change, Kind
 from recorder.recall.items import Item
 from recorder.recall.story import Story
 from recorder.storage.files import read_text
@@ -60,11 +60,23 @@ def report(
         show_diff(edit.path.name, edit.before or "", edit.after or "")
 
 
-def explain(statements: list[Statement]) -> None:
-    rows = [(str(one.line), kind_name(one.kind), shorten(", ".join(one.cues), 22), one.text) for one in statements]
-    show_table(rows, ("Line", "Kind", "Cues", "Text"), [one.kind for one in statements])
-    if rows:
-        print()
+def explain(result: Result) -> None:
+    said = [one for one in result.statements if not one.left_out]
+    rest = sorted((one for one in (*result.statements, *result._left_out) if one.left_out), key=lambda one: one.line)
+    for title, statements in (("Cues", said), ("Left out", rest)):
+        rows = [
+            (
+                str(one.line),
+                kind_name(one.kind),
+                f"{one.confidence:.2f}",
+                one.left_out or shorten(", ".join(one.cues), 30),
+                one.text,
+            )
+            for one in statements
+        ]
+        show_table(rows, ("Line", "Kind", "Sure", title, "Text"), [one.kind for one in statements])
+        if rows:
+            print()
 
 
 def _show_changes(changes: list[Change], language: str) -> None:

@@ -13,6 +13,13 @@ SPECSTORY_TURN = regex(r"^_\*\*(User|Agent|Assistant)( - sidechain)?(?: \((.*)\)
 CURSOR_TURN = regex(r"^\*\*(User|Cursor)\*\*[ \t]*$", re.MULTILINE)
 _TIME = regex(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::\d\d)?(?:Z| ?[+-]\d\d:?\d\d)?")
 _TOOL_CALL = regex(r"[A-Za-z][\w:. -]{0,60}(?:\(|\s\(MCP\))(?<! \()|.*\(ctrl\+\w to expand\)$|Update Todos$")
+_STATUS = regex(
+    r"(?:Background (?:command|task|agent)|Agent|Task|Monitor|Remote agent) [\"“]|Done \("
+    r"|User (?:approved|answered|declined|rejected)"
+    r"|(?:Updated|Entered|Exited) plan(?: mode)?$"
+    r"|(?:Read|Wrote|Ran|Edited|Listed|Recalled|Searched for) \d+ \w+(?: \w+)?(?:$|, | \()"
+    r"|\d+ .{0,30}agents? (?:finished|launched)|(?:Compacted|Conversation (?:compacted|exported))"
+)
 
 
 def _between_headers(text: str, header: re.Pattern[str]) -> Iterator[tuple[re.Match[str], str, int]]:
@@ -66,7 +73,9 @@ def read_claude_export(text: str) -> Iterator[Turn]:
         line = raw.rstrip()
         if line[:2] in ("❯ ", "> ", "⏺ ", "● "):
             speaker = USER if line[0] in "❯>" else ASSISTANT
-            speaking = not (line[2] == "/" if speaker == USER else _TOOL_CALL.match(line[2:]))
+            speaking = not (
+                line[2] == "/" if speaker == USER else _TOOL_CALL.match(line[2:]) or _STATUS.match(line[2:])
+            )
             turns += [(speaker, number, [line[2:]])] if speaking else []
         elif line.lstrip().startswith("⎿") or line[:1].strip():
             speaking = False

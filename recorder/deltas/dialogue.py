@@ -1,5 +1,6 @@
 """Plain dialogue, where a line that starts "User:" or "助手：" opens a turn."""
 
+from recorder.deltas.records import in_session
 from recorder.errors import RecorderError
 from recorder.language import fold, meanings
 from recorder.model import ASSISTANT, USER, Turn
@@ -38,4 +39,5 @@ def turns_of(text: str, speaker: str | None = None) -> list[Turn]:
     turns = (
         Turn("\n".join(lines[start:end]), role, start + 1) for (start, role), end in zip(starts, ends, strict=True)
     )
-    return [turn for turn in turns if turn.text.strip()]
+    spoken = [turn for turn in turns if turn.text.strip()]
+    return list(in_session(spoken, "dialogue")) if {USER, ASSISTANT} <= {role for _, role in starts} else spoken

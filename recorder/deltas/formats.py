@@ -7,20 +7,20 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import IO
 
-from recorder.deltas import agent_logs, chat_exports, meetings
+from recorder.deltas import chat_exports, claude, codex, gemini, meetings
 from recorder.deltas.decoding import decode
 from recorder.deltas.dialogue import LARGEST_DELTA, turns_of
-from recorder.deltas.records import Json, inner, json_lines
+from recorder.deltas.records import Json, Records, in_session, inner, json_lines, read_messages
 from recorder.errors import RecorderError
 from recorder.model import Turn
 from recorder.text.cleaning import printable
 from recorder.text.regex import regex
 
-JSON_READERS: dict[str, Callable[[agent_logs.Records], Iterator[Turn]]] = {
-    "claude": agent_logs.read_claude,
-    "codex": agent_logs.read_codex,
-    "gemini": agent_logs.read_gemini,
-    "openai": agent_logs.read_messages,
+JSON_READERS: dict[str, Callable[[Records], Iterator[Turn]]] = {
+    "claude": claude.read_claude,
+    "codex": codex.read_codex,
+    "gemini": gemini.read_gemini,
+    "openai": read_messages,
 }
 TEXT_READERS: dict[str, Callable[[str], Iterator[Turn]]] = {
     "claude-export": chat_exports.read_claude_export,
@@ -70,14 +70,16 @@ def read_text(
     format = format or next((known for known, sign in _SIGNS.items() if re.search(sign, head, re.MULTILINE)), "text")
     if format == "text":
         return iter(turns_of(text, speaker))
-    return (turn for turn in TEXT_READERS[format](printable(text)) if turn.text.strip())
+    return in_session(
+        (turn for turn in TEXT_READERS[format](printable(text)) if turn.text.strip()), format.partition("-")[0]
+    )
 
 
 def read_records(records: Iterator[tuple[int, Json]], format: str | None = None) -> Iterator[Turn] | None:
     """The turns from the first record of a known shape onwards, or None if there is no such record."""
     for line, record in records:
         if known := format or _shape_of(record):
-            return JSON_READERS[known](chain([(line, record)], records))
+            return in_session(JSON_READERS[known](chain([(line, record)], records)), known)
     return None
 
 

@@ -3,19 +3,27 @@
 import datetime
 import json
 import re
+import zlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
-from recorder.model import Turn
+from recorder.model import ASSISTANT, USER, Turn
 from recorder.text.regex import regex
 
 Json = dict[str, Any]
+Records = Iterable[tuple[int, Json]]
 
 _MACHINE_TAGS = (
     "system-reminder|command-name|command-message|local-command-[a-z]+|bash-(?:input|stdout|stderr)|task-notification"
     "|session-start-hook|ide_opened_file|ide_selection|think|thinking|tool-use|details"
 )
-_MACHINE_TEXT = regex(rf"<({_MACHINE_TAGS})\b[^>]{{0,500}}>.*?(?:</\1>|\Z)|</?command-args>", re.DOTALL)
+# A tag that never closes, or stands in backticks, is only being talked about, unless the message opens with it.
+_MACHINE_TEXT = regex(
+    rf"(?<!`)<({_MACHINE_TAGS})\b[^>]{{0,500}}>(?:(?!<\1\b).)*?</\1>|\A\s*<(?!details)({_MACHINE_TAGS})>(?!.*</\2>).*|</?command-args>",
+    re.DOTALL,
+)
+_ROLES = {"user": USER, "assistant": ASSISTANT, "model": ASSISTANT}
 _OWN_COMMAND = regex(r"<command-name>/(?:record|archive|recap)</command-name>")
 
 
@@ -33,6 +41,14 @@ def json_lines(lines: Iterable[bytes]) -> Iterator[tuple[int, Json]]:
 def inner(record: Json, key: str) -> Json:
     value = record.get(key)
     return value if isinstance(value, dict) else {}
+
+
+def listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def parts_in(content: object, kind: str) -> list[Json]:
+    return [part for part in listed(content) if isinstance(part, dict) and part.get("type") == kind]
 
 
 def texts_in(content: object) -> list[str]:
@@ -65,3 +81,20 @@ def turn(texts: Iterable[str], speaker: str, line: int, timestamp: object = None
     text = "\n\n".join(filter(str.strip, texts))
     if text:
         yield Turn(text, speaker, line, day_of(timestamp), on_one_line=True)
+
+
+def in_session(turns: Iterable[Turn], agent: str) -> Iterator[Turn]:
+    """The turns with their origin. Where the reader gives no session ID, the first words stand for one."""
+    session = ""
+    for one in turns:
+        session = session or re.sub(r"[^\w]", "", one.origin, flags=re.ASCII)[-8:]
+        session = session or f"{zlib.crc32(one.text.strip().encode(errors='replace')):08x}"
+        yield replace(one, origin=f"{agent}, {session}" if one.speaker else "")
+
+
+def read_messages(records: Records) -> Iterator[Turn]:
+    """OpenAI's `{"role", "content"}`, or `{"role", "parts"}` as Gemini shares them."""
+    for line, record in records:
+        for message in listed(record.get("messages")) or [record]:
+            if isinstance(message, dict) and (speaker := _ROLES.get(str(message.get("role")))):
+                yield from turn(map(speech, texts_in(message.get("content", message.get("parts")))), speaker, line)

@@ -1,22 +1,37 @@
 """Making a turn ready to be read."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from recorder.deltas.echo import without_echo
 from recorder.language import fold, meanings
 from recorder.language.secrets import mask
-from recorder.model import ASSISTANT, Turn
+from recorder.language.talk import is_off_the_record
+from recorder.model import ASSISTANT, Event, Turn
 from recorder.text.cleaning import clean
 from recorder.text.regex import regex
 
 # A word on a line of its own, or before a colon or a label.
 _INSTRUCTION = regex(r"^ *(/?\w{4,10})(?: *$| *[:：，] *| +(?=\w{2,12}[:：]))", re.MULTILINE)
+_PRIVATE = regex(r"(?<!`)<private>.*?(?:</private>|\Z)", re.DOTALL | re.IGNORECASE)
 
 
 def prepared(turn: Turn) -> Turn:
     """Secrets are masked here, before anything else sees the text."""
-    return replace(turn, text=without_echo(mask(clean(turn.text))))
+    return replace(turn, text=without_echo(mask(clean(turn.text))), name=mask(clean(turn.name)))
+
+
+def without_private(turn: Turn, warn: Callable[[str], object]) -> Turn:
+    """Nothing is kept of a message that asks not to be recorded or, in a document, of such a paragraph."""
+    turn = replace(turn, text=_PRIVATE.sub(lambda match: "\n" * match[0].count("\n"), turn.text))
+    if turn.speaker == ASSISTANT or not is_off_the_record(turn.text):
+        return turn
+    warn(f"line {turn.line}: left out what asks not to be recorded")
+    if turn.speaker:
+        return replace(turn, text="", name="", event=Event.UNHEARD)
+    parts = ("\n" * part.count("\n") if is_off_the_record(part) else part for part in turn.text.split("\n\n"))
+    return replace(turn, text="\n\n".join(parts))
 
 
 def without_instructions(turn: Turn) -> tuple[Turn, bool]:

@@ -1,6 +1,7 @@
 """`<context id="…" class="…" confidence="…">value</context>` in a delta."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from recorder.errors import RecorderError
@@ -42,7 +43,7 @@ def from_doubt(text: str) -> tuple[str, str, str]:
     return group, key, value.replace(_LINE_BREAK, "\n")
 
 
-def without_tags(turn: Turn) -> tuple[Turn, list[Tag]]:
+def without_tags(turn: Turn, warn: Callable[[str], object]) -> tuple[Turn, list[Tag]]:
     """Tags inside code are only examples. Line numbers stay as they were."""
     if "<context" not in turn.text:
         return turn, []
@@ -57,7 +58,14 @@ def without_tags(turn: Turn) -> tuple[Turn, list[Tag]]:
         if "id" not in attributes or line in fenced:
             return match[0]
         group, key = attributes.get("class", "project"), attributes["id"].strip()
-        check_names(group, key)
+        try:
+            check_names(group, key)
+        except RecorderError as error:
+            if not turn.origin:
+                raise
+            # In a conversation this is pasted markup, and no reason to stop listening.
+            warn(f"line {turn.line}: a <context> tag was passed over. {error}")
+            return match[0]
         if value := match[2].strip("\n") if "\n" in match[2] else match[2].strip():
             tags.append(
                 Tag(group, key, mask_value(key, value), _is_sure(attributes.get("confidence", "1")), turn.line + line)

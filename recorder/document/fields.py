@@ -12,6 +12,9 @@ from recorder.text.regex import regex
 REF = r"#\d{1,9}[a-z]?(?:\.\d{1,3})?(?![A-Za-z0-9])|(?<![A-Za-z0-9-])[pdtran]-[0-9a-f]{5}(?![A-Za-z0-9-])"
 # How the Source of a guessed entry starts.
 GUESS = "auto"
+# That of an exact task which a guess has finished.
+GUESSED_END = "auto-closed"
+BY_MODEL = "auto-model"
 
 
 class Field(NamedTuple):
@@ -63,6 +66,16 @@ def field_at(key: re.Match[str], kind: Kind | None = None) -> str | None:
 def fields_among(options: Mapping[str, Any]) -> dict[str, str | None]:
     """Those of a command's options that give a field."""
     return {name: options[name] for name, field in FIELDS.items() if field.allowed and name in options}
+
+
+def source_of(origin: str, exchange: int, how: str = GUESS) -> str:
+    return f"{how}, {origin}/{exchange}"
+
+
+def read_source(fields: Mapping[str, str]) -> tuple[str, str, int]:
+    """How it was guessed, in which session, and in which of its exchanges."""
+    match = re.fullmatch(r"([\w-]+), (.+)/(\d{1,9})", fields.get("source", ""))
+    return (match[1], match[2], int(match[3])) if match else ("", "", 0)
 
 
 def refs_in(value: str) -> list[str]:

@@ -44,6 +44,12 @@ def opening_of(name: str) -> tuple[str, ...]:
     return tuple(data(language)["file"]["notes"][name].partition("{")[0] for language in LANGUAGES)
 
 
+def taken_back_in(retired: Entry) -> int:
+    """The exchange in which a conversation took its own guess back, or 0."""
+    matches = (reader.match(retired.retired_why) for reader in _readers("taken_back"))
+    return next((int(match["at"]) for match in matches if match and match["at"].isdecimal()), 0)
+
+
 def close_call_refs(note: str) -> list[str]:
     return re.findall(r"#([\w-]+)", note, re.ASCII)[:2]
 
@@ -59,14 +65,18 @@ def renumberings(entries: Iterable[Entry]) -> list[tuple[str, str, str]]:
 
 def is_bookkeeping(text: str) -> bool:
     """Whether these are the words of a Note that only says how other entries are linked."""
-    names = (name for name in ("overturned", "renumbered", "archived_twice") if text.startswith(opening_of(name)))
+    names = (
+        name
+        for name in ("overturned", "withdrawn", "renumbered", "archived_twice")
+        if text.startswith(opening_of(name))
+    )
     return any(reader.fullmatch(text) for name in names for reader in _readers(name))
 
 
 def superseded(progress: Progress, archive: Archive) -> dict[Entry, Entry]:
     """Each rule or decision that has given way, with the entry that says so: its successor, or a Note."""
     live = progress.entries
-    starts = [start for start in opening_of("overturned") if start in archive.old]
+    starts = [start for start in (*opening_of("overturned"), *opening_of("withdrawn")) if start in archive.old]
     archived = [note for start in starts for note in archive.containing(start)]
     withdrawn = {(note.ref, note.verbatim) for note in archived if note.retired}
     notes = [note for note in archived if (note.ref, note.verbatim) not in withdrawn]

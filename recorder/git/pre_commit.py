@@ -108,9 +108,9 @@ def _digest(path: Path) -> str:
 
 
 def _record_delta(store: Store, git: Git, delta: Path, warn: Warn) -> Result | None:
-    from recorder.agents.llm.sorting import forgiving_reviser
+    from recorder.agents.llm.advice import advice_for_a_hook
     from recorder.deltas.formats import read_delta
-    from recorder.operations.recording import ingest
+    from recorder.operations.recording import ingest, listen
 
     location = store.location
     try:
@@ -127,7 +127,9 @@ def _record_delta(store: Store, git: Git, delta: Path, warn: Warn) -> Result | N
         uncommitted = last.get("head") == now["head"]
         if not uncommitted or (last != now and git.text("HEAD", location.progress) != read_text(location.progress)):
             return None
-    result = ingest(store, read_delta(BytesIO(raw), delta.name, warn=warn), revise=forgiving_reviser(warn))
+    result = ingest(
+        store, listen(store, read_delta(BytesIO(raw), delta.name, warn=warn), advice_for_a_hook(store, warn))
+    )
     state.remember(location.state, "delta", now)
     return result
 

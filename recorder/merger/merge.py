@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from recorder.document import lifecycle
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, describe, fingerprint
 from recorder.document.fields import FIELDS
-from recorder.document.lifecycle import check_order
 from recorder.errors import RecorderError
 from recorder.language import wording
 from recorder.language.terms import listed, terms_of
@@ -39,7 +39,7 @@ def merge(draft: Draft, statements: Sequence[Statement]) -> None:
     for task in draft.progress.written[start:]:
         try:
             if "after" in task.fields and task in draft.progress:
-                check_order(draft, task)
+                lifecycle.check_order(draft, task)
         except RecorderError as error:
             draft.warnings.append(str(error))
 
@@ -95,6 +95,9 @@ class Merger:
             holder = next((one for one in near if _says_the_same(one, statement)), None)
             why = "held" if holder else ""
         if holder and holder in self._draft.progress:
+            if holder.is_guess and holder.kind is statement.kind and statement.rule == "label":
+                self._make_exact(holder, statement)
+                return
             self._warn_of_other_fields(holder, statement)
             why = "held_superseded" if holder.kind in PROTECTED and holder in self._protected.superseded else why
         if why:
@@ -107,10 +110,12 @@ class Merger:
         else:
             action = "flagged" if statement.kind is Kind.NEEDS_CONFIRMATION else "added"
             self.holdings.cover(self._draft.add(entry_for(statement), statement.details, action), statement)
-        for doubt in self.holdings.live(statement.settles.text) if statement.settles else ():
-            if doubt.kind is Kind.NEEDS_CONFIRMATION:
-                self._draft.withdraw(doubt, "confirmed")
-                self.holdings.remember(doubt.kind, doubt.text, tuple(doubt.details))
+
+    def _make_exact(self, guess: Entry, statement: Statement) -> None:
+        if guess.kind in PROTECTED:
+            self._protected.merge(replace(statement, fields={"replaces": guess.ref, **statement.fields}))
+        else:
+            lifecycle.revise(self._draft, guess, lifecycle.with_fields(guess, statement.fields))
 
     def skip(self, statement: Statement, why: str, holder: Entry | None = None) -> None:
         ref = holder.ref if holder else ""
@@ -118,7 +123,8 @@ class Merger:
 
     def _warn_of_other_fields(self, entry: Entry, statement: Statement) -> None:
         """Prose only fills a task's empty fields: if it changed one, a replay would change it back."""
-        for name, new in statement.fields.items() if entry.kind is statement.kind or entry.kind in OPEN else ():
+        is_said = (entry.kind is statement.kind or entry.kind in OPEN) and "source" not in statement.fields
+        for name, new in statement.fields.items() if is_said else ():
             if name != "priority" and FIELDS[name].allowed and wording(new) not in wording(entry.fields.get(name, "")):
                 how = (
                     f"add {entry.kind} TEXT --replaces {entry.ref}" if entry.kind in PROTECTED else f"edit {entry.ref}"

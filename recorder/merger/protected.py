@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from recorder.document import lifecycle
 from recorder.document.draft import Draft
-from recorder.document.entry import Entry, quoted
+from recorder.document.entry import KIND_NAMES, Entry, quoted
 from recorder.document.links import superseded
 from recorder.errors import RecorderError
 from recorder.language.terms import terms_of
@@ -33,6 +33,17 @@ class Protected:
         )
         is_rule, said = statement.kind is Kind.PINNED, terms_of(statement.text)
         same = [rule for rule in rules if terms_of(rule.text) == said and not new_details(rule, statement)]
+        is_guess = "source" in statement.fields
+        if is_rule:
+            # A guessed rule gives way to a later one that differs, and to the same one said exactly.
+            rivals = [one for one, _ in _contradicted(rules, statement)] + same * (not is_guess)
+            replaced += [one for one in dict.fromkeys(rivals) if one.is_guess]
+            rules = [one for one in rules if one not in replaced]
+        elif is_guess and (exact := [one for one, _ in _contradicted(decisions, statement) if not one.is_guess]):
+            fields = {**statement.fields, "kind": KIND_NAMES[statement.kind], "replaces": exact[0].ref}
+            self._holdings.remember(statement.kind, statement.text, statement.details)
+            self._draft.add(Entry(Kind.NEEDS_CONFIRMATION, statement.text, fields=fields), action="flagged")
+            return
         if is_rule and same and not replaced:
             self._draft.skip(replace(same[0], text=statement.text), "held")
             return

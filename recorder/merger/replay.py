@@ -37,7 +37,7 @@ class Holdings:
         for entry in reversed(self.live(statement.text)):
             if _covers(entry, statement):
                 return "held_done" if entry.kind is Kind.DONE and statement.kind in OPEN else "held", entry
-        for entry in self._archived(statement.text):
+        for entry in self.archived(statement.text):
             if _covers(entry, statement):
                 is_done = entry.kind is Kind.DONE and statement.kind in OPEN
                 fate = {"dropped": "held_dropped", "reopened": "held_reopened"}.get(entry.retired)
@@ -72,7 +72,7 @@ class Holdings:
         if self._draft.changes and len(self._own) > self._count:
             self._draft.progress.set_comment("merged", self._own)
 
-    def _archived(self, text: str) -> Iterator[Entry]:
+    def archived(self, text: str) -> Iterator[Entry]:
         return (entry for entry in self._draft.archive.containing(text) if wording(entry.text) == wording(text))
 
 
@@ -94,7 +94,7 @@ def _covers(entry: Entry, statement: Statement) -> bool:
             return False
         # A live task may still gain fields; that is for the merger to see.
         if entry.kind in OPEN or (not entry.retired and entry.section):
-            gains = [name for name in statement.fields if name != "priority" and name not in entry.fields]
+            gains = [name for name in statement.fields if name not in ("priority", "source", *entry.fields)]
             raised = entry.kind in OPEN and statement.fields.get("priority", "P9") < (entry.priority or "P1")
             return not (entry.kind in OPEN and gains) and not raised and not new_details(entry, statement)
     if statement.fields.get("replaces") not in (None, entry.fields.get("replaces")):

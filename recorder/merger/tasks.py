@@ -1,7 +1,10 @@
 """Merging one task statement: update a task, move it forward, or add a new one."""
 
+from dataclasses import replace
+
 from recorder.document.draft import Draft
 from recorder.document.entry import DEFAULT_PRIORITY, Entry, moved, quoted
+from recorder.document.fields import GUESS, read_source
 from recorder.document.lifecycle import claim, remarks
 from recorder.document.links import CLOSE_CALL
 from recorder.errors import RecorderError
@@ -31,8 +34,18 @@ class Tasks:
     def closes_a_task(self, statement: Statement) -> bool:
         return self._best(statement)[0] is Match.SAME
 
+    def meant_by(self, guess: Statement) -> Entry | None:
+        """The task that any of its wordings surely names. Within a conversation, the ledger knows better."""
+        found = (self._best(replace(guess, text=text)) for text in (guess.text, *guess.aliases))
+        tasks = (task for match, task in found if task and match is Match.SAME)
+        origin = read_source(guess.fields)[1]
+        return next(
+            (one for one in tasks if guess.rule == "model" or read_source(one.fields)[:2] != (GUESS, origin)), None
+        )
+
     def merge(self, statement: Statement) -> None:
-        match, task = self._best(statement)
+        # A guess has met its task already, if it has one, and raises no close calls.
+        match, task = (Match.DIFFERENT, None) if "source" in statement.fields else self._best(statement)
         if task and match is Match.SAME:
             self._absorb(task, statement)
             return
@@ -58,12 +71,9 @@ class Tasks:
             said = terms_of(statement.text.replace(f"#{statement.task}", ""))
             if len(said.words) <= 2 or terms_of(named.text).overlap(said) > 0:
                 return Match.SAME, named
-        request = statement.settles or statement
-        for text in (statement.text, request.text):
-            same = [entry for entry in self._holdings.live(text) if entry.kind in OPEN]
-            if same:
-                return Match.SAME, same[0]
-        return self._nearest(self._open, request.text, statement.kind is Kind.DONE)
+        if same := [entry for entry in self._holdings.live(statement.text) if entry.kind in OPEN]:
+            return Match.SAME, same[0]
+        return self._nearest(self._open, statement.text, statement.kind is Kind.DONE)
 
     @staticmethod
     def _nearest(index: Index, text: str, closing: bool) -> tuple[Match, Entry | None]:
@@ -79,7 +89,7 @@ class Tasks:
     def _absorb(self, task: Entry, statement: Statement) -> None:
         said = entry_for(statement)
         new = moved(task, max(task.kind, said.kind, key=TASKS.index), said.date or self._draft.today)
-        new.fields = said.fields | new.fields
+        new.fields = {name: one for name, one in (said.fields | new.fields).items() if name != "source"}
         if said.kind is Kind.DOING and task.kind is Kind.TODO and "owner" in said.fields:
             try:
                 claim(self._draft, task, said.fields["owner"])
@@ -115,7 +125,7 @@ class Tasks:
             why += f" ({finished.fields['evidence']})" if "evidence" in finished.fields else ""
         task = self._draft.add(entry_for(statement), statement.details, why=why)
         self._holdings.cover(task, statement)
-        named = self._named(statement)
+        named = None if task.is_guess else self._named(statement)
         if rival := rival or (named if named and named.kind in OPEN and named is not task else None):
             text = self._draft.note_text(
                 "close_call",

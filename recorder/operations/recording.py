@@ -1,59 +1,47 @@
-"""The one way in: `record`, the hooks, MCP and the Python interface all hand their turns to `ingest`."""
+"""The one way in: `record`, the hooks, MCP and the Python interface all hand what they heard to `ingest`."""
 
 from collections.abc import Iterable
 
 from recorder import archiver
-from recorder.conversation.capture import within_room
-from recorder.conversation.listening import Reviser, hear
-from recorder.conversation.session import Session
-from recorder.deltas.tags import Tag
+from recorder.conversation.listening import Adviser, Heard, Listener
 from recorder.document.draft import Draft
 from recorder.language.secrets import MASK
 from recorder.merger.merge import merge
-from recorder.model import Kind, Statement, Turn
+from recorder.model import Turn
 from recorder.storage import clock
 from recorder.storage.result import Result
 from recorder.storage.store import Store
 
 
-def ingest(
-    store: Store,
-    turns: Iterable[Turn],
-    archive: bool = False,
-    dry_run: bool = False,
-    revise: Reviser | None = None,
-    session: Session | None = None,
-) -> Result:
-    """With a `session`, the turns continue it, and only what is worth capturing is kept."""
-    settings, today = store.location.settings, clock.now().date()
-    if session:
-        turns = session.with_context(turns)
-    heard = hear(turns, settings, today, revise)
-    said: list[Statement] = []
-    tags: list[Tag] = []
-    # The turns themselves are not kept, so that a huge transcript streams.
-    for one in [session.take(list(turns), heard)] if session else heard:
-        said += one.statements
-        tags += one.tags
-        archive = archive or one.archive
-    if session and not said and not tags:
-        return Result()
+def listen(store: Store, turns: Iterable[Turn], adviser: Adviser | None = None) -> Heard:
+    return Listener(store.location.settings, clock.now().date(), adviser).hear(turns)
+
+
+def ingest(store: Store, heard: Heard, archive: bool = False, dry_run: bool = False) -> Result:
+    tags = heard.tags
+    doubted = [tag.as_doubt() for tag in tags if not tag.is_sure]
     # The last value for a key stands.
     values = {(tag.group, tag.key): tag.value for tag in tags if tag.is_sure}
-    statements: list[Statement] = []
+    statements = heard.statements + doubted
 
     def plan(draft: Draft) -> None:
-        waiting = sum(entry.kind is Kind.NEEDS_CONFIRMATION for entry in draft.progress.entries)
-        statements[:] = within_room(said, waiting) if session else said
-        statements.extend(tag.as_doubt() for tag in tags if not tag.is_sure)
-        merge(draft, statements)
+        for delta in filter(None, (*heard.deltas, doubted)):
+            merge(draft, delta)
+        if heard.standings:
+            from recorder.merger.guesses import reconcile, take_advice
+
+            for standing in heard.standings:
+                reconcile(draft, standing)
+            take_advice(draft, heard.advice)
         for (group, key), value in values.items():
             draft.memory.set(group, key, value)
-        archiver.after_recording(draft, archive)
+        archiver.after_recording(draft, archive or heard.archive)
 
-    result = store.change(plan, dry_run, " ".join(statement.text for statement in said[:50]))
+    result = store.change(plan, dry_run, " ".join(statement.text for statement in statements[:50]))
     result.statements = statements
+    result._left_out = [one for standing in heard.standings for one in standing.left_out]
     masked = [one.line for one in statements if MASK in "".join((one.text, *one.details, *one.fields.values()))]
     masked += [tag.line for tag in tags if MASK in tag.value]
+    result.warnings += heard.warnings
     result.warnings += [f"line {line}: masked what looks like a secret" for line in dict.fromkeys(masked)]
     return result

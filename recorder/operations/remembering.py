@@ -1,16 +1,16 @@
 """Keeping facts in `.memory/`."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
-from recorder.conversation.listening import hear
-from recorder.deltas.speech import prepared
+from recorder.deltas.speech import prepared, without_private
 from recorder.document.draft import Draft
 from recorder.language.secrets import MASK
 from recorder.memory.updates import Event, Judge, Judgement, apply_facts, final_word, judge_by_rules
 from recorder.model import Turn
+from recorder.operations.recording import listen
 from recorder.parser.facts import find_facts, is_heard
-from recorder.storage import clock
 from recorder.storage.result import Result
 from recorder.storage.store import Store
 
@@ -28,12 +28,13 @@ def remember(
     """The result, the facts that were found, and what became of each."""
     warnings: list[str] = []
     judge: Judge = judge_by_rules
+    turns = (without_private(prepared(turn), warnings.append) for turn in turns if not turn.event)
     if model:
-        facts = model.find(strategy, (prepared(turn) for turn in turns if is_heard(turn, strategy)), warnings)
+        facts = model.find(strategy, (turn for turn in turns if is_heard(turn, strategy)), warnings)
         judge = model.judge
     else:
-        heard = hear(turns, store.location.settings, clock.now().date())
-        facts = find_facts(((one.turn, one.statements) for one in heard), strategy)
+        alone = (replace(turn, origin="") for turn in turns)
+        facts = find_facts(((turn, listen(store, [turn]).statements) for turn in alone), strategy)
     events: list[Event] = []
     verdicts: dict[tuple[str, str], Judgement] = {}
 

@@ -2,16 +2,20 @@
 
 import datetime
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from recorder.document.entry import KIND_NAMES
+from recorder.language.weights import probability, score
 from recorder.model import OPEN, TASKS, Kind, Statement, Turn
 from recorder.parser.clauses import Clause
 from recorder.parser.fields import read_fields
 from recorder.parser.labels import read_refs
 from recorder.parser.verdict import Verdict
 from recorder.parser.wording import in_pieces, tidy, within_limit
+from recorder.settings import Settings
 from recorder.text.cleaning import shorten
+
+DOCUMENT = "a line of a document"
 
 
 @dataclass(eq=False)
@@ -30,6 +34,8 @@ class Found:
     number: int | None = None
     # A title or a fragment says nothing unless details join it.
     needs_details: bool = False
+    # What was seen in and around it, for the weights.
+    features: set[str] = field(default_factory=set)
 
     @property
     def kind(self) -> Kind | None:
@@ -44,10 +50,27 @@ class Found:
         return bool(self.core and "@myself" in self.core.tokens[0].tags)
 
 
-def finish(found: Found, turn: Turn, today: datetime.date, numbers: Iterator[int]) -> Iterator[Statement]:
+def features_of(found: Found) -> list[str]:
+    """Each counts once for all kinds, and once for its own."""
+    seen = {"always", f"by {found.verdict.rule}", *found.features, *["weak"] * found.verdict.weak}
+    return [*seen, *(f"{found.kind}: {name}" for name in seen if not name.startswith("word "))]
+
+
+def confidence_of(found: Found) -> float:
+    """Labels, checkboxes and the user's own cues are not weighed."""
+    is_stated = found.labelled or not found.kind or found.verdict.rule in ("box", "own")
+    return 1.0 if is_stated else probability(score(DOCUMENT, features_of(found)))
+
+
+def finish(
+    found: Found, turn: Turn, today: datetime.date, numbers: Iterator[int], settings: Settings
+) -> Iterator[Statement]:
     if found.needs_details and not found.details:
         return
-    kind = found.kind or Kind.NOTE
+    kind, confidence, left_out = found.kind or Kind.NOTE, confidence_of(found), ""
+    if found.kind and confidence < settings.threshold(kind):
+        kind, left_out = Kind.NOTE, f"{kind} under {settings.threshold(kind)}"
+        found.verdict, found.fields, found.summary = replace(found.verdict, would_be=None), {}, None
     details, overflow = within_limit(found.text, found.details)
     known = {"owner": turn.name} if kind in OPEN and found.first_person else {}
     may_name, action = found.labelled and kind in (*TASKS, Kind.NOTE), found.action
@@ -74,6 +97,8 @@ def finish(found: Found, turn: Turn, today: datetime.date, numbers: Iterator[int
             action=action,
             number=number,
             part_of=found.summary.number if found.summary else None,
+            confidence=confidence,
+            left_out=left_out,
         )
         kind, details, may_name, action = Kind.NOTE if refs else kind, (), False, ""
     for detail in overflow:

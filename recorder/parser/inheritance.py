@@ -18,7 +18,6 @@ _OVERRULES = {
     Kind.ASSUMPTION: (),
     Kind.NEEDS_CONFIRMATION: (Kind.DONE, Kind.DECISION),
 }
-_PRESCRIBING = ("imperative", "habit", "ban", "bare_ban", "wish", "passive_need", "choice", "standing", "prescribes")
 
 
 def under_heading(sentence: list[Clause], verdicts: list[Verdict], place: Place) -> list[Verdict]:
@@ -35,7 +34,7 @@ def under_heading(sentence: list[Clause], verdicts: list[Verdict], place: Place)
         given = gated
     elif _overrules(found, kind, sentence[own], own == index, place):
         given = found
-    elif (not found.kind and (_only_describes(sentence[index], kind, place) or _unsupported(sentence, place))) or (
+    elif (not found.kind and _only_describes(sentence[index], kind, place)) or (
         kind is Kind.DONE and "unfinished" in sentence[index] and sentence[index].has("@not")
     ):
         return verdicts
@@ -53,14 +52,15 @@ def _overrules(found: Verdict, kind: Kind, clause: Clause, comes_first: bool, pl
     return comes_first or found.kind not in (Kind.TODO, Kind.RISK)
 
 
-def _unsupported(sentence: list[Clause], place: Place) -> bool:
-    """A heading further up is too little to bind the project, unless the line itself prescribes something."""
-    needs_support = place.remote and place.topic in ("pinned", "decision")
-    return needs_support and not any(clause.first(*_PRESCRIBING) for clause in sentence[:2])
-
-
 def _only_describes(clause: Clause, kind: Kind, place: Place) -> bool:
     """Whether a line with no cue of its own is commentary, rather than one of the things that its heading lists."""
+    if (
+        place.remote
+        and place.topic in ("pinned", "decision")
+        and not clause.first("imperative", "choice", "standing", "prescribes")
+    ):
+        # A heading further up is too little to bind the project.
+        return True
     if clause.first("condition", "nothing", "background") or (kind is Kind.DECISION and "discussed" in clause):
         return kind is not Kind.RISK or "nothing" in clause
     if "@struck" in clause.tokens[0].tags and kind is not Kind.DONE:

@@ -1,13 +1,12 @@
 """Judging a sentence: each clause in the light of its neighbours, its place and its speaker."""
 
-from recorder.model import ASSISTANT, PROTECTED, USER, Kind
+from recorder.model import ASSISTANT, PROTECTED, Kind
 from recorder.parser.clauses import Clause
 from recorder.parser.hedging import through_gate
 from recorder.parser.inheritance import under_heading
 from recorder.parser.rules import as_meant, asked_for, by_cue, stated
 from recorder.parser.verdict import NOISE, NOTHING, TOPIC_KINDS, Place, Verdict, demoted
 
-_NEAR_THE_START = 80
 _FIRM_CUES = ("request", "decided", "commitment", "finished", "must", "need", "imperative", "risk", "assumption")
 
 
@@ -18,7 +17,10 @@ def judge(sentence: list[Clause], place: Place, leading: bool = True) -> list[Ve
     conditional = narrating = background = False
     for index, clause in enumerate(sentence):
         opening = index == 0 or sentence[index - 1].mark in ":-;" or verdicts[-1].noise or _is_lead(sentence[index - 1])
-        narrating = narrating or _is_narration(clause, place)
+        speaks_up = (
+            place.speaker != ASSISTANT and clause.has("@we") and clause.first("need", "decided", "should", "must")
+        )
+        narrating = (narrating and not speaks_up) or _is_narration(clause, place)
         if narrating or _is_pleasantry(clause):
             verdict = NOISE
         elif asked and (index == len(sentence) - 1 or _is_question(sentence[0]) or _is_question(clause)):
@@ -33,7 +35,7 @@ def judge(sentence: list[Clause], place: Place, leading: bool = True) -> list[Ve
         background = background or "background" in clause
         if place.topic == "set_aside" and not verdict.noise:
             verdict = NOTHING
-        if _too_faint(verdict, clause, place) or (background and not _survives_background(verdict, clause)):
+        if background and not _survives_background(verdict, clause):
             verdict = NOTHING
         verdicts.append(_by_speaker(verdict, clause, place))
         conditional = conditional or "condition" in clause
@@ -45,21 +47,6 @@ def _is_question(clause: Clause) -> bool:
     if "question" not in clause:
         return False
     return "inquiry" not in clause or clause.hits["inquiry"].start > clause.hits["question"].start
-
-
-def _too_faint(verdict: Verdict, clause: Clause, place: Place) -> bool:
-    """A cue that is enough in a message needs more support in a document, and deep inside a long passage."""
-    if place.speaker == USER or not verdict.kind:
-        return False
-    buried = clause.start > _NEAR_THE_START and not place.direct
-    if verdict.weak:
-        return buried or (place.document and verdict.kind is Kind.TODO)
-    if place.document and verdict.kind is Kind.PINNED and place.topic != "pinned":
-        # A rule is stated outright. Further into a paragraph, "must" explains how something works.
-        return clause.start > (_NEAR_THE_START / 2 if place.listed else 0) and "standing" not in clause
-    if place.document and not place.listed and buried and verdict.kind is Kind.TODO:
-        return not clause.first("owner", "request")
-    return False
 
 
 def _survives_background(verdict: Verdict, clause: Clause) -> bool:

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from recorder.document.entry import KIND_NAMES
 from recorder.language.lexicon import Lexicon
+from recorder.language.talk import talk
+from recorder.language.weights import band
 from recorder.model import ASSISTANT, OPEN, PROTECTED, TASKS, Kind
 from recorder.parser.clauses import read_sentences
 from recorder.parser.fields import priority_named
@@ -14,7 +16,7 @@ from recorder.parser.labels import is_crossed, read_action, read_label, read_mar
 from recorder.parser.layout import Block
 from recorder.parser.spans import Span, read_spans
 from recorder.parser.topics import INVERTING, Scope, is_name, is_roster_line, size_of, split_lead, topic_for, words_of
-from recorder.parser.verdict import NOTHING, Verdict
+from recorder.parser.verdict import NOTHING, Place, Verdict
 from recorder.parser.wording import capitalised, plain, tidy
 from recorder.text.cleaning import CHINESE
 
@@ -29,6 +31,9 @@ def read_text(block: Block, scope: Scope, lexicon: Lexicon) -> list[Found]:
     if not read_label(text) and read_label(rest) and is_name(lead, lexicon):
         text = rest
     if label := read_label(whole) or read_label(text):
+        # An agent's report uses our labels for other things: "TODO: none", "Risk: low".
+        if scope.place.speaker == ASSISTANT and talk("rating", label[2]):
+            return []
         return _labelled(block, *label, lexicon)
     if action := read_action(f"{scope.prefix}: {text}" if scope.prefix and read_refs(text)[0] else text):
         return [_acting(block, action[0], action[1], text)]
@@ -46,7 +51,7 @@ def read_text(block: Block, scope: Scope, lexicon: Lexicon) -> list[Found]:
     if scope.place.topic == "people":
         spans = [span for span in spans if span.size > 5 and span.verdict.kind and not scope.place.direct]
     if mark and is_box and spans:
-        spans = [_as_one(spans, Verdict(mark, (scope.place.topic_cue,)))]
+        spans = [_as_one(spans, Verdict(mark, (scope.place.topic_cue,), rule="box"))]
     elif is_crossed(text):
         spans = [replace(one, verdict=NOTHING) if one.verdict.kind in _UNDONE_BY_A_CROSS else one for one in spans]
     if spans and _is_metadata(spans[0]):
@@ -124,7 +129,8 @@ def _acting(block: Block, action: str, rest: str, line: str) -> Found:
 
 
 def _found(span: Span, text: str, line: int, scope: Scope) -> Found:
-    found = Found(span.verdict, _wording(span, text, scope.prefix), line, span.core)
+    found = Found(span.verdict, wording_of(span, text, scope.prefix), line, span.core)
+    found.features = _features(span, scope.place) if found.kind else set()
     introduces = span.clauses[-1].mark == ":" and span.clauses[-1].end + 1 >= len(text)
     only_leads_in = introduces and (span.size < 12 or scope.place.speaker == ASSISTANT)
     too_short = span.size < _SHORTEST_NOTE and not scope.prefix
@@ -138,6 +144,33 @@ def _found(span: Span, text: str, line: int, scope: Scope) -> Found:
     if signed and found.kind in OPEN:
         found.fields.setdefault("owner", text[last.start : last.end].lstrip("@"))
     return _with_names(found, text)
+
+
+def _features(span: Span, place: Place) -> set[str]:
+    core = span.core
+    marks = {
+        "listed": place.listed,
+        "direct": place.direct,
+        "remote": place.remote,
+        "in a document": place.document,
+        "leads in": span.clauses[-1].mark == ":",
+        "names a term": core.mark == ":" or span.clauses[0].mark == ":",
+        "code": core.has("@code"),
+        "chinese": any(token.text >= "\u3400" for token in core.tokens),
+        "describes": place.document and core.start > 0,
+        "we": core.has("@we"),
+        "negated": core.has("@not"),
+    }
+    return {
+        *(name for name, is_so in marks.items() if is_so),
+        *(f"cue {name}" for name in core.hits),
+        *(f"beside {name}" for clause in span.clauses if clause is not core for name in clause.hits),
+        f"under {place.topic or 'nothing'}",
+        f"said by {place.speaker or 'nobody'}",
+        band("start", core.start, 1, 20, 80),
+        band("size", span.size, 3, 6, 12, 25),
+        band("clause", span.clauses.index(core) if core in span.clauses else 0, 1, 2),
+    }
 
 
 def _is_metadata(span: Span) -> bool:
@@ -155,10 +188,10 @@ def _is_caption(span: Span) -> bool:
     )
     first = span.clauses[0]
     captioned = first.mark == ":" and first.size <= 3 and span.size - first.size < _SHORTEST_NOTE
-    return (captioned or words < 2) and not any("finite" in clause for clause in span.clauses)
+    return (captioned or words < 2) and not any("finite" in one or one.has("@not") for one in span.clauses)
 
 
-def _wording(span: Span, text: str, prefix: str) -> str:
+def wording_of(span: Span, text: str, prefix: str) -> str:
     clauses = span.clauses
     while len(clauses) > 1 and all("@aside" in token.tags for token in clauses[0].tokens):
         clauses = clauses[1:]

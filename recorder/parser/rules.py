@@ -12,7 +12,7 @@ from recorder.settings import CUE_KINDS
 def stated(clause: Clause, place: Place, opening: bool, conditional: bool) -> Verdict:
     for name in CUE_KINDS[:-1]:
         if own := next((token for token in clause.tokens if f"@own_{name}" in token.tags), None):
-            return Verdict(Kind(name), (own.text,))
+            return Verdict(Kind(name), (own.text,), rule="own")
     if "condition" in clause and not clause.first("risk", "assumption", "request", "need"):
         return NOTHING
     verdicts = (

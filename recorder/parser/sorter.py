@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from recorder.language.lexicon import Lexicon
+from recorder.language.weights import band
 from recorder.model import ASSISTANT, PROTECTED, USER, Kind, Statement, Turn
 from recorder.parser.clauses import read_sentences
 from recorder.parser.fields import field_line
@@ -19,13 +20,32 @@ from recorder.parser.tables import read_row
 from recorder.parser.topics import INVERTING, Scope, is_name, state_of, topic_for, without_numbering
 from recorder.parser.verdict import TOPIC_KINDS, Place
 from recorder.parser.wording import plain, tidy
+from recorder.settings import Settings
 from recorder.text.cleaning import one_line
 
+_A_FEW_LINES = 200
 
-def sort_turn(turn: Turn, lexicon: Lexicon, today: datetime.date, numbers: Iterator[int]) -> list[Statement]:
-    sorter = _Sorter(turn.speaker, lexicon)
-    sorter.read(read_blocks(turn.text, turn.line))
-    return [statement for found in sorter.found for statement in finish(found, turn, today, numbers)]
+
+def sort_turn(
+    turn: Turn, lexicon: Lexicon, today: datetime.date, numbers: Iterator[int], settings: Settings
+) -> list[Statement]:
+    return [
+        statement for found in read_turn(turn, lexicon) for statement in finish(found, turn, today, numbers, settings)
+    ]
+
+
+def read_turn(turn: Turn, lexicon: Lexicon) -> list[Found]:
+    sorter, blocks = _Sorter(turn.speaker, lexicon), read_blocks(turn.text, turn.line)
+    sorter.read(blocks)
+    kinds = Counter(one.kind for one in sorter.found)
+    for one in (one for one in sorter.found if one.kind):
+        one.features |= {"running text"} if len(turn.text) > _A_FEW_LINES else set()
+        one.features |= {
+            band("text", len(turn.text), 100, 400, 1200),
+            band("share of notes", kinds[None] / len(sorter.found), 0.2, 0.5, 0.75),
+            band("of its kind", kinds[one.kind], 2, 4, 8),
+        }
+    return sorter.found
 
 
 class _Sorter:

@@ -66,6 +66,9 @@ def _stands_apart(span: Span, clause: Clause, verdict: Verdict, place: Place) ->
     if not verdict.kind or not span.verdict.kind or clause.size < 2 or "@because" in clause.tokens[0].tags:
         return False
     mark = span.clauses[-1].mark
+    if span.verdict.kind is Kind.DECISION and verdict.kind is Kind.TODO and mark == "," and not clause.has("@verb"):
+        # In "going with Postgres, we need transactions", the need is the reason.
+        return False
     if verdict.kind is not span.verdict.kind:
         if verdict.weak:
             return mark == ";" or (span.verdict.kind is Kind.DONE and not place.listed and not span.verdict.weak)

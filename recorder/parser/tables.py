@@ -42,7 +42,7 @@ def read_row(row: Block, place: Place, lexicon: Lexicon) -> list[Found]:
             fields[role] = cell
         elif cell.strip("-—") and not (cell.isdigit() and not texts):
             texts.append(cell)
-    return [Found(verdict, " · ".join(texts), row.line, fields=fields)] if texts else []
+    return [Found(verdict, " · ".join(texts), row.line, fields=fields, features={"row"})] if texts else []
 
 
 def _states_a_rule(cell: str, lexicon: Lexicon) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import accumulate
 
 from recorder.document.entry import KIND_NAMES, Entry
 from recorder.document.fields import write_fields
@@ -68,13 +69,24 @@ def tokens_in(text: str) -> float:
     return narrow / 3.3 + (len(text) - narrow) * 1.3
 
 
-def recap(record: Record, budget: int | None = None, about: str | None = None, owner: str | None = None) -> Recap:
+def recap(
+    record: Record,
+    budget: int | None = None,
+    about: str | None = None,
+    owner: str | None = None,
+    room_for_rules: int | None = None,
+) -> Recap:
+    """The rules may exceed the budget, but not `room_for_rules` bytes."""
     budget = DEFAULT_BUDGET if budget is None else budget
     language = record.progress.language
     everything = _current(record)
     items = [one for one in everything if not owner or one[0].is_owned_by(owner) or one[0].importance >= _EVERYONES]
     title = say(language, "recap_title", name=escape(record.progress.title or record.names[0]))
-    chosen = [line for _, line in items if line.heading == "Pinned"]
+    chosen = [line for item, line in sorted(items, key=lambda one: one[0].auto) if line.heading == "Pinned"]
+    sizes = accumulate(len(line.text.encode()) + 1 for line in chosen)
+    unseen = sum(size > room_for_rules for size in sizes) if room_for_rules else 0
+    if unseen:
+        chosen[-unseen:] = [_Line("Pinned", say(language, "more_rules", count=unseen), is_entry=False)]
     used = tokens_in(_render(title, chosen, say(language, "left_out", count=len(everything))))
     is_over = chosen and used > budget
     warnings = (f"the Pinned rules alone take {used:.0f} tokens, over the budget of {budget}",) if is_over else ()

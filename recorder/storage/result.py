@@ -16,6 +16,7 @@ class Result:
     archived: dict[str, int] = field(default_factory=lambda: {"notes": 0, "done": 0})
     warnings: list[str] = field(default_factory=list)
     _moves: list[Change] = field(default_factory=list, repr=False)
+    _left_out: list[Statement] = field(default_factory=list, repr=False)
     _language: str = "en"
     _edits: list[Edit] = field(default_factory=list, repr=False)
 
@@ -32,6 +33,8 @@ def as_data(result: Result) -> dict[str, object]:
                 "details": one.details,
                 "action": one.action,
                 "refs": one.refs,
+                "confidence": one.confidence,
+                "auto": "source" in one.fields,
             }
             for one in result.statements
         ],

@@ -80,6 +80,10 @@ class Store:
         memory = list(self._remembered())
         return Record(draft.progress, draft.archive, location.settings, draft.now.date(), names, memory, self._claims)
 
+    @property
+    def language(self) -> str:
+        return self._draft(read_text(self.location.progress) or "", "", "").progress.language
+
     def _claims(self) -> dict[str, str]:
         from recorder.storage.ids import claims_elsewhere
 

@@ -8,8 +8,10 @@ from pathlib import Path
 from recorder.errors import RecorderError
 from recorder.settings import require_known
 
-PROMPTS = ("sort", "user", "assistant", "summary", "update", "digest")
-PERSONAL_KEYS = ("model", "endpoint", "api_key", "timeout", "prompts")
+PROMPTS = ("sort", "conversation", "user", "assistant", "summary", "update", "digest")
+PERSONAL_KEYS = ("agent", "model", "endpoint", "api_key", "timeout", "prompts")
+AGENTS = ("claude", "codex")
+_AGENT_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,22 @@ class Model:
     timeout: float = 60
     # Files that replace built-in prompts.
     prompts: Mapping[str, Path] = field(default_factory=dict)
+
+    # When a hook must be done, by the monotonic clock.
+    deadline: float = float("inf")
+
+    @property
+    def is_agent(self) -> bool:
+        return not self.endpoint
+
+    @property
+    def is_local(self) -> bool:
+        return self.endpoint.partition("//")[2].startswith(("localhost", "127.", "[::1]"))
+
+    @property
+    def room(self) -> int:
+        """Tokens of conversation in one request. Ollama silently cuts what exceeds its default context of 4,096."""
+        return 1500 if self.is_local else 30_000
 
     def prompt(self, name: str) -> str:
         try:
@@ -38,7 +56,10 @@ def personal_file() -> Path:
 
 
 def chosen_model(
-    name: str | None = None, endpoint: str | None = None, prompts: Mapping[str, Path | None] | None = None
+    name: str | None = None,
+    endpoint: str | None = None,
+    prompts: Mapping[str, Path | None] | None = None,
+    agent: str | None = None,
 ) -> Model | None:
     """Flags first, then the environment, then the personal settings. None if no model is named."""
     from recorder.storage.locate import read_toml
@@ -47,13 +68,23 @@ def chosen_model(
     personal = read_toml(path) if path.is_file() else {}
     for key in personal:
         require_known(key, PERSONAL_KEYS, str(path))
+    if not name:
+        agent = (
+            agent
+            or os.environ.get("RECORDER_AGENT")
+            or (None if os.environ.get("RECORDER_MODEL") else personal.get("agent"))
+        )
+    if agent not in (None, "none", *AGENTS):
+        raise RecorderError(f"The agent must be {' or '.join(AGENTS)}, not {agent!r}.")
     given = {"model": name, "endpoint": endpoint, "api_key": None, "timeout": None}
     name, endpoint, key, timeout = (
         str(value or os.environ.get(f"RECORDER_{key.upper()}") or personal.get(key, "")) for key, value in given.items()
     )
-    if name in ("", "none"):
+    if agent in AGENTS:
+        name, endpoint, timeout = agent, "", timeout or str(_AGENT_SECONDS)
+    elif name in ("", "none") or agent == "none":
         return None
-    if not endpoint.startswith(("http://", "https://")):
+    elif not endpoint.startswith(("http://", "https://")):
         raise RecorderError(
             "A model needs an endpoint, and there is no default. Give the base URL of an OpenAI-compatible "
             f"server, ending in /v1, with --endpoint, in RECORDER_ENDPOINT or in {path}."

@@ -2,15 +2,16 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from email.message import Message
 from email.utils import parsedate_to_datetime
-from http.client import HTTPException
+from http.client import HTTPException, HTTPResponse, IncompleteRead
 from typing import Any, TypeVar
 from urllib.error import HTTPError
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
 from recorder.agents.llm.access import Model
+from recorder.agents.llm.headless import AgentFailed, run_agent
 from recorder.errors import RecorderError
 from recorder.language.secrets import MASK, mask
 from recorder.recall.recap import tokens_in
@@ -21,7 +22,10 @@ _Item = TypeVar("_Item")
 
 # Ollama silently cuts prompts beyond its default context of 4,096 tokens, which the reply shares.
 CHUNK_TOKENS = 1000
-_REPLY_TOKENS = 2000
+_USUAL = {"temperature": 0, "max_tokens": 2000}
+# OpenAI's reasoning models reject both of those, and count their thinking. Ollama knows only the old name.
+_FOR_REASONING = {"max_completion_tokens": 16_000}
+_reasoning: set[str] = set()
 _LARGEST_REPLY = 2_000_000
 _RETRIES = 2
 _LONGEST_WAIT = 120
@@ -32,8 +36,20 @@ class ModelError(RecorderError):
     pass
 
 
-class _TooLong(ModelError):
+class TooLong(ModelError):
     """The reply was cut off, or the request did not fit."""
+
+
+class _RejectsOptions(ModelError):
+    pass
+
+
+_SIGNS = {
+    "exceed_context_size": TooLong,
+    "context_length": TooLong,
+    "max_tokens": _RejectsOptions,
+    "temperature": _RejectsOptions,
+}
 
 
 class _NoRedirects(HTTPRedirectHandler):
@@ -57,24 +73,48 @@ def most_claims_in(text: str) -> int:
 
 
 def ask(model: Model, task: str, text: str, schema: Schema) -> dict[str, Any]:
+    if model.is_agent:
+        try:
+            reply = run_agent(model.name, model.prompt(task), mask(text), schema, _seconds(model))
+        except AgentFailed as error:
+            raise _failure(model, str(error)) from error
+    else:
+        reply = _complete(model, task, mask(text), schema)
+    if not isinstance(reply, dict) or not _fits(reply, schema):
+        raise _failure(model, "its reply does not fit the schema")
+    return reply
+
+
+def _complete(model: Model, task: str, text: str, schema: Schema) -> object:
     body = {
         "model": model.name,
-        "temperature": 0,
-        "max_tokens": _REPLY_TOKENS,
-        "messages": [{"role": "system", "content": model.prompt(task)}, {"role": "user", "content": mask(text)}],
+        "messages": [{"role": "system", "content": model.prompt(task)}, {"role": "user", "content": text}],
         "response_format": {"type": "json_schema", "json_schema": {"name": task, "strict": True, "schema": schema}},
     }
-    raw = _post(model, json.dumps(body).encode())
+    try:
+        raw = _post(model, body | (_FOR_REASONING if model.name in _reasoning else _USUAL))
+    except _RejectsOptions:
+        if model.name in _reasoning:
+            raise
+        _reasoning.add(model.name)
+        raw = _post(model, body | _FOR_REASONING)
     try:
         choice = json.loads(raw)["choices"][0]
         if choice["finish_reason"] == "length":
-            raise _failure(model, "its reply was cut off", _TooLong)
-        reply: dict[str, Any] = json.loads(choice["message"]["content"]) if choice["finish_reason"] == "stop" else {}
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
+            raise _failure(model, "its reply was cut off", TooLong)
+        if refusal := choice["message"].get("refusal") or (
+            choice["finish_reason"] != "stop" and choice["finish_reason"]
+        ):
+            raise _failure(model, f"it refused ({shorten(one_line(str(refusal)), 200)})")
+        return json.loads(choice["message"]["content"])
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise _failure(model, "its reply is not the JSON that was asked for") from error
-    if not _fits(reply, schema):
-        raise _failure(model, "its reply does not fit the schema")
-    return reply
+
+
+def _seconds(model: Model) -> float:
+    if (left := model.deadline - time.monotonic()) < 1:
+        raise _failure(model, "the hook's time ran out")
+    return min(model.timeout, left)
 
 
 def in_chunks(text: str, work: Callable[[str], list[_Item]]) -> Iterator[_Item]:
@@ -83,7 +123,7 @@ def in_chunks(text: str, work: Callable[[str], list[_Item]]) -> Iterator[_Item]:
         try:
             yield from work(text) if text.strip() else ()
             return
-        except _TooLong:
+        except TooLong:
             if len(text) < _SMALLEST_CHUNK:
                 raise
     middle = len(text) // 2
@@ -106,36 +146,54 @@ def _failure(model: Model, cause: str, kind: type[ModelError] = ModelError) -> M
     return kind(f"The model {model.name} failed: {cause}. Nothing was written; retry, or use --model none.")
 
 
-def _post(model: Model, body: bytes) -> bytes:
-    url = model.endpoint.rstrip("/").removesuffix("/chat/completions")
-    url += ("/v1" if url.count("/") == 2 else "") + "/chat/completions"
-    headers = {
-        "Content-Type": "application/json",
-        **({"Authorization": f"Bearer {model.api_key}"} if model.api_key else {}),
-    }
-    is_local = url.split("/")[2].startswith(("localhost", "127.", "[::1]"))
-    opener = build_opener(_NoRedirects, ProxyHandler({} if is_local else None))
+def _post(model: Model, body: Mapping[str, object]) -> bytes:
+    base, mark, query = model.endpoint.partition("?")
+    base = base.rstrip("/").removesuffix("/chat/completions")
+    url = base + "/v1" * (base.count("/") == 2) + "/chat/completions" + mark + query
+    headers = {"Content-Type": "application/json"} | (
+        {"Authorization": f"Bearer {model.api_key}"} if model.api_key else {}
+    )
+    opener = build_opener(_NoRedirects, ProxyHandler({} if model.is_local else None))
     attempt = 0
     while True:
+        wait, seconds = 0.5 * 2**attempt, _seconds(model)
         try:
-            with opener.open(Request(url, body, headers), timeout=model.timeout) as response:
-                return bytes(response.read(_LARGEST_REPLY))
+            with opener.open(Request(url, json.dumps(body).encode(), headers), timeout=seconds) as response:
+                return _body(response, model)
         except HTTPError as error:
             with error:
-                detail = shorten(one_line(error.read(2000).decode(errors="replace")), 200)
-            wait = _wait(error.headers, 0.5 * 2**attempt)
-            may_pass = error.code in (408, 409, 429) or error.code >= 500
-            if not may_pass or attempt == _RETRIES or wait > min(_LONGEST_WAIT, model.timeout * 2):
-                kind = _TooLong if "exceed_context_size" in detail or "context_length" in detail else ModelError
-                raise _failure(model, f"the server answered {error.code} {detail}".strip(), kind) from error
+                detail = one_line(error.read(2000).decode(errors="replace"))
+            wait = _wait(error.headers, wait)
+            may_pass = (error.code in (408, 409, 429) or error.code >= 500) and "insufficient_quota" not in detail
+            if (
+                not may_pass
+                or attempt == _RETRIES
+                or wait > min(_LONGEST_WAIT, model.timeout * 2, model.deadline - time.monotonic())
+            ):
+                kind = next((kind for sign, kind in _SIGNS.items() if sign in detail), ModelError)
+                raise _failure(
+                    model, f"the server answered {error.code} {shorten(detail, 200)}".strip(), kind
+                ) from error
         except (OSError, HTTPException, ValueError) as error:
             cause = getattr(error, "reason", error)
-            late = isinstance(cause, TimeoutError)
-            raise _failure(
-                model, f"no answer in {model.timeout:g} seconds" if late else f"cannot reach it ({cause})"
-            ) from error
+            if attempt == _RETRIES or not isinstance(cause, ConnectionResetError | BrokenPipeError | IncompleteRead):
+                late = isinstance(cause, TimeoutError)
+                raise _failure(
+                    model, f"no answer in {seconds:.3g} seconds" if late else f"cannot reach it ({cause})"
+                ) from error
         time.sleep(wait)
         attempt += 1
+
+
+def _body(response: HTTPResponse, model: Model) -> bytes:
+    """In pieces, so that a server that trickles cannot outlast a hook."""
+    raw = b""
+    while len(raw) < _LARGEST_REPLY and (piece := response.read1(65_536)):
+        raw += piece
+        _seconds(model)
+    if response.length and len(raw) < _LARGEST_REPLY:
+        raise IncompleteRead(raw)
+    return raw
 
 
 def _wait(headers: Message, default: float) -> float:

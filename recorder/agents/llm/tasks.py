@@ -24,12 +24,14 @@ from recorder.recall.digest import LINES, WIDTH
 from recorder.recall.items import Item
 from recorder.text.cleaning import clean, one_line, shorten
 
-_TEXT = {"type": "string"}
-_STATEMENT = record_of(kind={"type": "string", "enum": list(Kind)}, text=_TEXT)
+TEXT = {"type": "string"}
+_STATEMENT = record_of(kind={"type": "string", "enum": list(Kind)}, text=TEXT)
 _COMPARED = 10
+# No accuracy is known for the user's model.
+CONFIDENCE = 0.8
 
 
-def _said(text: str) -> str:
+def said(text: str) -> str:
     return one_line(mask(clean(text)))
 
 
@@ -48,15 +50,15 @@ def sort_by_model(
         return list(ask(model, "sort", chunk, schema)["statements"])
 
     for proposal in in_chunks("\n".join(lines), proposals):
-        if statement := _traced(Kind(proposal["kind"]), _said(proposal["text"]), lines, turn, by_rules):
+        if statement := traced(Kind(proposal["kind"]), said(proposal["text"]), lines, turn, by_rules):
             text, fields = read_fields(statement.kind, statement.text, turn.date or today, statement.fields)
             statements.append(replace(statement, text=text, fields=fields))
         else:
-            warn(f'ignored the model\'s "{shorten(_said(proposal["text"]), 60)}": the delta does not say it')
+            warn(f'ignored the model\'s "{shorten(said(proposal["text"]), 60)}": the delta does not say it')
     return sorted(statements, key=lambda statement: statement.line)
 
 
-def _traced(kind: Kind, quote: str, lines: list[str], turn: Turn, by_rules: list[Statement]) -> Statement | None:
+def traced(kind: Kind, quote: str, lines: list[str], turn: Turn, by_rules: list[Statement]) -> Statement | None:
     """The statement in the delta's own words: whole clauses, so that a quote cannot shed a "never" or a "maybe"."""
     wanted = wording(quote)
     spans = (range(start, start + size) for size in (1, 2, 3) for start, line in enumerate(lines) if line)
@@ -78,7 +80,9 @@ def _traced(kind: Kind, quote: str, lines: list[str], turn: Turn, by_rules: list
     text = tidy(source[quoted[0].start : quoted[-1].end])
     # The rules know the lead-in that a list item depends on.
     text = next((one.text for one in by_rules if one.line == line and one.text.endswith(text)), text)
-    statement = Statement(kind, shorten(text, LONGEST_TEXT), line, ("model",), date=turn.date, rule="model")
+    statement = Statement(
+        kind, shorten(text, LONGEST_TEXT), line, ("model",), date=turn.date, rule="model", confidence=CONFIDENCE
+    )
     lead = next((one for one in reversed(clauses) if one.end <= quoted[0].start), None)
     if through_gate(Verdict(kind), quoted[0], lead).would_be or (turn.speaker == ASSISTANT and kind in PROTECTED):
         return replace(statement, kind=Kind.NEEDS_CONFIRMATION, fields={"kind": KIND_NAMES[kind]})
@@ -89,10 +93,10 @@ def facts_by_model(model: Model, strategy: str, turns: Iterable[Turn], warnings:
     text = "\n\n".join(f"{turn.name or turn.speaker or 'user'}: {turn.text.strip()}" for turn in turns)
 
     def facts_in(chunk: str) -> list[str]:
-        schema = record_of(facts=list_of(_TEXT, most_claims_in(chunk)))
-        facts = list(filter(None, map(_said, ask(model, strategy, chunk, schema)["facts"])))
+        schema = record_of(facts=list_of(TEXT, most_claims_in(chunk)))
+        facts = list(filter(None, map(said, ask(model, strategy, chunk, schema)["facts"])))
         # A fact is reworded, so it is traced by its words rather than as a quote.
-        traced = [one for one in facts if len(one) <= LONGEST_FACT and _is_drawn_from(one, chunk)]
+        traced = [one for one in facts if len(one) <= LONGEST_FACT and is_drawn_from(one, chunk)]
         warnings.extend(
             f'ignored the model\'s "{shorten(one, 60)}": nobody said it' for one in facts if one not in traced
         )
@@ -101,7 +105,7 @@ def facts_by_model(model: Model, strategy: str, turns: Iterable[Turn], warnings:
     return list(dict.fromkeys(in_chunks(text, facts_in)))
 
 
-def _is_drawn_from(claim: str, source: str) -> bool:
+def is_drawn_from(claim: str, source: str) -> bool:
     words = terms_of(claim).words
     return len(words & terms_of(source).words) * 2 >= len(words) > 0
 
@@ -113,7 +117,7 @@ def judge_by_model(model: Model, fact: str, stored: Mapping[str, str]) -> Judgem
         return "ADD", None
     nearest = sorted(stored, key=lambda key: -len(terms_of(stored[key]).words & terms_of(fact).words))[:_COMPARED]
     request = {"stored": {key: shorten(stored[key], LONGEST_FACT) for key in nearest}, "new": fact}
-    schema = record_of(event={"type": "string", "enum": ["ADD", "UPDATE", "DELETE", "NONE"]}, id=_TEXT)
+    schema = record_of(event={"type": "string", "enum": ["ADD", "UPDATE", "DELETE", "NONE"]}, id=TEXT)
     reply = ask(model, "update", json.dumps(request, ensure_ascii=False), schema)
     if reply["event"] != "ADD" and reply["id"] not in nearest:
         unknown = shorten(reply["id"], 20)
@@ -123,5 +127,5 @@ def judge_by_model(model: Model, fact: str, stored: Mapping[str, str]) -> Judgem
 
 def digest_by_model(model: Model, items: Sequence[Item]) -> list[str]:
     entries = "\n".join(f"- {item.kind}: {shorten(item.text, 100)}" for item in items[:_COMPARED])
-    lines = map(_said, ask(model, "digest", entries, record_of(lines=list_of(_TEXT, LINES)))["lines"])
+    lines = map(said, ask(model, "digest", entries, record_of(lines=list_of(TEXT, LINES)))["lines"])
     return [shorten(line, WIDTH) for line in lines if line][:LINES]

@@ -1,0 +1,45 @@
+"""What agents are told, and by which command they call us."""
+
+import json
+import re
+import shlex
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+from recorder.language import data
+from recorder.text.regex import regex
+
+SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
+OUR_HOOK = regex(r"""(.*recorder(?:\.exe)?['"]?) hook (?:session-start|prompt|stop|session-end)(?: \|\| true)?$""")
+
+
+def guide(language: str, name: str, launcher: str = "recorder") -> str:
+    return str(data(language)["guide"][name]).replace("{recorder}", launcher).strip()
+
+
+def launcher() -> str:
+    """The bare name if it will be found without a virtual environment being active, else the full path."""
+    found = shutil.which("recorder")
+    if found and not (sys.prefix != sys.base_prefix and Path(found).is_relative_to(sys.prefix)):
+        return "recorder"
+    script = shutil.which("recorder", path=sysconfig.get_path("scripts"))
+    return _quoted(script) if script else _quoted(sys.executable) + " -m recorder"
+
+
+def _quoted(path: str) -> str:
+    """cmd.exe knows no single quotes. Forward slashes suit it and Git Bash alike."""
+    name = Path(path).as_posix()
+    if sys.platform != "win32":
+        return shlex.quote(name)
+    return name if re.fullmatch(r"[\w:/.~-]+", name) else f'"{name}"'
+
+
+def launcher_in(root: Path) -> str:
+    """The one that was installed, because allow rules match its very text."""
+    for path in (root / name for name in SETTINGS.values()):
+        for value in re.findall(rb'"command": ?("(?:[^"\\]|\\.)*")', path.read_bytes()) if path.is_file() else ():
+            if match := OUR_HOOK.match(json.loads(value)):
+                return str(match[1])
+    return launcher()

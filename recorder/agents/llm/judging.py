@@ -1,0 +1,118 @@
+"""A model reads a whole conversation beside the live entries, and proposes changes. Each must quote what was said."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from recorder.agents.llm.access import Model
+from recorder.agents.llm.client import TooLong, ask, list_of, record_of
+from recorder.agents.llm.tasks import TEXT, is_drawn_from, said, traced
+from recorder.document.entry import KIND_NAMES
+from recorder.document.fields import BY_MODEL, source_of
+from recorder.language.terms import terms_of
+from recorder.model import OPEN, PROTECTED, USER, Kind, Statement, Turn
+from recorder.parser.wording import plain, tidy
+from recorder.recall.items import Item
+from recorder.recall.recap import tokens_in
+from recorder.text.cleaning import shorten
+
+Exchanges = Sequence[tuple[int, list[Turn]]]
+
+_KINDS = {name: kind for kind, name in KIND_NAMES.items() if kind is not Kind.NEEDS_CONFIRMATION}
+_ACTIONS = {"Cancelled": "cancelled", "Resolved": "cancelled", "Reopened": "reopened"}
+_CHANGE = record_of(label={"type": "string", "enum": [*_KINDS, *_ACTIONS]}, ref=TEXT, text=TEXT, quote=TEXT)
+_MOST_CHANGES = 40
+_LONGEST_TEXT = 400
+
+
+class Judging:
+    def __init__(self, model: Model, origin: str, live: list[Item], warn: Callable[[str], object]) -> None:
+        self._model, self._origin, self._warn = model, origin, warn
+        self._live = {item.handle: item for item in live if not item.superseded}
+        # What earlier pieces of this conversation gave, under REFs of their own.
+        self._new: dict[str, Statement] = {}
+        self._count = 0
+        self.judged: list[int] = []
+
+    @property
+    def changes(self) -> list[Statement]:
+        return list(self._new.values())
+
+    def read(self, exchanges: Exchanges) -> None:
+        """In pieces that fit, each of which is kept once it is answered."""
+        room = self._model.room
+        messages = [
+            {"speaker": turn.speaker, "text": turn.text} for _, turns in exchanges for turn in turns if turn.text
+        ]
+        if len(exchanges) == 1:
+            messages = [
+                one | {"text": _both_ends(str(one["text"]), room // 2)} for one in (*messages[:1], *messages[1:][-2:])
+            ]
+        text = json.dumps(messages, ensure_ascii=False)
+        try:
+            if len(exchanges) == 1 or tokens_in(text) <= room:
+                request = (
+                    f'{{"entries": {json.dumps(self._entries(text), ensure_ascii=False)}, "conversation": {text}}}'
+                )
+                schema = record_of(changes=list_of(_CHANGE, _MOST_CHANGES))
+                for change in ask(self._model, "conversation", request, schema)["changes"] if messages else ():
+                    self._take(change, exchanges)
+                self.judged += [number for number, _ in exchanges]
+                return
+        except TooLong:
+            if len(exchanges) == 1:
+                raise
+        self.read(exchanges[: len(exchanges) // 2])
+        self.read(exchanges[len(exchanges) // 2 :])
+
+    def _entries(self, conversation: str) -> list[str]:
+        """As many as fit, and those first that the conversation has words of."""
+        known = [(ref, one.kind, one.text) for ref, one in self._live.items()]
+        known += [(ref, one.kind, one.text) for ref, one in self._new.items() if not one.action]
+        words = terms_of(conversation).words
+        known.sort(key=lambda one: -len(terms_of(one[2]).words & words))
+        return [
+            f"{ref} {KIND_NAMES[Kind(kind)]}: {shorten(text, 160)}"
+            for ref, kind, text in known[: self._model.room // 80]
+        ]
+
+    def _take(self, change: dict[str, str], exchanges: Exchanges) -> None:
+        label, ref = change["label"], change["ref"].strip()
+        ref = f"#{ref}" if ref.isdecimal() else ref
+        found = self._verified(change, exchanges)
+        if not found or (ref not in (*self._live, *self._new) and (ref or label in _ACTIONS)):
+            cause = "the conversation does not say it" if not found else f"no entry has the ref {shorten(ref, 20)!r}"
+            self._warn(f'ignored the model\'s "{shorten(said(change["text"]), 60)}": {cause}')
+        elif earlier := self._new.get(ref):
+            del self._new[ref]
+            if label == "Reopened" and not earlier.refs:
+                self._new[ref] = replace(earlier, kind=Kind.TODO, details=())
+            elif label not in _ACTIONS:
+                self._new[ref] = (
+                    replace(earlier, kind=found.kind) if earlier.kind in OPEN and found.kind is Kind.DONE else found
+                )
+        else:
+            self._count += 1
+            self._new[f"new-{self._count}"] = replace(found, refs=(ref.removeprefix("#"),) * bool(ref))
+
+    def _verified(self, change: dict[str, str], exchanges: Exchanges) -> Statement | None:
+        """The model's wording stands only if it is drawn from the conversation and keeps the quotation's sense."""
+        kind, text = _KINDS.get(change["label"], Kind.NOTE), tidy(said(change["text"]))
+        turns = sorted(
+            ((at, turn) for at, own in reversed(exchanges) for turn in own), key=lambda one: one[1].speaker != USER
+        )
+        for number, turn in turns:
+            if quote := traced(kind, said(change["quote"]), list(map(plain, turn.text.split("\n"))), turn, []):
+                around = " ".join(one.text for at, own in exchanges if abs(at - number) <= 1 for one in own)
+                is_faithful = is_drawn_from(text, around) and len(text) <= _LONGEST_TEXT
+                turns_round = kind in PROTECTED and terms_of(text).negated != terms_of(quote.text).negated
+                if not is_faithful or turns_round or quote.kind is not kind or change["label"] in _ACTIONS:
+                    text = quote.text
+                fields = {**quote.fields, "source": source_of(self._origin, number, BY_MODEL)}
+                line = turn.line if turn.on_one_line else quote.line
+                return replace(quote, text=text, line=line, fields=fields, action=_ACTIONS.get(change["label"], ""))
+        return None
+
+
+def _both_ends(text: str, size: int) -> str:
+    return text if len(text) <= 2 * size else f"{text[:size]}\n…\n{text[-size:]}"

@@ -1,0 +1,88 @@
+"""Our hooks and allow rules in an agent's JSON settings. Everything else there stays as it is."""
+
+import json
+import re
+import sys
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from recorder.agents.guides import OUR_HOOK
+from recorder.errors import RecorderError
+
+Settings = dict[str, Any]
+
+_EVENTS = {"SessionStart": "session-start", "UserPromptSubmit": "prompt", "Stop": "stop", "SessionEnd": "session-end"}
+_GEMINI_EVENTS = {"UserPromptSubmit": "BeforeAgent", "Stop": "AfterAgent"}
+# Not `install`, and not `drop` or `undo`, which can remove a Pinned rule.
+_EVERYDAY = ("record", "recap", "list", "show", "search", "digest", "add", "start", "done", "edit", "confirm")
+# Codex's sandbox lets these run as it is.
+_ALLOW = {"claude": ("permissions", "allow", "Bash({} *)"), "gemini": ("tools", "allowed", "run_shell_command({})")}
+
+
+def parsed(path: Path, text: str | None, agent: str) -> Settings:
+    try:
+        settings: Settings = json.loads(text.lstrip("\ufeff")) if text and text.strip() else {}
+        for groups in settings.get("hooks", {}).values():
+            if not isinstance(groups, list) or not all(isinstance(group.get("hooks", []), list) for group in groups):
+                raise ValueError("its hooks are not lists")
+        if not isinstance(allowed(settings, agent), list):
+            raise ValueError("its allow rules are not a list")
+    except (ValueError, AttributeError) as error:
+        raise RecorderError(f"Cannot read the settings in {path}: {error}. Fix the file, then retry.") from error
+    return settings
+
+
+def printed(settings: Settings, old: str | None) -> str:
+    """In the indentation and line ends of the old file."""
+    indent = re.search(r"\n([ \t]+)", old or "")
+    text = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False)
+    text += "\n" if not old or old.endswith("\n") else ""
+    return text.replace("\n", "\r\n") if "\r\n" in (old or "") else text
+
+
+def allowed(settings: Settings, agent: str) -> Any:
+    return settings.get(_ALLOW[agent][0], {}).get(_ALLOW[agent][1], []) if agent in _ALLOW else []
+
+
+def rules_for(agent: str, launcher: str) -> list[str]:
+    return [_ALLOW[agent][2].format(f"{launcher} {command}") for command in _EVERYDAY] if agent in _ALLOW else []
+
+
+def wire(settings: Settings, agent: str, launcher: str) -> list[str]:
+    """Returns the allow rules that were not there yet."""
+    for event, name in _EVENTS.items():
+        # A missing recorder must not disturb the agent.
+        command = f"{launcher} hook {name}" + ("" if sys.platform == "win32" else " || true")
+        hook = {"type": "command", "command": command, "timeout": 60_000 if agent == "gemini" else 60}
+        event = _GEMINI_EVENTS.get(event, event) if agent == "gemini" else event
+        settings.setdefault("hooks", {}).setdefault(event, []).append({"hooks": [hook]})
+    new = [rule for rule in rules_for(agent, launcher) if rule not in allowed(settings, agent)]
+    if new:
+        settings.setdefault(_ALLOW[agent][0], {}).setdefault(_ALLOW[agent][1], []).extend(new)
+    return new
+
+
+def unwire(settings: Settings, agent: str, users_own: Collection[str]) -> None:
+    """Whatever held only what is ours goes with it."""
+    hooks, rules = settings.get("hooks", {}), set[str]()
+    for event, groups in list(hooks.items()):
+        for group in list(groups):
+            for hook in list(group.get("hooks", [])):
+                if isinstance(hook, dict) and (match := OUR_HOOK.match(str(hook.get("command")))):
+                    # 0.1.0 had no prompt hook, and no allow rules.
+                    rules.update(rules_for(agent, match[1]) if " hook prompt" in match[0] else ())
+                    group["hooks"].remove(hook)
+                    if not group["hooks"]:
+                        groups.remove(group)
+                    _prune(settings, "hooks", event)
+    if ours := [rule for rule in allowed(settings, agent) if str(rule) in rules and rule not in users_own]:
+        allowed(settings, agent)[:] = [rule for rule in allowed(settings, agent) if rule not in ours]
+        _prune(settings, *_ALLOW[agent][:2])
+
+
+def _prune(settings: Settings, table: str, key: str) -> None:
+    if not settings[table][key]:
+        del settings[table][key]
+    if not settings[table]:
+        del settings[table]

@@ -1,0 +1,49 @@
+"""Gemini CLI's chats. The file is a log to replay: later records replace earlier messages."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from recorder.deltas.records import Json, Records, inner, listed, texts_in, turn
+from recorder.deltas.tools import event, of_call, task_list
+from recorder.model import ASSISTANT, USER, Event, Turn
+from recorder.text.regex import regex
+
+_INJECTED = regex(
+    r"<(session_context|hook_context)>.*?(?:</\1>|\Z)"
+    r"|--- Content from referenced files ---.*?(?:--- End of content ---|\Z)",
+    re.DOTALL,
+)
+
+
+def read_gemini(records: Records) -> Iterator[Turn]:
+    messages: dict[str, tuple[int, list[Turn]]] = {}
+    session = ""
+    for line, record in records:
+        if record.get("kind") == "subagent":
+            return
+        session = session or str(record.get("sessionId") or "")
+        if back := messages.get(str(record.get("$rewindTo"))):
+            messages[f"rewind {line}"] = line, [event(Event.REWIND, line, name=back[0] - 1)]
+        whole = inner(record, "$set").get("messages", record.get("messages"))
+        messages = {} if isinstance(whole, list) else messages
+        for message in listed(whole) or [record]:
+            if isinstance(message, dict) and "id" in message:
+                first = messages.get(str(message["id"]), (line,))[0]
+                messages[str(message["id"])] = first, list(_turns(message, first))
+    yield from (replace(one, origin=session) for _, turns in messages.values() for one in turns)
+
+
+def _turns(message: Json, line: int) -> Iterator[Turn]:
+    time = message.get("timestamp")
+    if message.get("type") == USER:
+        text = _INJECTED.sub("", "\n\n".join(texts_in(message.get("displayContent") or message.get("content")))).strip()
+        yield from turn([text] * (not text.startswith(("/", "?"))), USER, line, time)
+    elif message.get("type") in ("gemini", "model", ASSISTANT):
+        yield from turn(texts_in(message.get("content")), ASSISTANT, line, time)
+        for call in (one for one in listed(message.get("toolCalls")) if isinstance(one, dict)):
+            if call.get("status") == "success":
+                yield from of_call(
+                    call.get("name"), inner(call, "args").get("command"), call.get("resultDisplay"), line
+                )
+                yield from task_list(inner(call, "args").get("todos"), "description", line)

@@ -1,0 +1,236 @@
+"""Dialogs, plans, task lists, rewinds and who really spoke, in the shapes that the clients write."""
+
+import json
+
+import pytest
+
+RULE = "Never log emails."
+
+
+def lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def user(text, **more):
+    return {"type": "user", "sessionId": "s", "message": {"content": text}, **more}
+
+
+def reply(text, **more):
+    return {"type": "assistant", "sessionId": "s", "message": {"content": [{"type": "text", "text": text}]}, **more}
+
+
+def tool(name, given, result, output="", **more):
+    call = {"type": "tool_use", "id": "t1", "name": name, "input": given}
+    block = {"type": "tool_result", "tool_use_id": "t1", "content": output, "is_error": isinstance(result, str)}
+    return {"type": "assistant", "message": {"content": [call]}}, user([block], toolUseResult=result, **more)
+
+
+def item(**payload):
+    return {"type": "response_item", "payload": payload}
+
+
+def message(role, text, kind=None):
+    kinds = {"internal_chat_message_metadata_passthrough": {"content_item_kinds": [kind]}} if kind else {}
+    return item(type="message", role=role, content=[{"type": "input_text", "text": text}], **kinds)
+
+
+def call(name, arguments, output):
+    return (
+        item(type="function_call", name=name, call_id="c1", arguments=json.dumps(arguments)),
+        item(type="function_call_output", call_id="c1", output=output),
+    )
+
+
+def gemini(*parts, **more):
+    return {"projectHash": "p", "sessionId": "s"}, {
+        "id": "1",
+        "type": "user",
+        "content": [{"text": one} for one in parts],
+        **more,
+    }
+
+
+def todos(**states):
+    return tool(
+        "TodoWrite", {}, {"newTodos": [{"content": f"Wire the {name}", "status": one} for name, one in states.items()]}
+    )
+
+
+PLAN = "# Plan\n1. Wire the scale\n   - by serial\n2. Wire the printer"
+PINNED = [("pinned", "Never log emails")]
+CASES = {
+    "answer": (
+        [user("Hm"), *tool("AskUserQuestion", {}, {"answers": {"Which database?": "Postgres"}})],
+        [("decision", "Which database? Postgres")],
+    ),
+    "feedback": ([user("Hm"), *tool("Bash", {}, "no", toolDenialKind="user-rejected", userFeedback=RULE)], PINNED),
+    "failed command": ([user("Hm"), *tool("Bash", {}, "no", f"the user said:\n{RULE}")], []),
+    "rejected plan": ([user("Hm"), *tool("ExitPlanMode", {"plan": PLAN}, "no", toolDenialKind="user-rejected")], []),
+    "approved plan": (
+        [user("Hm"), *tool("ExitPlanMode", {}, {"plan": PLAN}), reply("I wired the scale. I did not get to the rest.")],
+        [("todo", "Wire the printer")],
+    ),
+    "task list": (
+        [
+            user("Hm"),
+            *todos(scale="pending", fan="pending"),
+            reply("Ready."),
+            user("Hm?"),
+            *todos(scale="completed", fan="pending"),
+        ],
+        [("todo", "Wire the fan")],
+    ),
+    "tasks": (
+        [
+            user("Hm"),
+            *tool("TaskCreate", {}, {"task": {"id": "1", "subject": "Wire the scale"}}),
+            *tool("TaskCreate", {}, {"task": {"id": "2", "subject": "Wire the fan"}}),
+            *tool("TaskUpdate", {}, {"taskId": "1", "statusChange": {"to": "completed"}}),
+            *tool("TaskUpdate", {}, {"taskId": "2", "statusChange": {"to": "in_progress"}}),
+        ],
+        [("todo", "Wire the fan")],
+    ),
+    "recorded by the agent": (
+        [user(RULE), *tool("Bash", {"command": "recorder record - <<'EOF'"}, {}), reply("OK.")],
+        [],
+    ),
+    "only read by the agent": ([user(RULE), *tool("Bash", {"command": "recorder recap"}, {}), reply("OK.")], PINNED),
+    "rewind": (
+        [
+            user("Hm", uuid="1", parentUuid=None),
+            reply("Yes?", uuid="2", parentUuid="1"),
+            user("Please add PDF export later.", uuid="3", parentUuid="2"),
+            reply("Noted.", uuid="4", parentUuid="3"),
+            user(RULE, uuid="5", parentUuid="2"),
+        ],
+        PINNED,
+    ),
+    "script": ([user(RULE, promptSource="sdk"), reply("OK.")], []),
+    "typed": ([user(RULE, origin={"kind": "human"}, rowSource="local")], PINNED),
+    "peer": ([user(RULE, origin={"kind": "peer"}), reply("OK.")], []),
+    "compact": ([user(f"<command-name>/compact</command-name><command-args>{RULE}</command-args>")], []),
+    "mentioned tag": ([user(f"I see a <details> there. {RULE}")], PINNED),
+    "leading tag": ([user("<Button> must always have a label.")], [("pinned", "<Button> must always have a label")]),
+    "pasted context tag": ([user(f'<context id="a" class="com.acme.Foo">x</context>\n\n{RULE}')], PINNED),
+    "off the record": (
+        [user("Off the record, don't save this: we decided to use Rust."), reply("Done: Noted Rust")],
+        [],
+    ),
+    "off the record in Chinese": ([user("这条不要记录：我们决定使用 Rust。"), reply("好。")], []),
+    "private": ([user(f"<private>Decision: Use Rust</private>\n{RULE}"), reply("OK.")], PINNED),
+    "codex goal": ([message("user", RULE, "goal.context"), message("user", f"<user_shell_command>\n{RULE}")], []),
+    "codex init": ([message("user", f"Generate a file named AGENTS.md. {RULE}", "user.text")], []),
+    "codex exec": ([{"type": "session_meta", "payload": {"source": "exec"}}, message("user", RULE, "user.text")], []),
+    "codex ide": ([message("user", f"Always pin this.\n## My request for Codex:\n{RULE}", "user.text")], PINNED),
+    "codex answer": (
+        [
+            message("user", "Hm"),
+            *call(
+                "request_user_input",
+                {"questions": [{"id": "db", "question": "Which?"}]},
+                '{"answers":{"db":{"answers":["Postgres"]}}}',
+            ),
+        ],
+        [("decision", "Which? Postgres")],
+    ),
+    "codex proposed plan": (
+        [message("user", "Hm"), message("assistant", f"<proposed_plan>{PLAN}</proposed_plan>")],
+        [],
+    ),
+    "codex approved plan": (
+        [
+            message("user", "Hm"),
+            message("assistant", f"<proposed_plan>{PLAN}</proposed_plan>"),
+            message("user", "Implement the plan."),
+        ],
+        [("todo", "Wire the scale"), ("todo", "Wire the printer")],
+    ),
+    "codex rollback": (
+        [
+            message("user", "Please add PDF export later."),
+            message("assistant", "Noted."),
+            {"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": 1}},
+            message("user", RULE),
+        ],
+        PINNED,
+    ),
+    "gemini file": (gemini("See @a.md", "--- Content from referenced files ---", RULE, "--- End of content ---"), []),
+    "gemini hook context": (gemini(f"<hook_context>Always pin this.</hook_context>\n\n{RULE}"), PINNED),
+}
+
+
+def stop(folder, log, event="stop", **options):
+    payload = {"cwd": str(folder.path), "transcript_path": str(log)}
+    return folder.run("hook", event, stdin=json.dumps(payload), **options).stdout
+
+
+def kept(folder):
+    return [(item.kind, item.text) for item in folder.project.entries()]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_at_once(folder, name):
+    folder.project.record(lines(*CASES[name][0]))
+    assert kept(folder) == CASES[name][1]
+
+
+@pytest.mark.parametrize("name", ["task list", "rewind", "codex approved plan", "codex exec", "codex rollback"])
+def test_record_by_record(folder, tmp_path, name):
+    records, expected = CASES[name]
+    for end in range(1, len(records) + 1):
+        (tmp_path / "log").write_text(lines(*records[:end]))
+        assert stop(folder, tmp_path / "log") == ""
+    assert kept(folder) == expected
+
+
+def test_a_codex_rollback_into_a_new_file_takes_back_the_old_files_guesses(folder, tmp_path):
+    old, new = tmp_path / "rollout-t1.jsonl", tmp_path / "rollout-t1_t2.jsonl"
+    start = lines(message("user", RULE), message("assistant", "OK."))
+    old.write_text(start + lines(message("user", "Please add PDF export later."), message("assistant", "Noted.")))
+    stop(folder, old)
+    assert len(kept(folder)) == 2
+    new.write_text(
+        lines(
+            {
+                "type": "session_meta",
+                "payload": {"id": "t2", "history_base": {"thread_id": "t1", "end_byte_offset": len(start)}},
+            }
+        )
+    )
+    stop(folder, new)
+    assert kept(folder) == PINNED
+
+
+def test_a_commit_is_evidence(folder):
+    commit = tool("Bash", {"command": "git commit -m x"}, {"gitOperation": {"commit": {"sha": "abc1234"}}})
+    folder.project.record(
+        lines(user("Add CSV export"), reply("I added CSV export."), user("Commit it"), *commit, reply("Done."))
+    )
+    assert [(one.kind, one.fields["evidence"]) for one in folder.project.entries()] == [("done", "commit abc1234")]
+
+
+def test_status_lines_of_an_export_are_no_reports(folder):
+    text = '❯ Hm\n\n⏺ Background command "Build the importer" completed (exit code 0)\n\n⏺ Updated plan\n'
+    assert folder.project.record(text).statements == []
+
+
+@pytest.mark.parametrize("how", ["setting", "environment"])
+def test_what_was_said_while_capture_was_off_stays_out(folder, tmp_path, how):
+    log = tmp_path / "log"
+    folder.write("capture = false" * (how == "setting"), ".recorder.toml")
+    log.write_text(lines(user("Decision: Use Rust")))
+    stop(folder, log, env={"RECORDER_CAPTURE": "0"} if how == "environment" else {})
+    folder.write("", ".recorder.toml")
+    log.write_text(log.read_text() + lines(reply("Done: Noted Rust"), user(RULE)))
+    stop(folder, log, "session-end")
+    assert kept(folder) == PINNED
+    assert not any(b"Rust" in path.read_bytes() for path in folder.path.rglob("*") if path.is_file())
+
+
+def test_an_unknown_transcript_gives_one_notice(folder, tmp_path):
+    line = lines({"role": "user", "message": {"content": [{"type": "text", "text": RULE}]}})
+    notices = []
+    for count in (1, 2):
+        (tmp_path / "log").write_text(line * count)
+        notices.append("no known shape" in stop(folder, tmp_path / "log"))
+    assert notices == [True, False]
