@@ -9,7 +9,7 @@ from recorder.document.progress import Progress
 def by_age(progress: Progress, name: str) -> list[Entry]:
     """The entries under every heading of that name, oldest first. Failed approaches and open questions come last."""
     sections = [section for section in progress.sections if section.name == name]
-    entries = (entry for section in sections for entry in oldest_first(section))
+    entries = (entry for section in sections for entry in oldest_first(section) if entry.is_archivable)
     return sorted(entries, key=lambda entry: entry.is_failed_approach or entry.is_question)
 
 

@@ -164,9 +164,9 @@ def test_bad_usage_of_a_hook_exits_0(folder, arguments):
 
 
 def test_a_refused_write_is_reported_and_caught_up_later(session):
-    session.folder.write("# Diary\nWent fishing.\n")
+    session.folder.write("# Diary\nWent fishing.\n", "docs/progress.md")
     assert "--file" in session.exchange("Never log emails.", "Noted.")["systemMessage"]
-    session.folder.run("init")
+    session.folder.run("init", "--file", "progress.md")
     session.hook("Stop")
     assert session.record == [("pinned", "Never log emails")]
 

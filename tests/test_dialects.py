@@ -123,7 +123,6 @@ def test_a_blank_file_is_filled_in(folder, text):
 @pytest.mark.parametrize(
     ("content", "advice"),
     [
-        (b"# Diary\nWent fishing.\n", "--file.*init"),
         (b"## TODO\n<<<<<<< HEAD\n- a\n=======\n- b\n>>>>>>> other\n", "progress.md:2.*conflict"),
         ("## TODO\n- 修篱笆\n".encode("gbk"), "not UTF-8"),
         ("## TODO\n".encode("utf-16-le"), "not UTF-8"),

@@ -54,7 +54,10 @@ def read_record(file: str | None) -> Record:
     store = open_store(file)
     if file and not store.location.progress.exists():
         warn(f"there is no file {file}")
-    return store.read()
+    record = store.read()
+    if record.other_record:
+        warn(record.other_record)
+    return record
 
 
 def kind_from(name: str) -> Kind:

@@ -46,6 +46,8 @@ def list_(
     found = record.select(kinds, level, owner, overdue, stale, ready, str(day_from(since, "--since") or ""), auto)
     items = [item for item in found if not state or item.kind == state.kind]
     show_items(items, record.progress.language, as_json, "nothing_listed")
+    for warning in record.not_understood:
+        warn(warning)
 
 
 def show_(

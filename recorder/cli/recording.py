@@ -1,6 +1,7 @@
 """The commands that fill the record: record, archive and init."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 from recorder import archiver
@@ -23,6 +24,9 @@ from recorder.cli.options import (
 from recorder.cli.reports import explain, report
 from recorder.cli.signatures import Option
 from recorder.errors import UsageError
+from recorder.model import Change
+from recorder.storage.files import save
+from recorder.storage.locate import choice_of
 
 
 def record(
@@ -103,8 +107,14 @@ def archive(
 
 
 def init(file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
-    """Create progress.md, or add its missing sections."""
+    """Create progress.md, or add its missing sections. With --file, that file is the record from now on."""
     from recorder.operations.repairing import add_missing_sections
 
     store = open_store(file)
-    report(store.change(add_missing_sections, dry_run, adopt=True), store.location, dry_run, as_json)
+    choice = choice_of(store.location.progress, Path.cwd()) if file else []
+    result = store.change(add_missing_sections, dry_run)
+    if choice and not dry_run:
+        save(choice)
+    result.changes += [Change("updated", "file", None, edit.path.name, f"file = {file}") for edit in choice]
+    result._edits += choice
+    report(result, store.location, dry_run, as_json)

@@ -49,7 +49,7 @@ def without_echo(text: str) -> str:
     in_recap = False
     for index, raw in enumerate(lines):
         line = raw.lstrip("> ").rstrip()
-        in_recap = bool(title.match(line)) or (in_recap and (not line or line.startswith(("## ", "- "))))
+        in_recap = bool(title.match(line)) or (in_recap and (not line or line.startswith(("## ", "- ", "_"))))
         if in_recap or own_line.match(line):
             lines[index] = ""
     return "\n".join(lines)

@@ -10,7 +10,8 @@ from itertools import pairwise
 
 from recorder.document.entry import KIND_NAMES, SECTION_OF, Entry, Form, fingerprint
 from recorder.document.fields import split_fields, write_fields
-from recorder.document.outline import read_sections, section_named
+from recorder.document.headings import section_named
+from recorder.document.outline import read_sections
 from recorder.document.progress import BOM, STAMP
 from recorder.document.reading import iso_date, kind_named, read_entry
 from recorder.language import data, worded, wording

@@ -9,7 +9,7 @@ from functools import lru_cache
 from recorder.language import fold, meanings, wording
 from recorder.model import TASKS, Kind
 from recorder.text.cleaning import shorten
-from recorder.text.markdown import unescape
+from recorder.text.markdown import BULLET, unescape
 from recorder.text.regex import regex
 
 SECTIONS = ("pinned", "decisions", "todo", "doing", "done", "risks", "notes", "index")
@@ -29,6 +29,7 @@ SECTION_OF = {
 KIND_NAMES = {kind: kind.title().replace("_", "-") for kind in Kind} | {Kind.TODO: "TODO"}
 DEFAULT_PRIORITY = "P1"
 
+BOXED = regex(r"\[[ xX✓~/-]\] (?=\s*\S)")
 _NUMBERED = regex(r"(?:T|TODO|TASK|ID)?[-_]?(\d{1,9})[a-z]?", re.IGNORECASE)
 _SUB_BULLET = regex(r"^\s*(?:[-*+]\s+)?")
 
@@ -57,6 +58,11 @@ class Entry:
     header: tuple[str, ...] = ()
     # A comment that its owner put at the end of the first line.
     comment: str = ""
+    # Whether it stands under one of its owner's own headings.
+    is_loose: bool = False
+    # For a checkbox: the headings above it, and how many with the same words come before it.
+    under: str = ""
+    twin: int = 0
     # For an old line in the archive: "dropped", "edited", "confirmed", "merged" or "reopened"; and when, and why.
     retired: str = ""
     retired_on: str = ""
@@ -73,13 +79,27 @@ class Entry:
             return self.label if self.label[-1].isalpha() else str(self.id)
         letter = "t" if self.kind in TASKS else self.kind[0]
         # A decision that is taken again on the same day is another entry.
-        words = self.date + wording(self.text) + self.fields.get("replaces", "")
+        words = self.date + wording(self.text) + self.fields.get("replaces", "") + "'" * self.twin
         return f"{letter}-{zlib.crc32(words.encode()) >> 12:05x}"
 
     @property
     def handle(self) -> str:
         """The REF as it is written in text."""
         return self.ref if self.id is None else f"#{self.ref}"
+
+    @property
+    def stays(self) -> bool:
+        """Whether it is a checkbox in its owner's own layout, which is ticked where it stands."""
+        if (self.label and not self.is_loose and self.section) or self.kind not in TASKS or not self.lines:
+            return False
+        bullet = BULLET.match(self.lines[0])
+        return bool(bullet and BOXED.match(self.lines[0], bullet.end()))
+
+    @property
+    def is_archivable(self) -> bool:
+        """What its owner wrote under a heading of their own stays there."""
+        is_history = self.kind is Kind.DONE if self.section == "done" else self.kind not in TASKS
+        return self.section in ARCHIVED_SECTIONS and is_history and (not self.is_loose or bool(self.label or self.date))
 
     @property
     def is_guess(self) -> bool:

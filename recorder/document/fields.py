@@ -35,7 +35,7 @@ FIELDS = {
     "mitigation": Field((Kind.RISK,), (Kind.RISK,)),
     "confidence": Field((Kind.ASSUMPTION,), (Kind.ASSUMPTION,)),
     "evidence": Field(TASKS, (Kind.DONE,)),
-    "after": Field(OPEN, OPEN, r"#?\d+(?:$|[,，、 ]+#)|#\d"),
+    "after": Field(OPEN, OPEN, r"#?\d+(?:$|[,，、 ]+#)|#\d|t-[0-9a-f]{5}"),
     "waiting": Field(OPEN, OPEN),
     "replaces": Field(PROTECTED, PROTECTED, REF),
     "about": Field((), (), REF),
@@ -81,6 +81,11 @@ def read_source(fields: Mapping[str, str]) -> tuple[str, str, int]:
 def refs_in(value: str) -> list[str]:
     """The REFs in the value of a field that links entries, without "#"."""
     return re.findall(r"[a-z]-[0-9a-f]{5}|\d+[a-z]?", value)
+
+
+def handles_in(value: str) -> list[str]:
+    """The tasks that an After field names, as they are written."""
+    return [f"#{ref}" if ref[0].isdigit() else ref for ref in refs_in(value) if ref[0].isdigit() or ref[0] == "t"]
 
 
 def split_fields(text: str) -> tuple[str, dict[str, str]]:

@@ -49,7 +49,13 @@ def _is_pointer(task: Entry) -> bool:
     return "archived" in task.lines[0].lower().replace(task.text.lower(), "")
 
 
+def misspelt_headings(progress: Progress) -> Iterator[Finding]:
+    for one in (section.opening for section in progress.sections if section.opening.is_misspelt):
+        yield Finding("malformed", one.index + 1, f'this heading is read as "## {progress.heading(one.name)}"', False)
+
+
 def malformed_lines(progress: Progress) -> Iterator[Finding]:
+    yield from misspelt_headings(progress)
     line = 1
     for section in progress.sections:
         for block in section.blocks:
@@ -62,7 +68,7 @@ def malformed_lines(progress: Progress) -> Iterator[Finding]:
             opening = block.lstrip()
             if size == 1 and (FENCE.match(block) or (opening.startswith("<!--") and "-->" not in block)):
                 yield Finding("malformed", line, "this fence or comment is never closed", False)
-            elif section.name and _is_broken_bullet(opening):
+            elif not section.opening.is_loose and _is_broken_bullet(opening):
                 yield Finding("malformed", line, 'this line is not read as an entry; start it with "- "', False)
             line += size
 
@@ -71,10 +77,15 @@ def hand_edits(progress: Progress) -> Iterator[Finding]:
     """Tasks that were finished, moved or added by hand, and are read rightly but could be tidied."""
     is_template = progress.is_template
     for task in (entry for entry in progress.entries if entry.kind in TASKS):
-        if task.kind is Kind.DONE and task.section != "done" and f"[#{task.label}]" in task.lines[0]:
+        if (
+            task.kind is Kind.DONE
+            and task.section != "done"
+            and f"[#{task.label}]" in task.lines[0]
+            and not task.is_loose
+        ):
             message = f"{describe(task)} stands under {progress.heading(task.section)}; `check --fix` files it"
             yield Finding("misfiled", task.line, message, False, entry=task)
-        elif is_template and not task.label and task.section in TASK_SECTIONS:
+        elif is_template and not task.label and task.section in TASK_SECTIONS and not task.is_loose:
             message = f"{describe(task)} has no ID; `check --fix` gives it one"
             yield Finding("unnumbered", task.line, message, False, entry=task)
 

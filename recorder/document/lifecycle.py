@@ -37,11 +37,11 @@ def revise(draft: Draft, old: Entry, new: Entry, details: Iterable[str] = (), ac
     if (_state(new), details) == (_state(old), []):
         draft.skip(old, "held")
         return old
-    if new.kind in TASKS and not new.label and new.kind is not old.kind:
+    if new.kind in TASKS and not new.label and new.kind is not old.kind and not old.stays:
         new = replace(new, label=draft.next_label())
     written = draft.progress.update(old, new, details)
     overwrites = any(new.fields.get(name, value) != value for name, value in old.fields.items() if name != "evidence")
-    if action == "edited" or overwrites or (written.id is None and old.line):
+    if action == "edited" or overwrites or (written.id is None and old.line and not old.stays):
         draft.archive.retire(old, "edited", f"→ {written.handle}" * (written.ref != old.ref), draft.today)
     moves = {Kind.DOING: "started", Kind.DONE: "closed"} if new.kind is not old.kind else {}
     draft.report(action if action not in ("", "edited") else moves.get(new.kind, "updated"), written)
@@ -98,10 +98,12 @@ def reopen(draft: Draft, task: Entry, why: str, date: str, kind: Kind = Kind.TOD
     history = [draft.say("was_done", date=task.date or "?"), task.fields.get("evidence", "")]
     line = style["colon"].join(filter(None, (draft.say("history_reopened"), why)))
     line += style["brackets"].format(style["comma"].join(filter(None, history))) * (task.kind is Kind.DONE)
+    new = with_fields(moved(task, kind, date), {"evidence": "", "waiting": ""})
+    if task.stays and task in draft.progress:
+        return revise(draft, task, new, [f"{date}: {line}"] * bool(why or "evidence" in task.fields), "reopened")
     if task in draft.progress:
         draft.progress.remove(task)
     draft.archive.retire(task, "reopened", why, draft.today)
-    new = with_fields(moved(task, kind, date), {"evidence": "", "waiting": ""})
     written = draft.progress.add(replace(new, label=task.label or draft.next_label()), [f"{date}: {line}"])
     draft.report("reopened", written, why)
     return written

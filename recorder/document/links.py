@@ -10,7 +10,7 @@ from functools import cache
 
 from recorder.document.archive import Archive
 from recorder.document.entry import Entry, quoted
-from recorder.document.fields import refs_in
+from recorder.document.fields import handles_in, refs_in
 from recorder.document.progress import Progress
 from recorder.language import LANGUAGES, data
 from recorder.model import OPEN, PROTECTED, Kind
@@ -95,5 +95,5 @@ def superseded(progress: Progress, archive: Archive) -> dict[Entry, Entry]:
 
 def waits_for(task: Entry, open_refs: Container[str]) -> list[str]:
     """The unfinished tasks that come first, and the reason for any other wait."""
-    before = [f"#{ref}" for ref in refs_in(task.fields.get("after", "")) if ref in open_refs]
+    before = [one for one in handles_in(task.fields.get("after", "")) if one.lstrip("#") in open_refs]
     return [*before, *filter(None, [task.fields.get("waiting")])] if task.kind in OPEN else []

@@ -1,28 +1,32 @@
 """Cutting a file's lines into sections, and each section into entries and other lines."""
 
-import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 
-from recorder.document.entry import Entry, Form
+from recorder.document.boxes import has_box, has_steps, read_live_entry
+from recorder.document.entry import BOXED, Entry, Form
+from recorder.document.headings import OWN_TASK, Opening, find_headings, openings, section_named, topic_in
 from recorder.document.reading import BLOCK_FIELD, column_named, is_placeholder, iso_date, read_entry
-from recorder.language import fold, meanings, worded
+from recorder.language import worded, wording
 from recorder.text.markdown import BULLET, HEADING, RULE, TABLE_RULE, indent_of, opaque_spans
 from recorder.text.regex import regex
 
 _ENTRY_HEADING = regex(r"\[?(?:#\d|(?:T|TODO|TASK|ID)-[\w-]*\d|T\d\d)|\[P\d\]\s?\[")
-_BETWEEN_NAMES = regex(r"/|(?<=[a-z]) ?(?=[\u3400-\u9fff])|(?<=[\u3400-\u9fff]) ?(?=[a-z])")
-_DECORATION = worded(r"^(?:[\W\d_]|«numeral»、)+")
+_ITEM = 10
 _DATE_AND_TIME = worded(r"\d+|«date_unit»|\([^)]*\)|（[^）]*）|[\W_]")
 
 
 @dataclass(eq=False)
 class Section:
-    # One of `SECTIONS`, "assumptions" or "changes"; "" for the preamble and for the user's own sections.
+    # One of `SECTIONS`, "assumptions", "status", "people" or "changes"; "" for any other.
     name: str
     # The heading, then entries and other lines. A fence or comment of several lines is one string.
     blocks: list[Entry | str] = field(default_factory=list)
+    opening: Opening = field(default_factory=lambda: Opening(0, 2, is_loose=False))
+    # The line of each list item that is not read as an entry.
+    unread: list[int] = field(default_factory=list)
 
     @cached_property
     def grouped(self) -> bool:
@@ -34,49 +38,41 @@ class Section:
         return [block for block in self.blocks if isinstance(block, Entry)]
 
 
-@lru_cache(maxsize=1024)
-def section_named(title: str) -> str:
-    """The section that a heading stands for, whatever emoji, number, gloss or translation it carries."""
-    names = meanings("sections")
-    bare = _DECORATION.sub("", fold(title[:200]))
-    first = re.split(r"[(:|·—【\[]| - ", bare)[0]
-    for candidate in (first, *(first.split("/") if first.isascii() else _BETWEEN_NAMES.split(first))):
-        if name := names.get(re.sub(r"[\W\d_]+", " ", candidate).strip()):
-            return name
-    return ""
-
-
 def read_sections(lines: list[str], everything: bool = False, first_line: int = 1) -> list[Section]:
-    """With `everything`, as for an archive, sections that we do not know are read for entries too."""
+    """With `everything`, as for an archive, all sections are read for entries, and a checkbox means nothing more."""
     opaque = opaque_spans(lines)
-    headings = _headings(lines, opaque)
-    levels = Counter(level for level, title in headings.values() if section_named(title))
-    depth = 2 if everything else max(levels, key=lambda level: (levels[level], level == 2), default=2)
-    starts = [index for index, (level, _) in headings.items() if level <= depth]
-    sections = []
-    for start, end in zip([0, *starts], [*starts, len(lines)], strict=True):
-        level, title = headings[start] if start in headings and start < end else (0, "")
-        name = section_named(title) if level == depth or (level and levels[level] > 1) else ""
-        reader = _SectionReader(lines, opaque, headings, end, first_line)
-        holds_entries = everything or name not in ("", "index", "changes")
-        sections.append(Section(name, reader.read(start, name) if holds_entries else list(lines[start:end])))
+    headings = find_headings(lines, opaque)
+    starts = [Opening(0, is_loose=not everything)]
+    if everything:
+        starts += [
+            Opening(at, level, section_named(title) * (level == 2), False)
+            for at, (level, title) in headings.items()
+            if level <= 2
+        ]
+    for one in () if everything else openings(lines, headings):
+        last = starts[-1]
+        if (
+            not last.level
+            or one.level <= max(last.level, 2 * (not last.name))
+            or one.name != last.name
+            or one.is_loose != last.is_loose
+        ):
+            starts.append(one)
+    ends = [one.index for one in starts[1:]] + [len(lines)]
+    sections = [
+        _SectionReader(lines, opaque, headings, end, first_line, everything).read(one)
+        for one, end in zip(starts, ends, strict=True)
+    ]
+    _tell_twins_apart(entry for section in sections for entry in section.entries if entry.stays)
     return sections
 
 
-def _headings(lines: list[str], opaque: dict[int, int]) -> dict[int, tuple[int, str]]:
-    headings: dict[int, tuple[int, str]] = {}
-    resume, item_indent = 0, None
-    for index, line in enumerate(lines):
-        if index in opaque:
-            resume = opaque[index] + 1
-        if index < resume:
-            continue
-        # A heading indented under a bullet is part of that bullet.
-        if (match := HEADING.match(line)) and (item_indent is None or indent_of(line) <= item_indent):
-            headings[index], item_indent = (len(match[1]), match[2].strip()), None
-        elif item_indent is None and BULLET.match(line):
-            item_indent = indent_of(line)
-    return headings
+def _tell_twins_apart(tasks: Iterable[Entry]) -> None:
+    """Each phase of a plan may have its own "Write tests"."""
+    seen: Counter[str] = Counter()
+    for task in tasks:
+        task.twin = seen[wording(task.text)]
+        seen[wording(task.text)] += 1
 
 
 @dataclass
@@ -86,11 +82,17 @@ class _SectionReader:
     headings: dict[int, tuple[int, str]]
     end: int
     first_line: int
+    everything: bool
 
-    def read(self, start: int, name: str) -> list[Entry | str]:
-        blocks: list[Entry | str] = []
+    def read(self, opening: Opening) -> Section:
+        name, start = opening.name, opening.index
+        section = Section(name, opening=opening)
         header: tuple[str, ...] = ()
         group, group_date = name, ""
+        # The headings and list items above, each with its level; an item's is beyond any heading's.
+        path = [(0, title) for title in opening.above]
+        is_read = self.everything or name not in ("", "index", "changes", "people")
+        is_roll_call = name == "people"
         index = start
         while index < self.end:
             line, stop, form = self.lines[index], index + 1, None
@@ -99,25 +101,74 @@ class _SectionReader:
             if index in self.opaque:
                 stop = self.opaque[index] + 1
             elif index in self.headings:
-                title = self.headings[index][1]
-                if index > start and self._is_block(index):
+                level, title = self.headings[index]
+                if index > start and (self._is_block(index) if is_read else _ENTRY_HEADING.match(title)):
                     stop, form = self._block_end(index), Form.BLOCK
-                elif index > start:
-                    group, group_date = _group(name, section_named(title)), iso_date(title)
+                else:
+                    path = [one for one in path if one[0] < level]
+                    path += [(level, title)] * (level > 1 and (index > start or not name))
+                    if index > start:
+                        group, group_date = _group(name, section_named(title)) if is_read else name, iso_date(title)
+                        is_roll_call = name == "people" or topic_in(title) == "people"
             elif header:
-                form = None if is_placeholder(line) or not line.strip("| \t\r\n") else Form.ROW
+                form = Form.ROW if is_read and line.strip("| \t\r\n") and not is_placeholder(line) else None
             elif line.lstrip().startswith("|") and stop < self.end and TABLE_RULE.match(self.lines[stop]):
                 header, stop = (line, self.lines[stop]), stop + 1
             elif (bullet := BULLET.match(line)) and line[bullet.end() :].strip() and not is_placeholder(line):
-                stop, form = self._bullet_end(index), Form.BULLET
+                path = [one for one in path if one[0] < _ITEM + indent_of(line)] if path else path
+                stop, form = self._item(index, section, is_read, is_roll_call or self._is_sample(index, start, path))
+                if stop < self.end and self.lines[stop][:1] in " \t\r\n":
+                    path.append((_ITEM + indent_of(line), BOXED.sub("", line[bullet.end() :]).strip(" *:：\r\n")))
+            elif line.strip() and not self.everything:
+                path = [one for one in path if one[0] < _ITEM + indent_of(line)]
+                is_roll_call = name == "people" or (
+                    line.rstrip().endswith((":", "：", "**")) and topic_in(line) == "people"
+                )
             if form:
-                entry = read_entry(self.lines[index:stop], group, form, header)
-                entry.line, entry.date = index + self.first_line, entry.date or group_date
-                blocks.append(entry)
+                entry = self._entry(self.lines[index:stop], group if is_read else "", form, header)
+                entry.line, entry.date = index + self.first_line, entry.date or ("" if entry.stays else group_date)
+                entry.is_loose = opening.is_loose and not self.everything
+                if entry.stays:
+                    entry.under = " › ".join(title for level, title in path if level < _ITEM + indent_of(line))
+                section.blocks.append(entry)
             else:
-                blocks.append("".join(self.lines[index:stop]))
+                section.blocks.append("".join(self.lines[index:stop]))
             index = stop
-        return blocks
+        return section
+
+    def _entry(self, lines: list[str], group: str, form: Form, header: tuple[str, ...]) -> Entry:
+        if self.everything:
+            return read_entry(lines, group, form, header)
+        return read_live_entry(lines, group, form, header)
+
+    def _item(self, index: int, section: Section, is_read: bool, is_no_task: bool) -> tuple[int, Form | None]:
+        """Where a list item ends, and whether it is an entry. Only a task with an ID has checkboxes as its steps."""
+        line, stop = self.lines[index], self._bullet_end(index)
+        if self.everything or section.name in ("pinned", "decisions") or OWN_TASK.match(line):
+            return stop, Form.BULLET
+        if is_no_task:
+            return stop, Form.BULLET if is_read and not has_box(line) else None
+        inner = next((at for at in self._visible(index + 1, stop) if has_box(self.lines[at])), None)
+        if inner and not has_steps(self._entry([line], section.name, Form.BULLET, ())):
+            stop = next(at + 1 for at in range(inner - 1, index - 1, -1) if self.lines[at].strip())
+            return stop, Form.BULLET if has_box(line) else None
+        if not is_read and not has_box(line):
+            section.unread += [index + self.first_line] * (not section.name)
+            return stop, None
+        return stop, Form.BULLET
+
+    def _visible(self, index: int, stop: int) -> Iterator[int]:
+        while index < stop:
+            yield index
+            index = self.opaque.get(index, index) + 1
+
+    def _is_sample(self, index: int, start: int, path: list[tuple[int, str]]) -> bool:
+        """Indented code: four spaces in, below a paragraph and a blank line."""
+        if indent_of(self.lines[index]) < indent_of(self.lines[start]) + 4 or (path and path[-1][0] >= _ITEM):
+            return False
+        while index > start and (not self.lines[index].strip() or indent_of(self.lines[index]) >= 4):
+            index -= 1
+        return index not in self.headings and not BULLET.match(self.lines[index]) and not self.lines[index + 1].strip()
 
     def _is_block(self, index: int) -> bool:
         """Whether a sub-heading is an entry in itself, rather than a topic or a day that groups entries."""

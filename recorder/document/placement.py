@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from recorder.document.entry import Entry, Form
-from recorder.document.outline import Section, section_named
+from recorder.document.headings import section_named
+from recorder.document.outline import Section
 from recorder.document.reading import is_placeholder, iso_date
 from recorder.model import Kind
-from recorder.text.markdown import HEADING, RULE, TABLE_RULE
+from recorder.text.markdown import HEADING, RULE, TABLE_RULE, indent_of
 
 
 def newest_first(entries: Sequence[Entry]) -> bool | None:
@@ -42,6 +43,10 @@ def make_room(section: Section, entry: Entry, backwards: bool, newline: str) -> 
     beyond = None
     for index in order:
         if isinstance(neighbour := blocks[index], Entry):
+            if neighbour.stays and not backwards:
+                # After the last checkbox, but level with the outermost.
+                boxes = (one for one in blocks[start:end] if isinstance(one, Entry) and one.stays)
+                return index + 1, min(reversed(list(boxes)), key=lambda one: indent_of(one.lines[0]))
             # An entry with an earlier date goes among its own days, so that it cannot turn the order round.
             if entry.section not in ("done", "notes", "decisions") or neighbour.date <= entry.date:
                 return index + (not backwards), neighbour

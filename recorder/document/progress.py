@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from recorder.document.boxes import changed_in_place, in_its_place, read_live_entry
 from recorder.document.entry import ARCHIVED_SECTIONS, SECTION_OF, SECTIONS, Entry, Form
+from recorder.document.headings import Opening
 from recorder.document.outline import Section, read_sections
 from recorder.document.placement import make_room, runs_backwards
-from recorder.document.reading import is_placeholder, read_entry
+from recorder.document.reading import is_placeholder
 from recorder.document.writing import Style, sub_line, write_entry
 from recorder.language import data, language_of, worded
-from recorder.model import Kind
+from recorder.model import TASKS, Kind
 from recorder.text.cleaning import CHINESE, newline_of, split_lines
 from recorder.text.markdown import HEADING, escape, unescape
 from recorder.text.regex import regex
@@ -77,7 +79,7 @@ class Progress:
 
     @property
     def last_id(self) -> int:
-        counted = [int(value) for value in self.comment("last-id") if value.isdigit()]
+        counted = [int(value) for value in self.comment("last-id") if value.isdigit() and len(value) < 10]
         return max([0, *counted, *(entry.id or 0 for entry in self._homes)])
 
     @property
@@ -88,13 +90,24 @@ class Progress:
 
     def outgrows(self, threshold: int) -> bool:
         """Whether it is time to archive."""
-        return sum(len(one.entries) for one in self.sections if one.name in ARCHIVED_SECTIONS) > threshold
+        sections = (one for one in self.sections if one.name in ARCHIVED_SECTIONS)
+        return sum(entry.is_archivable for section in sections for entry in section.entries) > threshold
 
     def heading(self, name: str) -> str:
         return str(data(self.language)["file"]["headings"][name])
 
     def section(self, name: str) -> Section | None:
-        return next((section for section in self.sections if section.name == name), None)
+        found = (section for section in self.sections if section.name == name)
+        return min(found, key=lambda section: (section.opening.is_loose, section.opening.level), default=None)
+
+    @property
+    def unread(self) -> list[tuple[str, int, int]]:
+        """Each heading with list items that are not read as entries, their first line and their number."""
+        sections = (section for section in self.sections if section.unread)
+        return [
+            (str(one.blocks[0]).strip("# \r\n") * bool(one.opening.level), one.unread[0], len(one.unread))
+            for one in sections
+        ]
 
     def fill_in(self, name: str, now: datetime.datetime) -> None:
         """Give a blank file the template."""
@@ -111,15 +124,20 @@ class Progress:
 
     def add_section(self, name: str) -> Section:
         """After the nearest section that comes before it in the template."""
+        # A heading within a phase, or the file's title, is no place to go by.
+        peers = [
+            one for one in self._known if not one.opening.above and (one.opening.level > 1 or not one.opening.is_loose)
+        ]
         earlier = (self.section(other) for other in reversed(SECTIONS[: SECTIONS.index(name)]))
-        previous = next(filter(None, earlier), None)
+        previous = next((one for one in earlier if one in peers), None)
+        level = (previous or peers[0]).opening.level if peers else 2
         if previous:
-            index = self.sections.index(previous) + 1
+            later = range(self.sections.index(previous) + 1, len(self.sections))
+            index = next((at for at in later if self.sections[at].opening.level <= level), len(self.sections))
         else:
-            index = self.sections.index(self._known[0]) if self._known else len(self.sections)
-        sample = HEADING.match(str(self._known[0].blocks[0])) if self._known else None
-        marks = sample[0][: sample.start(2)] if sample else "## "
-        section = Section(name, [marks + self.heading(name) + self.newline])
+            index = self.sections.index(peers[0]) if peers else len(self.sections)
+        heading = f"{self._indent(peers[0]) if peers else ''}{'#' * level} {self.heading(name)}{self.newline}"
+        section = Section(name, [heading], Opening(0, level, name, is_loose=False))
         above = self.sections[index - 1].blocks
         trailer: list[Entry | str] = []
         while above and COMMENT.match(str(above[-1])):
@@ -154,12 +172,16 @@ class Progress:
 
     def update(self, old: Entry, new: Entry, details: Iterable[str] = ()) -> Entry:
         """Rewrite an entry in its place, or in another section if its kind has changed."""
-        if new.kind is not old.kind:
+        if new.kind is not old.kind and not (old.stays and new.kind in TASKS):
             self.remove(old)
             return self.add(new, details)
         section = self._homes.pop(old)
         added = [sub_line(detail, old.lines[0], self.newline) for detail in details]
-        if old.form is not Form.ROW and _meaning(old) == _meaning(new):
+        if old.stays and new.label == old.label:
+            written = in_its_place(old, [changed_in_place(old, new, self.language), *new.lines[1:], *added])
+            self._homes[written] = section
+            self.written.append(written)
+        elif old.form is not Form.ROW and _meaning(old) == _meaning(new):
             written = replace(old, lines=new.lines + added)
             self._homes[written] = section
             self.written.append(written)
@@ -246,7 +268,7 @@ class Progress:
 
     @property
     def _known(self) -> list[Section]:
-        return [section for section in self.sections if section.name not in ("", "changes")]
+        return [section for section in self.sections if section.name not in ("", "changes", "people")]
 
     def _comments(self, name: str) -> Iterator[tuple[Section, int, re.Match[str]]]:
         for section in self.sections:
@@ -261,10 +283,14 @@ class Progress:
         form = neighbour.form if neighbour else Form.BULLET
         others = tuple(section.entries) if form is not Form.BULLET else ()
         lines = write_entry(entry, Style(self.language, self.newline, self._indent(section), neighbour, others))
-        written = read_entry(lines, section.name, form, neighbour.header if neighbour else ())
+        written = read_live_entry(lines, section.name, form, neighbour.header if neighbour else ())
+        written.is_loose = section.opening.is_loose
         self._homes[written] = section
         self.written.append(written)
         return written
+
+    def _language_of_prose(self) -> str:
+        return "" if self.is_blank else language_of(str(self))
 
     def _own_language(self) -> str:
         headings = [str(section.blocks[0]).strip() for section in self._known]
@@ -275,7 +301,7 @@ class Progress:
         started_here = len(headings) == len(SECTIONS) and self.comment("last-id")
         if started_here and not any("（Added：" in entry.lines[0] for entry in entries):
             return "en"
-        return language_of(" ".join(entry.text for entry in entries[:50])) if headings else ""
+        return language_of(" ".join(entry.text for entry in entries[:50])) if headings else self._language_of_prose()
 
 
 def _meaning(entry: Entry) -> tuple[object, ...]:

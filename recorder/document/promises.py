@@ -96,6 +96,8 @@ def broken_promises(new: Version, old: Version, ever_used: Callable[[int], bool]
         verbatim[entry.kind, entry.verbatim] -= 1
         if verbatim[entry.kind, entry.verbatim] >= 0 or new.archive.forgot(entry.text):
             continue
+        if _is_the_owners(entry, old.progress):
+            continue
         if entry.kind in PROTECTED:
             kept = [one for one in changed if one.kind is entry.kind]
             retired = (one for one in new.archive.containing(entry.text.partition(MASK)[0][:12]) if one.retired)
@@ -109,6 +111,13 @@ def broken_promises(new: Version, old: Version, ever_used: Callable[[int], bool]
                 )
             yield Finding("vanished", entry.line, f"{describe(entry)} vanished", entry=entry)
     yield from _revived_ids(changed, new, old, ever_used)
+
+
+def _is_the_owners(entry: Entry, progress: Progress) -> bool:
+    """What people wrote in a layout of their own, they may tidy as they like."""
+    if entry.kind in TASKS:
+        return not entry.label and (entry.is_loose or entry.stays or not progress.is_template)
+    return entry.is_loose and not entry.date
 
 
 def _revived_ids(

@@ -55,7 +55,7 @@ def read_entry(lines: list[str], section: str, form: Form = Form.BULLET, header:
         return entry
     else:
         bullet = BULLET.match(lines[0])
-        _read_head(entry, (lines[0][bullet.end() :] if bullet else lines[0].lstrip(" \t#")).strip())
+        _read_head(entry, (lines[0][bullet.end() :] if bullet else re.sub(r"^\s*#+", "", lines[0])).strip())
     if form is Form.BLOCK:
         for match in filter(None, map(BLOCK_FIELD.match, lines[1:])):
             _take(entry, column_named(match[1]), match[2].strip())

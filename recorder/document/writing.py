@@ -3,14 +3,16 @@
 import re
 from dataclasses import dataclass
 
-from recorder.document.entry import DEFAULT_PRIORITY, KIND_NAMES, Entry, Form
+from recorder.document.entry import BOXED, DEFAULT_PRIORITY, KIND_NAMES, Entry, Form, number_of
 from recorder.document.fields import ORDER, write_fields
 from recorder.document.reading import BLOCK_FIELD, column_named, column_roles, state_named
 from recorder.language import data
 from recorder.model import OPEN, TASKS, Kind
 from recorder.text.markdown import BULLET, HEADING, cells, escape, indent_of
+from recorder.text.regex import regex
 
 _STATES = {Kind.TODO: "OPEN", Kind.DOING: "DOING", Kind.DONE: "DONE"}
+_LETTERED = regex(r"(\*\*|\[|)((?:T|TODO|TASK|ID)-?\d+)((?:\*\*|\])?[:：]?(?:\*\*)? ?)")
 _DATED = (Kind.DECISION, Kind.DONE, Kind.NOTE)
 _MARKED = (Kind.RISK, Kind.ASSUMPTION, Kind.NEEDS_CONFIRMATION)
 
@@ -64,6 +66,12 @@ def _bullet(entry: Entry, style: Style) -> str:
 
 def _prefix(entry: Entry, style: Style, sample: str) -> str:
     label = [f"[#{entry.label}]"] if entry.label else []
+    theirs = _LETTERED.match(BOXED.sub("", sample, count=1))
+    if theirs and entry.label and (entry.kind is not Kind.DONE or not style.neighbour or not style.neighbour.date):
+        tags = f"[{entry.priority}] " * (entry.priority not in ("", DEFAULT_PRIORITY)) + "[DOING] " * (
+            entry.kind is Kind.DOING
+        )
+        return theirs[1] + _label_like(entry, theirs[2]) + theirs[3] + tags
     if entry.kind in OPEN:
         gap = " " if re.match(r"\[P\d\] \[", sample) else ""
         return gap.join([f"[{entry.priority or DEFAULT_PRIORITY}]", f"[{_STATES[entry.kind]}]", *label]) + " "
@@ -136,13 +144,18 @@ def _block(entry: Entry, style: Style, neighbour: Entry) -> list[str]:
     fields = {"date": entry.date} if entry.label else {}
     if entry.kind in OPEN:
         fields = {"state": _state_word(entry, style), "priority": entry.priority or DEFAULT_PRIORITY, **fields}
-    shaped = next((other.lines[0] for other in style.others if other.label and other.label in other.lines[0]), "")
+    shaped = next((one.label for one in style.others if one.id is not None and not one.label.isdigit()), "")
     prefix = f"{_label_like(entry, shaped)}: " if entry.label else f"{entry.date} - " if entry.date else ""
-    names = {"state": "Status", "priority": "Priority", "date": "Date"}
+    names = {"id": "ID", "state": "Status", "priority": "Priority", "date": "Date"}
+    theirs = {column_named(match[1]): match for match in map(BLOCK_FIELD.match, neighbour.lines[1:]) if match}
+    is_in_headings = any(one.id is not None and one.label in one.lines[0] for one in style.others)
+    if entry.label and ("id" in present or ("id" in theirs and not is_in_headings)):
+        fields, prefix = {"id": _label_like(entry, theirs["id"][2] if "id" in theirs else ""), **fields}, ""
+    mark = next(("- " for match in theirs.values() if BULLET.match(match[0]) and not prefix), "")
     return [
         f"{style.indent}{marks} {prefix}{_body(entry, style, True, tuple(present))}",
         *(
-            f"{style.indent}**{names[role]}**: {value}"
+            f"{style.indent}{mark}**{names[role]}**: {value}"
             for role, value in fields.items()
             if value and role not in present
         ),
@@ -156,6 +169,7 @@ def _restated(line: str, entry: Entry, style: Style) -> str:
         return line
     role, old = column_named(match[1]), match[2].strip()
     value = {
+        "id": "" if number_of(old.strip("[]*#` ")) in (entry.id, None) else _label_like(entry, old),
         "state": "" if state_named(old) is entry.kind else _state_word(entry, style),
         "priority": entry.priority if re.fullmatch(r"P\d", old) or entry.priority == "P0" else "",
         "date": entry.date if entry.kind is Kind.DONE else "",

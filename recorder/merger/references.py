@@ -128,7 +128,7 @@ def _wait(draft: Draft, task: Entry, statement: Statement, why: str, date: str) 
         new = moved(task, Kind.TODO, date) if statement.action == "reopened" else task
         lifecycle.revise(draft, task, lifecycle.with_fields(new, {"waiting": ""}), lifecycle.remarks(task, [why], date))
         return
-    first = re.fullmatch(r"[^\d#]{0,12}(#\d+)", why)
+    first = re.fullmatch(r"[^\d#]{0,12}(#\d+|t-[0-9a-f]{5})", why)
     if first and lookup.live(draft.progress, first[1]) and not re.search(r"(?i)\b(?:pr|mr|issue)\b", why):
         values = {
             "after": ", ".join(dict.fromkeys(filter(None, (*task.fields.get("after", "").split(", "), first[1]))))

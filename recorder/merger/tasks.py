@@ -112,7 +112,7 @@ class Tasks:
         if (unchanged and new.priority in (task.priority, DEFAULT_PRIORITY)) or task.kind is Kind.DONE:
             self._skip(statement, self._draft.say("held_task", id=task.ref), task)
             return
-        new.label = task.label or (self._draft.next_label() if new.kind is not task.kind else "")
+        new.label = task.label or (self._draft.next_label() if new.kind is not task.kind and not task.stays else "")
         written = self._draft.progress.update(task, new, details)
         self._holdings.cover(written, statement)
         action = "updated" if new.kind is task.kind else "closed" if new.kind is Kind.DONE else "started"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import KIND_NAMES, Entry, describe, moved
-from recorder.document.fields import FIELDS, refs_in
+from recorder.document.fields import FIELDS, handles_in
 from recorder.document.links import ASKS_TO_DROP, ASKS_TO_REOPEN, CLOSE_CALL, close_call_refs, superseded
 from recorder.document.reading import kind_named
 from recorder.errors import RecorderError
@@ -64,7 +64,7 @@ def _normalised(draft: Draft, name: str, value: str) -> str:
     if name == "due":
         return str(read_date(value, draft.now.date()) or "")
     if name == "after":
-        return ", ".join(f"#{ref}" for ref in refs_in(value) if ref[0].isdigit())
+        return ", ".join(handles_in(value))
     if name == "priority":
         return priority_named(f"P{value}" if value.isdecimal() else value)
     return meanings("confidences").get(fold(value), "")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from functools import cache
 
-from recorder.document.fields import field_at, refs_in, split_fields
+from recorder.document.fields import field_at, handles_in, split_fields
 from recorder.document.reading import column_named
 from recorder.language import fold, lists, meanings
 from recorder.model import OPEN, Kind
@@ -59,7 +59,7 @@ def read_fields(
     elif kind is Kind.RISK and "mitigation" not in fields:
         text, fields["mitigation"] = _split_at(text, "remedy")
     if "after" in fields:
-        fields["after"] = ", ".join(f"#{ref}" for ref in refs_in(fields["after"]))
+        fields["after"] = ", ".join(handles_in(fields["after"]))
     if "confidence" in fields:
         fields["confidence"] = meanings("confidences").get(fold(fields["confidence"]), fields["confidence"])
     return text, {name: value for name, value in fields.items() if value}

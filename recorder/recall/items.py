@@ -7,12 +7,14 @@ from functools import cached_property
 
 from recorder.document.archive import Archive
 from recorder.document.entry import DEFAULT_PRIORITY, Entry
+from recorder.document.findings import misspelt_headings
 from recorder.document.links import superseded, waits_for
 from recorder.document.progress import Progress
 from recorder.document.steps import REMARK
-from recorder.language import fold
+from recorder.language import fold, say
 from recorder.model import OPEN, Kind
 from recorder.settings import Settings
+from recorder.text.cleaning import shorten
 
 _BASE = {
     Kind.PINNED: 1.0,
@@ -74,10 +76,21 @@ class Record:
     memory: list[Item] = field(default_factory=list)
     # Who has each task in progress in other worktrees.
     claims_elsewhere: Callable[[], Mapping[str, str]] = dict
+    # Where there is no record yet, a line on a file that may be one.
+    other_record: str = ""
 
     @cached_property
     def live(self) -> list[Item]:
         return [self.item(entry, self.names[0]) for entry in self.progress.entries]
+
+    @property
+    def not_understood(self) -> list[str]:
+        """A line on the list items that are no entries, and one for each misspelt heading."""
+        unread, name = self.progress.unread, self.names[0]
+        places = [f"{shorten(title, 40)} ({name}:{line})".lstrip() for title, line, _ in unread[:3]]
+        where = ", ".join(places + ["…"] * (len(unread) > 3))
+        lines = [say(self.progress.language, "unread", count=sum(one[2] for one in unread), name=where)] * bool(unread)
+        return lines + [f"{name}:{one.line}: {one.message}" for one in misspelt_headings(self.progress)]
 
     def archived(self, only_recent: bool = False) -> list[Item]:
         return [
@@ -128,7 +141,11 @@ class Record:
             entry.text,
             entry.date,
             (entry.priority or DEFAULT_PRIORITY) if entry.kind in OPEN else "",
-            {name: value for name, value in entry.fields.items() if name != "added"},
+            {
+                name: value
+                for name, value in ({"context": entry.under} | entry.fields).items()
+                if name != "added" and value
+            },
             tuple(entry.details),
             entry.section,
             file,

@@ -82,6 +82,7 @@ def recap(
     everything = _current(record)
     items = [one for one in everything if not owner or one[0].is_owned_by(owner) or one[0].importance >= _EVERYONES]
     title = say(language, "recap_title", name=escape(record.progress.title or record.names[0]))
+    title += "".join(f"\n_{escape(one)}_" for one in (*record.not_understood, record.other_record) if one)
     chosen = [line for item, line in sorted(items, key=lambda one: one[0].auto) if line.heading == "Pinned"]
     sizes = accumulate(len(line.text.encode()) + 1 for line in chosen)
     unseen = sum(size > room_for_rules for size in sizes) if room_for_rules else 0

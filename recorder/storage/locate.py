@@ -1,12 +1,18 @@
 """Finding a project's files and settings from any folder inside it."""
 
+import json
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from recorder.errors import RecorderError
 from recorder.settings import Settings, read_settings
+from recorder.storage.files import Edit, read_text
+from recorder.text.cleaning import newline_of
+
+_USUAL_PLACES = ("PROGRESS.md", "Progress.md", "memory-bank/progress.md", "docs/progress.md", "docs/PROGRESS.md")
 
 
 @dataclass(frozen=True)
@@ -14,6 +20,8 @@ class Location:
     progress: Path
     settings: Settings
     git_root: Path | None
+    # Where nobody has chosen a file and there is none yet: one that may be this project's record already.
+    other: Path | None = None
 
     @property
     def archive(self) -> Path:
@@ -45,9 +53,34 @@ def locate(folder: Path, file: str | os.PathLike[str] | None = None) -> Location
     else:
         existing = (path for path in (parent / Settings.file for parent in folders) if os.path.lexists(path))
         progress = next(existing, (root or home or folder) / Settings.file)
+        if not os.path.lexists(progress):
+            others = (
+                parent / name for parent in folders if parent.is_relative_to(progress.parent) for name in _USUAL_PLACES
+            )
+            return Location(progress, settings, root, next(filter(os.path.isfile, others), None))
     if progress.name.endswith(".archive.md"):
         raise RecorderError(f"{progress.name} is an archive. Name the progress file itself with --file.")
     return Location(progress, settings, root)
+
+
+def choice_of(progress: Path, folder: Path) -> list[Edit]:
+    """The change to the settings that makes this the project's record from now on, if one is needed and possible."""
+    usual = locate(folder)
+    homes = (one for one in (folder, *folder.parents) if one.is_relative_to(usual.git_root or folder))
+    home = next((one for one in homes if _settings_in(one)), usual.git_root or folder)
+    if usual.progress == progress or not progress.is_relative_to(home):
+        return []
+    is_own = (home / ".recorder.toml").exists() or not _settings_in(home)
+    path = home / (".recorder.toml" if is_own else "pyproject.toml")
+    old = read_text(path)
+    text, newline = old or "", newline_of(old or "")
+    table = re.search(r"(?m)^\[tool\.recorder\].*\n", text)
+    if not table and not is_own:
+        raise RecorderError(f"Add the setting file to [tool.recorder] in {path} yourself.")
+    start = table.end() if table else int(text.startswith("\ufeff"))
+    end = next((match.start() for match in re.finditer(r"(?m)^\[", text) if match.start() >= start), len(text))
+    line = f"file = {json.dumps(progress.relative_to(home).as_posix(), ensure_ascii=False)}{newline}"
+    return [Edit(path, old, text[:start] + line + re.sub(r"(?m)^ *file *=.*\n?", "", text[start:end]) + text[end:])]
 
 
 def git_root(folder: Path) -> Path | None:
@@ -93,12 +126,11 @@ def _bytes(path: Path) -> bytes:
 
 def read_toml(path: Path) -> dict[str, Any]:
     import tomllib
-    from json import detect_encoding
 
     raw = _bytes(path)
     try:
         # PowerShell saves UTF-16, and Notepad may add a byte order mark.
-        return tomllib.loads(raw.decode(detect_encoding(raw)).replace("\r\n", "\n").replace("\r", "\n"))
+        return tomllib.loads(raw.decode(json.detect_encoding(raw)).replace("\r\n", "\n").replace("\r", "\n"))
     except UnicodeError as error:
         raise RecorderError(f"{path} is not UTF-8. Save it as UTF-8, then run this again.") from error
     except tomllib.TOMLDecodeError as error:

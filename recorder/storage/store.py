@@ -35,19 +35,18 @@ class Store:
         plan: Callable[[Draft], object],
         dry_run: bool = False,
         sample: str = "",
-        adopt: bool = False,
         prepare: Callable[[str, str], tuple[str, str]] = lambda text, archive: (text, archive),
     ) -> Result:
         """Run a plan on the record.
 
-        A new file takes the language of `sample`. With `adopt`, a foreign file may be extended.
+        A new file takes the language of `sample`.
         `prepare` mends the text of both files before they are read.
         """
         from recorder.storage.journal import note_write
 
         with self.exclusive(dry_run):
             for _ in range(_ATTEMPTS):
-                result = self._planned(plan, sample, adopt, prepare, dry_run)
+                result = self._planned(plan, sample, prepare, dry_run)
                 try:
                     if result._edits and not dry_run:
                         save(result._edits, self.location.state)
@@ -75,10 +74,19 @@ class Store:
         # An entry that moves between these two reads is then seen twice, never missed.
         texts = read_text(location.progress) or "", read_text(location.archive) or ""
         draft = self._draft(*texts, "")
-        self._refuse_unfit(draft, *texts, adopt=False)
+        self._refuse_unfit(*texts)
         names = location.progress.name, location.archive.name
         memory = list(self._remembered())
-        return Record(draft.progress, draft.archive, location.settings, draft.now.date(), names, memory, self._claims)
+        return Record(
+            draft.progress,
+            draft.archive,
+            location.settings,
+            draft.now.date(),
+            names,
+            memory,
+            self._claims,
+            self._other_record(),
+        )
 
     @property
     def language(self) -> str:
@@ -132,7 +140,6 @@ class Store:
         self,
         plan: Callable[[Draft], object],
         sample: str,
-        adopt: bool,
         prepare: Callable[[str, str], tuple[str, str]],
         dry_run: bool,
     ) -> Result:
@@ -147,7 +154,7 @@ class Store:
         draft.highest_elsewhere = lambda: highest_elsewhere(location, dry_run)
         draft.claims_elsewhere = cache(self._claims)
         draft.memory = self.memory()
-        self._refuse_unfit(draft, *prepared, adopt)
+        self._refuse_unfit(*prepared)
         old_entries = draft.progress.entries
         if draft.progress.is_blank:
             draft.progress.fill_in(draft.project_name, draft.now)
@@ -158,6 +165,8 @@ class Store:
         plan(draft)
         result = _result(draft)
         if draft.changes or draft.archived:
+            if text is None and location.other:
+                raise RecorderError(self._other_record())
             new_text, new_archive = draft.finish()
             verify(old_entries, draft.archive, new_text, new_archive)
             # The archive goes first: after a crash an entry is in both files, never in neither.
@@ -171,14 +180,18 @@ class Store:
         ]
         return result
 
-    def _refuse_unfit(self, draft: Draft, text: str, archive_text: str, adopt: bool) -> None:
+    def _refuse_unfit(self, text: str, archive_text: str) -> None:
         for path, content in ((self.location.progress, text), (self.location.archive, archive_text)):
             _refuse_markers(path, content, "Resolve them, or run `recorder check --fix`.")
-        if draft.progress.is_foreign and not adopt:
-            raise RecorderError(
-                f"{self.location.progress} has none of recorder's sections, so it seems to be something else. "
-                "Use --file to keep the record in another file, or `recorder init` to add the sections to this one."
-            )
+
+    def _other_record(self) -> str:
+        if not self.location.other:
+            return ""
+        other, own = (Path(os.path.relpath(path)).as_posix() for path in (self.location.other, self.location.progress))
+        return (
+            f"There is no {own}, but there is {other}. To keep the record there, run `recorder init --file {other}`; "
+            f"to start a new one, `recorder init --file {own}`."
+        )
 
 
 def _refuse_markers(path: Path, text: str, advice: str) -> None:

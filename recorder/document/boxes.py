@@ -1,0 +1,63 @@
+"""A checkbox is a task wherever it stands, and changes where it stands."""
+
+import re
+from dataclasses import replace
+
+from recorder.document.entry import BOXED, TASK_SECTIONS, Entry, Form
+from recorder.document.fields import split_fields, write_fields
+from recorder.document.reading import read_entry
+from recorder.model import TASKS, Kind
+from recorder.text.markdown import BULLET, escape
+
+
+def has_box(line: str) -> bool:
+    bullet = BULLET.match(line) if "] " in line else None
+    return bool(bullet and BOXED.match(line, bullet.end()))
+
+
+def has_steps(entry: Entry) -> bool:
+    """Whether checkboxes below it are part of it. Otherwise they are tasks, and it only names their group."""
+    return bool(entry.label or (entry.date and entry.kind not in TASKS))
+
+
+def read_live_entry(lines: list[str], section: str, form: Form, header: tuple[str, ...] = ()) -> Entry:
+    if form is Form.BULLET and section not in ("pinned", "decisions") and has_box(lines[0]):
+        entry = read_entry(lines, "doing" if section == "doing" else "todo")
+        entry.section = section
+        return entry
+    entry = read_entry(lines, section or "todo", form, header)
+    entry.section = section
+    if not section and re.match(r"\s*[-*+] \d{4}-", lines[0]) and entry.kind is Kind.TODO:
+        entry.kind = Kind.DONE
+    if section in TASK_SECTIONS and not entry.label and entry.text.startswith(("✅", "✔", "~~")):
+        entry.kind = Kind.DONE
+    return entry
+
+
+def changed_in_place(old: Entry, new: Entry, language: str) -> str:
+    """The first line, with as few changes as will say the new state, words and fields."""
+    line = old.lines[0].rstrip("\r\n")
+    bullet = BULLET.match(line)
+    assert bullet
+    box, rest = line[bullet.end() : bullet.end() + 3], line[bullet.end() + 4 :]
+    if new.kind is not old.kind:
+        box, rest = (
+            "[x]" if new.kind is Kind.DONE else "[ ]",
+            re.sub(r"^((?:\[P\d\] ?)?)\[(?:OPEN|DOING|DONE)\] ?", r"\1", rest),
+        )
+        rest = "[DOING] " * (new.kind is Kind.DOING) + rest
+    if new.priority != old.priority:
+        rest = f"[{new.priority}] " * bool(new.priority) + rest.replace(f"[{old.priority}]", "", 1).lstrip()
+    if new.text != old.text:
+        words = next((one for one in (escape(old.text), old.text) if one in rest), None)
+        rest = rest.replace(words, escape(new.text), 1) if words else f"{old.label} {escape(new.text)}".lstrip()
+    if new.fields != old.fields or (new.text != old.text and not words):
+        bare = split_fields(rest.rstrip().removesuffix(old.comment))[0]
+        rest = bare + write_fields(new.fields, language) + old.comment
+    return f"{bullet[0]}{box} {rest}{old.lines[0][len(line) :]}"
+
+
+def in_its_place(old: Entry, lines: list[str]) -> Entry:
+    return replace(
+        read_live_entry(lines, old.section, Form.BULLET), under=old.under, twin=old.twin, is_loose=old.is_loose
+    )

@@ -1,0 +1,143 @@
+"""Progress files that were started without recorder."""
+
+import json
+from collections import Counter
+
+import pytest
+from samples import FIXTURES
+
+COUNTS = {
+    "shed": {"todo": 1, "done": 1},
+    "phases": {"todo": 3, "done": 3},
+    "memory-bank": {"todo": 2, "done": 3, "note": 1, "risk": 1, "decision": 1},
+    "todo": {"todo": 4, "done": 2},
+    "chinese": {"todo": 2, "done": 2, "risk": 1},
+    "numbered": {"todo": 1, "done": 1},
+}
+DELTA = "Pinned: zz rule\nDecision: zz choice\nTODO: zz task\nDoing: yy work\nDone: xx job\nRisk: zz danger\nNote: zz remark"
+
+
+def load(folder, name):
+    folder.write(text := (FIXTURES / "layouts" / f"{name}.md").read_text("utf-8"))
+    return text
+
+
+def meaning(folder):
+    return Counter((item.kind, item.text) for item in folder.project.entries())
+
+
+@pytest.mark.parametrize("name", COUNTS)
+def test_every_task_is_seen_and_recording_only_adds_lines(folder, name):
+    text = load(folder, name)
+    before = meaning(folder)
+    assert Counter(kind for kind, _ in before.elements()) == COUNTS[name]
+    result = folder.project.record(DELTA)
+    assert result.warnings == []
+    assert meaning(folder) == before + Counter((one.kind, one.text) for one in result.statements)
+    remaining = iter(folder.read().split("\n"))
+    assert all(line in remaining for line in text.split("\n")[:-1])
+    assert folder.project.record(DELTA).changes == []
+
+
+@pytest.mark.parametrize("name", COUNTS)
+def test_a_box_is_ticked_and_unticked_in_place(folder, name):
+    text = load(folder, name)
+    lines = text.split("\n")
+    for task in (one for one in folder.project.entries("todo") if "[ ]" in lines[one.line - 1]):
+        folder.project.done(task.ref)
+        assert folder.read().split("\n") == [
+            one.replace("[ ]", "[x]") if at == task.line else one for at, one in enumerate(lines, 1)
+        ]
+        folder.project.edit(task.ref, state="open")
+        assert folder.files() == {str(folder.path / "progress.md"): text.encode()}
+
+
+def test_a_handle_works_everywhere_and_headings_are_the_context(folder):
+    load(folder, "phases")
+    meter, vent, tests = folder.project.entries("todo")
+    assert [one.fields["context"] for one in (meter, tests)] == ["Phase 1: Sensors", "Phase 2: Vents"]
+    folder.run("start", vent.ref, "--owner", "Bo")
+    folder.run("edit", tests.ref, "--after", vent.ref)
+    assert [one.ref for one in folder.project.entries(ready=True)] == [meter.ref]
+    folder.project.record(f"Done: {vent.ref} it opens (evidence: PR #4)\nCancelled: {meter.ref} no meter")
+    assert "1. [x] Drive the roof vent (Owner: Bo, evidence: PR #4)\n" in folder.read()
+    assert [one.ref for one in folder.project.entries(ready=True)] == [tests.ref]
+    assert folder.project.show(meter.ref).entry.why == "no meter"
+
+
+def test_what_is_not_read_is_said(folder):
+    load(folder, "memory-bank")
+    for output in (folder.run("list").stderr, folder.run("recap").stdout):
+        assert output.count("2, in Reading (progress.md:24)") == 1
+    load(folder, "shed")
+    assert folder.run("list").stderr == ""
+
+
+def test_a_diary_keeps_its_bytes_and_gains_one_section(folder, today):
+    folder.write(text := (FIXTURES / "dialects/foreign-diary/progress.md").read_text("utf-8"))
+    assert folder.project.entries() == []
+    folder.project.record("Note: rain again")
+    assert folder.read() == text + "\n## Notes\n- 2026-03-02: rain again\n"
+
+
+@pytest.mark.parametrize("heading", ["## TDOO", "##TODO"])
+def test_a_misspelt_heading_is_read_with_a_warning(folder, heading):
+    folder.write(f"## Decisions\n- Use SQLite\n\n{heading}\n- [P1][OPEN][#4] Mend the fence\n\n## Done\n")
+    assert "progress.md:4: this heading" in folder.run("list").stderr
+    assert "progress.md:4: this heading" in folder.run("add", "todo", "Oil the hinge").stderr
+    assert [(item.kind, item.id) for item in folder.project.entries()] == [("decision", None), ("todo", 4), ("todo", 5)]
+
+
+@pytest.mark.parametrize("name", ["PROGRESS.md", "docs/progress.md", "memory-bank/progress.md"])
+@pytest.mark.parametrize("settings", [None, "[tool.recorder]\nstale_days = 3\n[tool.other]\nfile = 1\n"])
+def test_no_second_record_is_made_in_silence(repo, name, settings):
+    repo.write("# Shed\n- [ ] Paint the fence\n", name)
+    if settings:
+        repo.write(settings, "pyproject.toml")
+    assert f"init --file {name}" in repo.run("add", "note", "rain", status=1).stderr
+    assert f"init --file {name}" in repo.run("list").stderr
+    repo.run("init", "--file", name)
+    repo.run("add", "note", "rain")
+    assert [one["text"] for one in json.loads(repo.run("list", "--json").stdout)["entries"]] == [
+        "Paint the fence",
+        "rain",
+    ]
+    assert "progress.md" not in [path.name for path in repo.path.iterdir()]
+    assert (repo.path / ".recorder.toml").exists() == (not settings)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "## TODO\n### Paint\n- **ID**: TODO-001\n- **Status**: Pending\n",
+            "### Oil the hinge\n- **ID**: TODO-002\n- **Status**: Pending\n",
+        ),
+        ("## Work\n### ID-006: [In Progress] Paint\n\n### ID-NGINX-FIX: Proxy\n", "[#7] Oil the hinge"),
+        (
+            "## TODO\n### ID-006: [In Progress] Paint\n\n### ID-NGINX-FIX: Proxy\n**Status**: Pending\n",
+            "### ID-007: Oil the hinge",
+        ),
+        ("## TODO\n### #1: Paint\n", "### #2: Oil the hinge"),
+        ("## TODO\n- [ ] T001 Paint\n", "- [ ] T002 Oil the hinge"),
+    ],
+)
+def test_a_new_task_takes_its_neighbours_id_scheme(folder, text, expected):
+    folder.write(text)
+    [change] = folder.project.add("todo", "Oil the hinge").changes
+    assert expected in folder.read()
+    assert folder.project.show(change.id).entry.text == change.text == "Oil the hinge"
+
+
+def test_the_hook_lets_the_owner_tick_and_tidy_and_the_archiver_leaves_their_lists(repo):
+    text = load(repo, "memory-bank")
+    repo.run("install", "git")
+    repo.commit()
+    assert repo.project.archive(keep=0).archived == {"notes": 0, "done": 0}
+    for old, new in [
+        ("[ ] Refund", "[x] Refund"),
+        ("We moved from a shared sheet to", "Now"),
+        ("- Members can book a kiln slot\n", ""),
+    ]:
+        repo.write(text := text.replace(old, new))
+        repo.commit()
