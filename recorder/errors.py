@@ -7,3 +7,7 @@ class RecorderError(Exception):
 
 class UsageError(RecorderError):
     """A command was called wrongly."""
+
+
+def cause_of(error: OSError) -> str:
+    return error.strerror or str(error) or type(error).__name__

@@ -79,6 +79,8 @@ def _plain(key: str, value: object, default: object, source: str) -> object:
     if type(value) is not type(default) or (isinstance(value, int) and value < 0):
         wanted = {bool: "true or false", int: "a whole number, 0 or more", str: "text in quotes"}[type(default)]
         raise RecorderError(f"{source}: {key} must be {wanted}, not {value!r}.")
+    if isinstance(value, str) and (not value.isprintable() or len(value) > 1000 or not (value or key == "language")):
+        raise RecorderError(f"{source}: {key} must be a short line of printable text, not {value[:40]!r}.")
     return value
 
 

@@ -215,4 +215,164 @@ def test_a_delta_that_reached_no_commit_is_recorded_again_only_if_all_was_rolled
 def test_an_archive_that_git_does_not_track_is_pointed_out(hooked):
     hooked.project.add("note", "old remark")
     hooked.project.archive(keep=0)
-    assert "git add progress.archive.md" in commit(hooked, "-a")
+    assert "git add progress.archive.md" in commit(hooked)
+
+
+def test_the_first_drop_does_not_block_the_next_commit(hooked):
+    hooked.project.add("todo", "Mend the fence")
+    hooked.commit()
+    hooked.project.drop(1, reason="sold the field")
+    commit(hooked, "-a")
+    assert "sold the field" in committed(hooked, "progress.archive.md")
+
+
+def break_a_rule(folder, name="progress.md"):
+    folder.write(folder.read(name).replace("whole cents", "guesses"), name)
+    assert "edited or removed" in folder.git("commit", "-qam", "work", status=1).stderr
+    folder.git("checkout", "-q", "HEAD", "--", name)
+
+
+def script(folder, name, text):
+    folder.write(text, name)
+    (folder.path / name).chmod(0o755)
+
+
+@pytest.mark.parametrize("place", [".git/hooks", "tracked", "../shared"])
+def test_a_hook_that_goes_by_its_name_or_is_shared_stays_untouched_and_keeps_its_veto(repo, place, tmp_path):
+    repo.project.record("Pinned: Prices are whole cents")
+    script(repo, f"{place}/dispatch", '#!/bin/sh\ntest ! -e "veto-$(basename "$0")"\n')
+    for name in ("pre-commit", "commit-msg"):
+        (repo.path / place / name).symlink_to("dispatch")
+    repo.git(
+        "config",
+        "--global" if place == "../shared" else "--local",
+        "core.hooksPath",
+        str(repo.path / place) if place == "../shared" else place,
+    )
+    repo.commit()
+    repo.run("install", "git")
+    assert (repo.git("status", "--porcelain").stdout, (repo.path / place / "pre-commit").is_symlink()) == ("", True)
+    break_a_rule(repo)
+    for name in ("veto-pre-commit", "veto-commit-msg"):
+        repo.write("", name)
+        commit(repo, "--allow-empty", status=1)
+        (repo.path / name).unlink()
+    moved = Folder(repo.path.rename(tmp_path / "moved"))
+    repo.path.mkdir()
+    moved.write("", "veto-pre-commit")
+    commit(moved, "--allow-empty", status=1)
+
+
+def test_a_failed_install_leaves_the_users_hook_whole(repo):
+    script(repo, ".git/hooks/pre-commit", text := "#!/bin/sh\n" + "# long\n" * 1000)
+    repo.call(["sh", "-c", f"ulimit -f 2; {sys.executable} -m recorder install git"], status=1)
+    assert repo.read(".git/hooks/pre-commit") == text
+
+
+@pytest.mark.parametrize("ours_first", [True, False])
+def test_installing_the_framework_again_keeps_our_guard(hooked, ours_first, tmp_path, monkeypatch):
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "cache"))
+    hooked.write("repos: []\n", ".pre-commit-config.yaml")
+    hooked.commit()
+    if not ours_first:
+        hooked.run("uninstall", "git")
+        hooked.call([sys.executable, "-m", "pre_commit", "install"])
+        hooked.run("install", "git")
+    hooked.call([sys.executable, "-m", "pre_commit", "install"])
+    break_a_rule(hooked)
+
+
+def test_our_driver_wins_over_an_earlier_attribute(repo):
+    repo.write("*.md merge=union", ".git/info/attributes")
+    repo.run("install", "git")
+    assert repo.git("check-attr", "merge", "a/progress.md").stdout.endswith("recorder\n")
+    repo.run("uninstall", "git")
+    assert repo.read(".git/info/attributes") == "*.md merge=union"
+
+
+@pytest.mark.parametrize("settings", ["archive_kep = 3", "not toml"])
+def test_a_slip_in_the_settings_does_not_switch_the_guard_off(hooked, settings):
+    hooked.write(settings, ".recorder.toml")
+    break_a_rule(hooked)
+
+
+def test_a_merge_cannot_be_concluded_with_markers(hooked):
+    commit(hooked)
+    hooked.git("checkout", "-q", "-b", "side", "HEAD~1")
+    hooked.write("other", "app.txt")
+    hooked.commit()
+    hooked.git("merge", "main", status=1)
+    hooked.write(hooked.read() + "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> main\n")
+    assert "conflict markers" in commit(hooked, "-a", status=1)
+
+
+def test_a_commit_of_nothing_but_the_delta_says_what_to_do(hooked):
+    commit(hooked)
+    hooked.write("TODO: Mend the fence", "delta.txt")
+    done = hooked.git("commit", "-am", "work", status=None)
+    assert "run the command again" in done.stderr
+    if done.returncode:
+        commit(hooked, "-a")
+    assert "Mend the fence" in committed(hooked)
+
+
+def test_the_delta_waits_on_a_branch_without_a_record(hooked):
+    hooked.git("checkout", "-q", "--orphan", "pages")
+    hooked.git("rm", "-qf", "progress.md")
+    hooked.write("TODO: Mend the fence", "delta.txt")
+    assert "waits" in commit(hooked)
+    assert not (hooked.path / "progress.md").exists()
+    hooked.git("checkout", "-q", "main")
+    commit(hooked, "--allow-empty")
+    assert "Mend the fence" in committed(hooked)
+
+
+def test_a_line_of_the_delta_is_recorded_once_whatever_the_branch_and_however_it_grows(hooked):
+    hooked.git("checkout", "-q", "-b", "side")
+    hooked.write("TODO: Mend the fence\nRisk: Frost\n", "delta.txt")
+    commit(hooked)
+    hooked.git("checkout", "-q", "-b", "next", "main")
+    commit(hooked, "--allow-empty")
+    assert "fence" not in hooked.read()
+    hooked.git("checkout", "-q", "side")
+    hooked.write(hooked.read().replace("Frost", "Hail").replace("Mend the fence", "Mend the north fence post"))
+    hooked.write(hooked.read("delta.txt") + "Note: rain again\n", "delta.txt")
+    commit(hooked, "-a")
+    assert [item.text for item in hooked.project.entries()][1:] == ["Mend the north fence post", "Hail", "rain again"]
+
+
+def test_one_install_guards_every_record_and_a_package_has_the_roots_rules(repo):
+    repo.project.record("Pinned: Never log emails")
+    a, b = Folder(repo.path / "svc/a"), Folder(repo.path / "svc/b")
+    a.run("record", "--file", "progress.md", stdin="Pinned: Prices are whole cents")
+    b.run("record", "--file", "LOG.md", stdin="Pinned: Fees are whole cents")
+    b.write('file = "LOG.md"', ".recorder.toml")
+    repo.commit()
+    a.run("install", "git")
+    for name in ("svc/a/progress.md", "svc/b/LOG.md"):
+        commit(repo, "--allow-empty")
+        break_a_rule(repo, name)
+        assert repo.git("check-attr", "merge", name).stdout.endswith("recorder\n")
+    a.write("TODO: Mend the fence", "delta.txt")
+    commit(repo, "--allow-empty")
+    assert "Mend the fence" in committed(repo, "svc/a/progress.md")
+    assert "Never log emails — ../../progress.md" in a.project.recap()
+
+
+@pytest.mark.parametrize("how", ["revert", "stash", "tag", "undo"])
+def test_an_id_is_given_once(hooked, tmp_path, how):
+    commit(hooked)
+    hooked.git("worktree", "add", "-q", "-b", "other", str(tmp_path / "other"))
+    hooked.project.add("todo", "Mend the fence")
+    if how == "stash":
+        hooked.git("stash", "-q")
+        hooked.write("more", "app.txt")
+        hooked.git("stash", "-q")
+    elif how == "undo":
+        hooked.project.undo()
+        shutil.rmtree(hooked.path / ".git/recorder")
+    else:
+        hooked.commit()
+        for command in ["revert --no-edit HEAD"] if how == "revert" else ["tag -am v1 v1", "reset -q --hard HEAD~1"]:
+            hooked.git(*command.split())
+    assert Folder(tmp_path / "other").project.add("todo", "Oil the hinge").changes[0].id == 2

@@ -1,5 +1,7 @@
 """Two clones that work apart and then meet: by merge, by rebase, and without the driver."""
 
+import re
+
 import pytest
 from conftest import Folder
 from hypothesis import given
@@ -127,7 +129,9 @@ def test_no_merge_loses_an_entry_or_doubles_a_live_id(first, left, right, left_d
     old = {entry.text for entry in Progress(base[0]).entries}
     for side in (ours, theirs):
         assert set(side[1].split("\n")[2:]) <= set(archive.split("\n"))
-        assert all(entry.text in text + archive for entry in Progress(side[0]).entries if entry.text not in old)
+        # A mention of a task follows it to its new ID.
+        new = (re.sub(r"#\d+", "#", entry.text) for entry in Progress(side[0]).entries if entry.text not in old)
+        assert all(words in re.sub(r"#\d+", "#", text + archive) for words in new)
     ids = [entry.id for entry in Progress(text).entries if entry.id]
     assert "<<<<<<<" in text or len(ids) == len(set(ids))
     assert not {entry.verbatim for entry in Archive(archive).entries if entry.text in old and entry.kind == "note"} & {
@@ -142,3 +146,46 @@ def test_a_task_reworded_on_one_side_and_archived_on_the_other_stays_finished(cl
     theirs.project.archive(keep=0)
     assert "fence" not in meet()
     assert "the south gate" in ours.read("progress.archive.md")
+
+
+def after_merging(base, ours, theirs):
+    start = record(("", ""), base, 2)
+    return Progress(merge_progress(start[0], record(start, ours, 4)[0], record(start, theirs, 4)[0]))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_whoever_finished_a_task_has_the_last_word(order):
+    sides = ["Done: #1 (Owner: Ana)", "Doing: #1 (Owner: Bo)"][::order]
+    [task] = after_merging("TODO: Mend the fence", *sides).entries
+    assert (task.kind, task.fields["owner"]) == ("done", "Ana")
+
+
+def test_opposite_decisions_from_two_branches_are_flagged():
+    entries = after_merging(
+        "Note: rain", "Decision: Use Redis for sessions", "Decision: Use Valkey for sessions"
+    ).entries
+    assert [one.is_question for one in entries] == [False, False, False, True]
+    assert all(one.ref in entries[-1].text for one in entries[:2])
+
+
+def test_references_follow_a_renumbered_task():
+    theirs = "TODO: Buy paint\nTODO: Paint the gate (After: #2)\nNote: #1 waits for #2, see PR #2"
+    entries = {
+        one.text: one
+        for one in after_merging("TODO: Mend the fence", "TODO: Oil the hinge\nBlocked: #1 by #2", theirs).entries
+    }
+    assert entries["Paint the gate"].fields["after"] == entries["Buy paint"].handle == "#4"
+    assert entries["Mend the fence"].fields["after"] == entries["Oil the hinge"].handle == "#2"
+    assert entries["Mend the fence"].details == ["2026-03-04: waits for #4, see PR #2"]
+
+
+def test_a_task_that_one_side_finished_and_archived_reads_as_finished_at_once(clones):
+    ours, theirs = clones
+    ours.project.start(1, owner="Bo")
+    theirs.project.done(1)
+    theirs.project.archive(keep=0)
+    for side in clones:
+        side.commit()
+    ours.run("install", "git")
+    ours.git("pull", "--no-rebase")
+    assert [item.kind for item in ours.project.entries()] == ["pinned"]

@@ -137,6 +137,12 @@ def test_secrets_are_masked(template, secret):
         "commit 4be71c0a9f3d2e1b4be71c0a9f3d2e1b4be71c0a",
         "id 123e4567-e89b-12d3-a456-426614174000",
         "rotate the API key",
+        "PARTITION_KEY=user_id and pad_token=eos_token",
+        "Reset password PROJ-123",
+        "Fix forgot password /api/v2/reset",
+        "密钥改为KMS管理，密码是AES加密的",
+        "- [p-1cd8d] Rotate the password (Source: auto, claude, 7b417eaf/1, Added: 2026-03-02)",
+        "Fixed the password form in commit 3f2a9c1d",
         "the password is required",
         "the token is expired",
         "API_KEY=$API_KEY and max_tokens=200",
@@ -146,6 +152,25 @@ def test_secrets_are_masked(template, secret):
 )
 def test_what_only_mentions_a_secret_survives(text):
     assert mask(text) == text
+
+
+@pytest.mark.parametrize("secret", ["Plum4471x", "tr0ub4dor&3", "Zq8vN2mK7xT4wR9pL3cY"])
+@pytest.mark.parametrize(
+    "template",
+    [
+        *["**Password:** {}", "**密码：** {}", "DB_PASSWORD_STAGING={}", "Secret access key: {}", "--token {}"],
+        *["The API key for staging is {}", "The password was changed to {}.", "login is admin / {}", "mysql -p{}"],
+        *["curl -u admin:{} example.org", "密码修改为 {}", "私钥是{}", "管理员账号：root / {}"],
+        "| Host | Password | Role |\n|---|---|---|\n| db1 | {} | reader |",
+    ],
+)
+def test_everyday_forms_of_a_secret_are_masked(template, secret):
+    assert mask(template.format(secret)) == mask(template.format(MASK)) == template.format(MASK)
+
+
+def test_statements_that_differ_only_in_a_secret_are_not_one_in_silence(folder):
+    result = folder.project.record("Note: the password is Plum4471x\nNote: the password is Pear9902y")
+    assert any("may differ in what was masked" in warning for warning in result.warnings)
 
 
 def test_a_secret_reaches_no_file_and_no_output(folder):

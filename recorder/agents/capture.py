@@ -14,7 +14,7 @@ from recorder.agents.llm.advice import advice_for_a_hook
 from recorder.agents.place import is_capturing
 from recorder.conversation.exchange import exchanges
 from recorder.conversation.ledger import Ledger
-from recorder.conversation.listening import Heard, Listener
+from recorder.conversation.listening import Listener
 from recorder.conversation.saving import as_data, from_data
 from recorder.deltas.codex import without_plans
 from recorder.deltas.dialogue import LARGEST_DELTA
@@ -23,12 +23,13 @@ from recorder.deltas.records import Json, in_session, inner, json_lines, speech
 from recorder.document.entry import fingerprint
 from recorder.errors import RecorderError
 from recorder.language.lexicon import lexicon
-from recorder.model import ASSISTANT, USER, Event, Statement, Turn
+from recorder.model import ASSISTANT, USER, Event, Turn
 from recorder.operations.recording import ingest
 from recorder.storage import clock, state
 from recorder.storage.store import Store
 
 _SESSIONS_KEPT = 50
+_CURSORS_KEPT = 500
 _MARKS_KEPT = 5000
 _REWIND = "recorder_rewind"
 
@@ -53,6 +54,8 @@ def capture(store: Store, payload: dict[str, Any]) -> list[str]:
     positions = {key: one for key, one in state.recall(folder, STATE_NAME).items() if key != name}
     positions[name] = {"position": position_of(payload)}
     state.remember(folder, STATE_NAME, dict(list(positions.items())[-_SESSIONS_KEPT:]))
+    for old in sorted(folder.glob("session-*.json"), key=os.path.getmtime)[:-_CURSORS_KEPT]:
+        old.unlink(missing_ok=True)
     return warnings
 
 
@@ -81,11 +84,12 @@ def _record(store: Store, payload: dict[str, Any], cursor: dict[str, Any], ledge
 
     listener.before_exchange = keep_place
     heard = listener.hear(turns, ledger)
-    marks = state.recall(store.location.state, "offered").get("marks", [])
-    held = _set_aside(heard, set(marks))
+    marks, held = state.texts(state.recall(store.location.state, "offered"), "marks"), heard.held_marks
+    heard.set_aside(set(marks))
     result = ingest(store, heard)
-    spent = set(cursor.get("held", [])) - set(held)
-    marks = [one for one in dict.fromkeys([*marks, *held, *_exact_marks(heard)]) if one not in spent]
+    # A guess that was taken back may hold again later.
+    spent = set(state.texts(cursor, "held")) - set(held)
+    marks = [one for one in dict.fromkeys([*marks, *heard.marks]) if one not in spent]
     state.remember(store.location.state, "offered", {"marks": marks[-_MARKS_KEPT:]})
     cursor |= place | {"held": held}
     if place:
@@ -103,28 +107,6 @@ def _follow_rollback(store: Store, path: str) -> None:
             with open(old, "rb") as file:
                 line = file.read(int(base.get("end_byte_offset", 0))).count(b"\n")
             capture(store, {"transcript_path": old, _REWIND: line})
-
-
-def _mark(*statements: Statement) -> str:
-    return fingerprint(*(f"{one.action or one.kind} {one.text}" for one in statements))
-
-
-def _exact_marks(heard: Heard) -> list[str]:
-    return [
-        *(_mark(one) for delta in (*heard.deltas, heard.advice) for one in delta),
-        *(fingerprint(repr(tag)) for tag in heard.tags),
-    ]
-
-
-def _set_aside(heard: Heard, marks: set[str]) -> list[str]:
-    """What was offered before, in any session, is not offered again: a fork must not bring back what was undone."""
-    heard.deltas = [[one for one in delta if _mark(one) not in marks] for delta in heard.deltas]
-    heard.advice = [one for one in heard.advice if _mark(one) not in marks]
-    heard.tags = [tag for tag in heard.tags if fingerprint(repr(tag)) not in marks]
-    [standing] = heard.standings
-    held = [*standing.guesses, *standing.objections]
-    standing.offered = [one for one in held if _mark(one) in marks]
-    return list(map(_mark, held))
 
 
 def _new_turns(payload: dict[str, Any], cursor: dict[str, Any], starts: dict[int, int]) -> list[Turn] | None:

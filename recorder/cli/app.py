@@ -7,7 +7,7 @@ from importlib import import_module
 from recorder import __version__
 from recorder.cli.signatures import Command, read_call
 from recorder.cli.terminal import prepare_streams, warn
-from recorder.errors import RecorderError, UsageError
+from recorder.errors import RecorderError, UsageError, cause_of
 
 HELP = """Usage: recorder COMMAND [OPTIONS]        recorder COMMAND --help explains one
 
@@ -74,5 +74,8 @@ def run() -> None:
         # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        warn(f"{error.strerror}: {error.filename}. Fix that, then run this again.", "error")
+        place = f": {error.filename}" if error.filename else ""
+        warn(f"{cause_of(error)}{place}. Fix that, then run this again.", "error")
+        # Output that could not be written must not be tried again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

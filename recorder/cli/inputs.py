@@ -8,7 +8,7 @@ from typing import IO
 
 from recorder.cli.terminal import warn
 from recorder.deltas.formats import read_delta
-from recorder.errors import RecorderError
+from recorder.errors import RecorderError, cause_of
 from recorder.model import Turn
 
 _SLOW_SIZE = 5_000_000
@@ -26,7 +26,7 @@ def read_turns(
         except OSError as error:
             is_speech = " " in name or not name.isascii()
             advice = "Check the path" + (", or pipe the text in if that is what it is." if is_speech else ".")
-            raise RecorderError(f"Cannot read {name}: {error.strerror}. {advice}") from error
+            raise RecorderError(f"Cannot read {name}: {cause_of(error)}. {advice}") from error
 
 
 def _opened(name: str) -> AbstractContextManager[IO[bytes]]:

@@ -23,6 +23,9 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 def prepare_streams() -> None:
     """Pipes get UTF-8 unless told otherwise, and a terminal gets "?" for what it cannot show."""
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "r" if name == "stdin" else "w"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             own = stream.isatty() or "PYTHONIOENCODING" in os.environ

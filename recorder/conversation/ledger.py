@@ -20,8 +20,10 @@ from recorder.parser.wording import capitalised
 
 _LONGEST = 400
 _MOST_STEPS = 5
-# How far back a sentence may reach without naming its subject. Open tasks are followed for ever.
+# How far back a sentence may reach without naming its subject. Likely tasks and rules are followed for longer.
 _RECENT = 12
+_MOST_LASTING = 60
+_FURTHEST_REWIND = 200
 _NEAR = 4
 _NO_OUTCOME = ("no reply", "pending")
 
@@ -38,6 +40,9 @@ class Ledger:
     # The commits and pull requests so far, and a plan that waits for approval.
     cited: list[str] = field(default_factory=list)
     plan: str = ""
+    # How many claims are no longer recent, and which of those are still followed.
+    aged: int = 0
+    lasting: list[int] = field(default_factory=list)
     thread: int = 0
     # What the last reply put up for choice, and what a "yes" would agree to.
     options: dict[str, str] = field(default_factory=dict)
@@ -53,7 +58,7 @@ class Ledger:
         self.prompts.append((exchange.turns[0].line, exchange.turns[0].parent))
         if exchange.events(Event.UNHEARD):
             exchange = Exchange(exchange.lexicon)
-        earlier = [one for one in self.claims if self._is_in_view(one)]
+        earlier = self._in_view()
         self._react(exchange, earlier)
         if exchange.events(Event.RECORDED):
             self.objections = [one for one in self.objections if one[0] != self.now]
@@ -62,7 +67,7 @@ class Ledger:
         own += self._settle(exchange, [one for one in requests if not one.listed], own)
         own += self._of_lists(exchange, [one for one in requests if one.listed])
         cited = list(
-            dict.fromkeys(turn.name for turn in exchange.events(Event.EVIDENCE) if turn.name not in self.cited)
+            dict.fromkeys(turn.name for turn in exchange.events(Event.EVIDENCE) if turn.name not in self.cited[-50:])
         )
         self.cited += cited
         evidence = ", ".join(cited[-3:])
@@ -87,12 +92,13 @@ class Ledger:
     def now(self) -> int:
         return len(self.prompts)
 
-    def _is_in_view(self, one: Claim) -> bool:
-        if one.fate not in ("", "finished"):
-            return False
-        return self.now - one.exchange <= _RECENT or (
-            one.kind is not Kind.DONE and not one.fate and one.confidence > 0.3
-        )
+    def _in_view(self) -> list[Claim]:
+        while self.aged < len(self.claims) and self.now - (old := self.claims[self.aged]).exchange > _RECENT:
+            self.lasting += [self.aged] * (old.kind is not Kind.DONE and not old.fate and old.confidence > 0.3)
+            self.aged += 1
+        self.lasting = [index for index in self.lasting if not self.claims[index].fate][-_MOST_LASTING:]
+        recent = (one for one in self.claims[self.aged :] if one.fate in ("", "finished"))
+        return [*(self.claims[index] for index in self.lasting), *recent]
 
     def _best(self, claims: Iterable[Claim]) -> list[Claim]:
         groups: dict[str, list[Claim]] = {}
@@ -106,7 +112,9 @@ class Ledger:
 
     def _rewind(self, exchange: Exchange) -> None:
         parent = exchange.turns[0].parent
-        starts = [index for index, (_, other) in enumerate(self.prompts) if other == parent != ""]
+        starts = [
+            at for at in range(max(0, self.now - _FURTHEST_REWIND), self.now) if self.prompts[at][1] == parent != ""
+        ]
         for event in exchange.events(Event.REWIND):
             where = int(event.name)
             lines = [index for index, (line, _) in enumerate(self.prompts) if line > where]
@@ -122,6 +130,7 @@ class Ledger:
                 one.fate = "rewound"
             elif one.ended_in > start:
                 one.fate, one.ended_in, one.touched = "", 0, self.now + 1
+        self.aged, self.lasting = 0, []
 
     def _end(self, one: Claim, fate: str, words: str = "") -> None:
         one.fate, one.ended_by, one.ended_in = fate, words, self.now

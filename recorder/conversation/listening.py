@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 from recorder.conversation.standing import Standing
 from recorder.deltas.speech import prepared, without_instructions, without_private
 from recorder.deltas.tags import Tag, without_tags
+from recorder.document.entry import fingerprint
 from recorder.language.lexicon import lexicon
 from recorder.model import Event, Statement, Turn
 from recorder.parser.sorter import sort_turn
@@ -42,6 +43,38 @@ class Heard:
     def statements(self) -> list[Statement]:
         found = [*self.deltas, self.advice, *(standing.guesses for standing in self.standings)]
         return [one for statements in found for one in statements]
+
+    @property
+    def marks(self) -> list[str]:
+        """A fingerprint of each statement and tag."""
+        return [
+            *(_mark(one) for delta in (*self.deltas, self.advice) for one in delta),
+            *map(_tag_mark, self.tags),
+            *self.held_marks,
+        ]
+
+    @property
+    def held_marks(self) -> list[str]:
+        return [_mark(one) for standing in self.standings for one in (*standing.guesses, *standing.objections)]
+
+    def set_aside(self, marks: set[str]) -> None:
+        """A hook offers nothing twice, so that what the owner has undone or deleted does not come back."""
+        self.deltas = [[one for one in delta if _mark(one) not in marks] for delta in self.deltas]
+        self.advice = [one for one in self.advice if _mark(one) not in marks]
+        self.tags = [tag for tag in self.tags if _tag_mark(tag) not in marks]
+        for standing in self.standings:
+            standing.offered = [one for one in (*standing.guesses, *standing.objections) if _mark(one) in marks]
+
+
+def _mark(one: Statement) -> str:
+    given = {name: value for name, value in one.fields.items() if name not in ("source", "due")}
+    return fingerprint(
+        f"{one.action or one.kind} {one.text}", *(() if "source" in one.fields else (repr(given), *one.details))
+    )
+
+
+def _tag_mark(tag: Tag) -> str:
+    return fingerprint(tag.group, tag.key, tag.value)
 
 
 class Listener:

@@ -33,6 +33,7 @@ _REPORTS = ("@verb", "@past", "@finished", "@plain_verb")
 # What is worth reading of a long message: its start and its end.
 _MOST_BLOCKS = 40
 _LONGEST_BLOCK = 2000
+_LONGEST_MESSAGE = 100_000
 
 
 @dataclass(eq=False)
@@ -76,7 +77,7 @@ def share(part: frozenset[str], whole: frozenset[str]) -> float:
 def read_message(turns: list[Turn], speaker: str, lexicon: Lexicon) -> Message:
     message = Message()
     for turn in turns:
-        blocks = list(_flat(read_blocks(turn.text, turn.line)))
+        blocks = list(_flat(read_blocks(turn.text[:_LONGEST_MESSAGE], turn.line)))
         message.pasted = message.pasted or any(block.shape is Shape.MACHINE for block in blocks)
         spoken = [block for block in blocks if block.shape not in (Shape.MACHINE, Shape.ROW)]
         found = _sentences(spoken[:_MOST_BLOCKS] + spoken[_MOST_BLOCKS:][-10:], speaker, lexicon)

@@ -11,7 +11,7 @@ from recorder.text.markdown import BULLET, escape
 
 
 def has_box(line: str) -> bool:
-    bullet = BULLET.match(line) if "] " in line else None
+    bullet = BULLET.match(line) if "]" in line else None
     return bool(bullet and BOXED.match(line, bullet.end()))
 
 

@@ -29,7 +29,7 @@ SECTION_OF = {
 KIND_NAMES = {kind: kind.title().replace("_", "-") for kind in Kind} | {Kind.TODO: "TODO"}
 DEFAULT_PRIORITY = "P1"
 
-BOXED = regex(r"\[[ xX✓~/-]\] (?=\s*\S)")
+BOXED = regex(r"\[[ xX✓~/-]\][ \xa0\u3000](?=\s*\S)")
 _NUMBERED = regex(r"(?:T|TODO|TASK|ID)?[-_]?(\d{1,9})[a-z]?", re.IGNORECASE)
 _SUB_BULLET = regex(r"^\s*(?:[-*+]\s+)?")
 

@@ -2,13 +2,18 @@
 
 from dataclasses import replace
 
-from recorder.document.entry import Entry
-from recorder.document.links import renumbering_note, renumberings
+from recorder.document.archive import Archive
+from recorder.document.entry import Entry, quoted
+from recorder.document.fields import refs_in
+from recorder.document.links import note_text, renumbering_note, renumberings, superseded
 from recorder.document.progress import STAMP, Progress
 from recorder.document.steps import BOX, steps_of, ticked
 from recorder.git.sections import markers, merge_sections
 from recorder.language import wording
-from recorder.model import TASKS, Kind
+from recorder.model import PROTECTED, TASKS, Kind
+from recorder.text.regex import regex
+
+_MENTION = regex(r"(?i)(\b(?:pr|mr|issue|request|ticket) ?)?(?<![\[&])#(\d+)(?![\da-z])")
 
 
 class _Clash(Exception):
@@ -29,8 +34,11 @@ def merge_progress(base_text: str, our_text: str, their_text: str, highest: int 
     for side in (base, ours, theirs):
         for name in (*comments, "last-id"):
             side.set_comment(name, [])
+    our_after = {task.ref: task.fields.get("after", "") for task in ours.entries}
+    our_lines = {line for side in (base, ours) for entry in side.entries for line in entry.verbatim}
     our_new, their_new = _merge_old_tasks(base, ours, theirs)
-    notes = []
+    notes = _disagreements(base, ours, theirs)
+    moves: dict[str, str] = {}
     taken = {task.ref: task for task in ours.entries if task.id is not None}
     for task in their_new:
         rival = taken.get(task.ref)
@@ -39,15 +47,54 @@ def merge_progress(base_text: str, our_text: str, their_text: str, highest: int 
         elif rival and _stays(rival, base, theirs):
             counted = last_id = last_id + 1
             renumbered = theirs.update(task, replace(task, label=str(last_id)))
+            moves[task.label] = renumbered.label
             notes.append(
                 replace(renumbering_note(ours.language, task, renumbered), date=newest["date"] if newest else task.date)
             )
+    for side in (ours, theirs) if moves else ():
+        _follow(moves, side, our_lines, our_after)
     merge_sections(base, ours, theirs)
     for note in notes:
         ours.add(note)
     for name, values in {**comments, "last-id": [] if counted is None else [str(counted)]}.items():
         ours.set_comment(name, values)
     return str(ours)
+
+
+def _follow(moves: dict[str, str], side: Progress, our_lines: set[str], our_after: dict[str, str]) -> None:
+    """What the other side wrote about a task follows it to its new ID. A protected line keeps its bytes."""
+    for entry in (one for one in side.entries if one.kind not in PROTECTED):
+        for index, line in enumerate(entry.lines):
+            ours = [] if index else refs_in(our_after.get(entry.ref, ""))
+            if line.rstrip() not in our_lines:
+                entry.lines[index] = _renumbered(line, {old: new for old, new in moves.items() if old not in ours})
+
+
+def _renumbered(line: str, moves: dict[str, str]) -> str:
+    return _MENTION.sub(lambda match: match[0] if match[1] else f"#{moves.get(match[2], match[2])}", line)
+
+
+def _disagreements(base: Progress, ours: Progress, theirs: Progress) -> list[Entry]:
+    """Nothing says which of two branches was right, so the owner is asked."""
+    from recorder.merger.conflicts import contradiction
+
+    old = {entry.verbatim for entry in base.entries}
+    mine, other = (
+        [one for one in side.entries if one.kind in PROTECTED and one.verbatim not in old and one not in gone]
+        for side in (ours, theirs)
+        for gone in [superseded(side, Archive(""))]
+    )
+    shared = {one.verbatim for one in mine} & {one.verbatim for one in other}
+    questions = []
+    for a, b in ((a, b) for a in mine[-200:] for b in other[-200:] if shared.isdisjoint((a.verbatim, b.verbatim))):
+        one_choice = Kind.DECISION in (a.kind, b.kind)
+        are_rivals = a.fields.get("replaces", "") == b.fields.get("replaces") and wording(a.text) != wording(b.text)
+        if are_rivals or contradiction(a.text, b.text, one_choice) or contradiction(b.text, a.text, one_choice):
+            text = note_text(
+                ours.language, "disagree", old=a.ref, new=b.ref, old_text=quoted(a.text), new_text=quoted(b.text)
+            )
+            questions.append(Entry(Kind.NEEDS_CONFIRMATION, text, date=max(a.date, b.date)))
+    return questions
 
 
 def _stays(task: Entry, base: Progress, theirs: Progress) -> bool:
@@ -117,7 +164,9 @@ def _combined(old: Entry, mine: Entry, other: Entry) -> Entry:
         elif name == "added":
             fields[name] = "" if kind is Kind.DONE else min(filter(None, values[1:]))
         else:
-            fields[name] = _either(values[0], values[1], values[2])
+            # Whoever finished it has the last word on who did it and how.
+            first, second = values[1:] if finished[:1] != [other] else values[:0:-1]
+            fields[name] = _either(values[0], first, second, bool(finished) or name == "source")
     priorities = [side.priority for side in (mine, other) if side.priority not in ("", old.priority)]
     # Finishing may reword a task too. If both did, the deliberate edit wins and nothing needs asking.
     edited = [side for side in (mine, other) if side not in finished and side.text != old.text]

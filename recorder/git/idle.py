@@ -15,11 +15,11 @@ def _describe(path: str) -> str:
     return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}\t{path}"
 
 
-def mark_idle(record: list[str], others: list[str]) -> None:
-    """Note how the two files of the record, and the `others` that could give the hook work, look now."""
+def mark_idle(paths: list[str]) -> None:
+    """Note how the files that could give the hook work look now."""
     try:
         with open(_stamp_file(), "wb") as file:
-            file.write(os.fsencode("\0".join(map(_describe, [*record, *others]))))
+            file.write(os.fsencode("\0".join(map(_describe, paths))))
     except OSError:
         return
 
@@ -33,5 +33,10 @@ def nothing_to_commit_for_us() -> bool:
     paths = [line.partition("\t")[2] for line in lines]
     if len(paths) < 2 or lines != list(map(_describe, paths)) or os.name != "posix" or "RECORDER_FILE" in os.environ:
         return False
-    command = ["git", "--literal-pathspecs", "diff", "--cached", "--quiet", "--", *paths[:2]]
-    return os.spawnvp(os.P_WAIT, "git", command) == 0
+    ours = [
+        "*progress.md",
+        "*.recorder.toml",
+        "*pyproject.toml",
+        *(f":(literal){one}" for one in paths if one.endswith(".md")),
+    ]
+    return os.spawnvp(os.P_WAIT, "git", ["git", "diff", "--cached", "--quiet", "--", *ours]) == 0

@@ -1,32 +1,52 @@
-"""The pre-commit hook and the merge driver. Each change is a marked block, so removing it restores the bytes."""
+"""The pre-commit hook and the merge driver. Each change is a marked block, so removing it restores the bytes.
+
+A hook is edited only if it is a plain shell script in this clone's own git folder. Any other may be shared, or depend
+on its name and place, so it is left alone: git is pointed at a folder of forwarders, which call it where it is.
+"""
 
 import os
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
+from recorder.git.records import records_in
+from recorder.storage.files import Edit, read_text, save
 from recorder.storage.locate import Location
 from recorder.storage.repository import Git, repository
 from recorder.text.regex import regex
 
-# No path of this machine goes into the hook, which may be shared. If recorder is gone, the commit goes through.
+# If recorder is gone, the commit goes through.
 _HOOK = """recorder_python=$(git config --get recorder.python || true)
 if [ -x "$recorder_python" ]; then
     "$recorder_python" -P -c 'import importlib.util as u, runpy
 u.find_spec("recorder") and runpy.run_module("recorder", run_name="__main__")' hook pre-commit || exit 1
 fi
 """
-_CHAIN = """if [ -x "$0.before-recorder" ]; then exec "$0.before-recorder" "$@"; fi\n"""
+_FORWARDERS = "recorder-hooks"
+_FORWARD = f"""hooks=$(git config --path --get-all core.hooksPath | grep -v '/{_FORWARDERS}$' | tail -n 1)
+hook="${{hooks:-$(git rev-parse --git-common-dir)/hooks}}/${{0##*/}}"
+if [ -x "$hook" ]; then exec "$hook" "$@"; fi
+"""
+# Other hooks change what git does just by being there, so they are forwarded only if they exist.
+_USUAL_HOOKS = (
+    "pre-commit pre-merge-commit prepare-commit-msg commit-msg post-commit pre-rebase post-checkout post-merge pre-push"
+    " post-rewrite applypatch-msg pre-applypatch post-applypatch pre-auto-gc"
+)
 _SHEBANG = "#!/bin/sh\n"
 _SHELL = regex(rb"#![^\n]*\b(?:ba|da|z|k)?sh\b[^\n]*\n")
-_BLOCK = regex(rb"# >>> recorder( \(new file\))?\r?\n.*?# <<< recorder\r?\n", re.DOTALL)
+_BLOCK = regex(r"# >>> recorder( \(new file\)| \(new line\))?\r?\n(.*?)# <<< recorder\r?\n", re.DOTALL)
 
 
 def install(location: Location) -> list[str]:
     """Returns a line about each part."""
     git = repository(location.git_root)
-    names = [git.name_of(path) for path in (location.progress, location.archive)]
+    records = {record.progress: record for record in (*records_in(git, lambda _: None), location)}.values()
+    names = [git.name_of(path) for record in records for path in (record.progress, record.archive)]
+    usual = ["progress.md", "progress.archive.md"]
+    patterns = [*usual, *(_pattern(name) for name in names if name.rpartition("/")[2] not in usual)]
+    deltas = list(dict.fromkeys(git.name_of(record.delta) for record in records))
     python = Path(sys.executable).as_posix()
     command = shlex.quote(python).replace("%", "%%") + " -P"
     git.run("config", "recorder.python", python)
@@ -36,77 +56,131 @@ def install(location: Location) -> list[str]:
         f"if {command} -c 'import recorder' 2>/dev/null; then {command} -m recorder hook merge %O %A %B %P; "
         "else git merge-file %A %O %B; fi",
     )
+    if location.progress.name != usual[0]:
+        git.run("config", "--replace-all", "--fixed-value", "recorder.file", *[git.name_of(location.progress)] * 2)
+    hook = _add_hook(git)
     info = git.common_folder / "info"
-    _add_block(info / "attributes", "".join(f"{_pattern(name)} merge=recorder\n" for name in names))
-    _add_block(info / "exclude", _pattern(location.settings.delta) + "\n")
-    hook = _hook_path(git)
-    _add_hook(hook)
+    _add_block(info / "attributes", [f"{pattern} merge=recorder" for pattern in patterns])
+    _add_block(info / "exclude", list(map(_pattern, deltas)))
+    (git.own_folder / "recorder-idle").unlink(missing_ok=True)
     return [
         f"pre-commit hook: {os.path.relpath(hook)}",
-        f"merge driver: for {names[0]} and {names[1]}",
-        f"kept out of git: {location.settings.delta}",
+        f"guarded and merged: {', '.join(names[::2])}, and any later progress.md",
+        f"kept out of git: {', '.join(deltas)}",
     ]
 
 
 def uninstall(location: Location) -> list[str]:
     git = repository(location.git_root)
-    hook = _hook_path(git)
-    paths = [hook, git.common_folder / "info" / "attributes", git.common_folder / "info" / "exclude"]
-    removed = [path for path in paths if _remove_block(path)]
-    if os.path.lexists(_set_aside(hook)) and not hook.exists():
-        _set_aside(hook).rename(hook)
+    info = git.common_folder / "info"
+    removed = _remove_hook(git) + [path for path in (info / "attributes", info / "exclude") if _remove_block(path)]
     for section in ("merge.recorder", "recorder"):
         git.ask("config", "--remove-section", section)
     (git.own_folder / "recorder-idle").unlink(missing_ok=True)
     return [f"restored: {os.path.relpath(path)}" for path in removed]
 
 
-def _hook_path(git: Git) -> Path:
-    folder = git.root / os.fsdecode(git.run("rev-parse", "--git-path", "hooks")).strip()
-    # husky regenerates its "_" folder, and runs the script beside it.
-    return (folder.parent if folder.name == "_" and folder.parent.name == ".husky" else folder) / "pre-commit"
-
-
-def _set_aside(hook: Path) -> Path:
-    return hook.with_name("pre-commit.before-recorder")
-
-
 def _pattern(name: str) -> str:
     """A pattern for exactly this path. A space has to be written as a class in an attributes file."""
-    return "/" + re.sub(r"[\\*?\[]", r"\\\g<0>", name).replace(" ", "[[:space:]]")
+    return "/" + _literal(name).replace(" ", "[[:space:]]")
 
 
-def _add_hook(hook: Path) -> None:
-    """A shell script gets a block at its top. Any other hook is set aside and called afterwards."""
+def _literal(path: str) -> str:
+    return re.sub(r"[\\*?\[]", r"\\\g<0>", path)
+
+
+def _users_hooks(git: Git) -> Path:
+    named = git.line("config", "--path", "--get-all", "core.hooksPath").splitlines()
+    return next(
+        (git.root / one for one in reversed(named) if not one.endswith(_FORWARDERS)), git.common_folder / "hooks"
+    )
+
+
+def _add_hook(git: Git) -> Path:
+    _remove_hook(git)
+    folder = _users_hooks(git)
+    hook = folder / "pre-commit"
+    if hook.is_file() and b"File generated by pre-commit" in hook.read_bytes():
+        # The framework rewrites its own script, and keeps and runs this one.
+        hook = folder / "pre-commit.legacy"
     old = hook.read_bytes() if hook.is_file() else b""
-    is_husky = hook.parent.name == ".husky"
-    is_shell = _SHELL.match(old) and os.access(hook, os.X_OK) and not hook.is_symlink()
-    if os.path.lexists(hook) and not (is_shell or is_husky or _BLOCK.search(old)):
-        hook.rename(_set_aside(hook))
-    _remove_block(hook)
-    created = not hook.exists()
-    _add_block(hook, _HOOK + _CHAIN * os.path.lexists(_set_aside(hook)), _SHEBANG)
-    if created:
-        hook.chmod(0o755)
+    is_plain = _SHELL.match(old) and old.isascii() and os.access(hook, os.X_OK) and not hook.is_symlink()
+    if not folder.resolve().is_relative_to(git.common_folder) or (os.path.lexists(hook) and not is_plain):
+        return _add_forwarders(git, folder)
+    first, rest = (old.decode() or _SHEBANG).split("\n", 1)
+    save([Edit(hook, old.decode() or None, f"{first}\n{_block(_HOOK, ' (new file)' * (not old))}{rest}")])
+    hook.chmod(hook.stat().st_mode if old else 0o755)
+    return hook
 
 
-def _add_block(path: Path, body: str, first_line: str = "") -> None:
-    _remove_block(path)
-    is_new = not path.exists()
-    content = first_line.encode() if is_new else path.read_bytes()
-    block = f"# >>> recorder{' (new file)' * is_new}\n{body}# <<< recorder\n".encode()
-    at = content.find(b"\n") + 1 if content.startswith(b"#!") else 0
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content[:at] + block + content[at:])
+def _add_forwarders(git: Git, users: Path) -> Path:
+    folder = git.common_folder / _FORWARDERS
+    names = {
+        *_USUAL_HOOKS.split(),
+        *(path.name for path in users.glob("*-*") if "." not in path.name and path.is_file()),
+    }
+    save([Edit(folder / name, None, _SHEBANG + _HOOK * (name == "pre-commit") + _FORWARD) for name in sorted(names)])
+    for name in names:
+        (folder / name).chmod(0o755)
+    git.run("config", "--file", str(folder / "config"), "core.hooksPath", folder.as_posix())
+    # On this condition, a clone that is moved goes back to its own hooks rather than to none.
+    for place in ("", "/worktrees/"):
+        git.run(
+            "config", f"includeIf.gitdir:{_literal(git.common_folder.as_posix())}{place}.path", f"{_FORWARDERS}/config"
+        )
+    return folder / "pre-commit"
+
+
+def _remove_hook(git: Git) -> list[Path]:
+    folder, forwarders = _users_hooks(git), git.common_folder / _FORWARDERS
+    for key in git.line("config", "--local", "--name-only", "--get-regexp", r"^includeif\.", _FORWARDERS).splitlines():
+        git.run("config", "--remove-section", key.removesuffix(".path").replace("includeif", "includeIf", 1))
+    removed = [forwarders] * forwarders.exists()
+    shutil.rmtree(forwarders, ignore_errors=True)
+    # 0.1.0 also wrote into hooks in the worktree, and set aside those that it could not edit. A hook outside the
+    # repository stays, since other repositories may rely on its block.
+    folder = folder.parent if folder.parts[-2:] == (".husky", "_") else folder
+    if any(folder.resolve().is_relative_to(own.resolve()) for own in (git.root, git.common_folder)):
+        hook, aside = folder / "pre-commit", folder / "pre-commit.before-recorder"
+        removed += filter(_remove_block, (hook, folder / "pre-commit.legacy"))
+        if os.path.lexists(aside) and not os.path.lexists(hook):
+            aside.rename(hook)
+    return removed
+
+
+def _block(body: str, how: str) -> str:
+    return f"# >>> recorder{how}\n{body}# <<< recorder\n"
+
+
+def _add_block(path: Path, lines: list[str]) -> None:
+    """At the end, where it wins. Earlier lines of ours stay: they may be for a record on another branch."""
+    old = read_text(path)
+    earlier = _BLOCK.search(old or "")
+    rest = _without_block(old) if old and earlier else old
+    body = "".join(f"{line}\n" for line in dict.fromkeys([*(earlier[2].splitlines() if earlier else ()), *lines]))
+    is_open = bool(rest) and not str(rest).endswith("\n")
+    save(
+        [
+            Edit(
+                path,
+                old,
+                (rest or "")
+                + "\n" * is_open
+                + _block(body, " (new file)" if rest is None else " (new line)" * is_open),
+            )
+        ]
+    )
+
+
+def _without_block(text: str) -> str | None:
+    before, how, _, after = _BLOCK.split(text, maxsplit=1)
+    rest = before.removesuffix("\n" * (how == " (new line)" and not after)) + after
+    return None if how == " (new file)" and rest in ("", _SHEBANG) else rest
 
 
 def _remove_block(path: Path) -> bool:
-    content = path.read_bytes() if path.is_file() else b""
-    if not (match := _BLOCK.search(content)):
+    if not path.is_file() or not _BLOCK.search(path.read_bytes().decode(errors="replace")):
         return False
-    rest = content[: match.start()] + content[match.end() :]
-    if match[1] and rest in (b"", _SHEBANG.encode()):
-        path.unlink()
-    else:
-        path.write_bytes(rest)
+    old = read_text(path) or ""
+    save([Edit(path, old, _without_block(old))])
     return True

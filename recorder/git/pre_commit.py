@@ -6,16 +6,18 @@ from dataclasses import replace
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 from recorder import archiver
 from recorder.document.findings import Finding
 from recorder.document.progress import Progress
-from recorder.errors import RecorderError
+from recorder.errors import RecorderError, cause_of
 from recorder.git.checking import check_record
 from recorder.git.idle import mark_idle
+from recorder.git.records import records_in
 from recorder.storage import state
 from recorder.storage.files import read_text
-from recorder.storage.locate import Location, inside, locate
+from recorder.storage.locate import Location, git_root
 from recorder.storage.repository import Git, repository
 from recorder.storage.result import Result
 from recorder.storage.store import Store
@@ -25,66 +27,95 @@ _ADVICE = """The commit was stopped to protect the record.
   To repair it: recorder check --fix, then git add {progress}
   To remove an entry: recorder drop REF --reason "…"
   To commit a deliberate edit: git commit --no-verify"""
-
+_SETTINGS = (".recorder.toml", "pyproject.toml")
 
 Warn = Callable[[str], None]
 
 
-def pre_commit(warn: Warn, show_findings: Callable[[list[Finding], Location], None]) -> int:
+def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], None]) -> int:
+    said: list[str] = []
+
+    def warn(message: str) -> None:
+        if message not in said:
+            said.append(message)
+            tell(message)
+
     try:
-        location = locate(Path.cwd())
-        git = repository(location.git_root)
-        if git.is_mid_operation:
-            return 0
-        # `git commit <path>` builds a temporary index; what we staged there, the next commit would revert.
-        if not Path(os.environ.get("GIT_INDEX_FILE", "")).name.startswith("next-index-"):
-            _update(location, git, warn)
-        findings = check_record(location, staged=True) if location.settings.hook_check else []
+        git = repository(git_root(Path.cwd()))
+        staged = git.paths("diff", "--cached", "--name-only", "--no-renames")
+        records = records_in(git, warn, staged)
     except RecorderError as error:
         warn(str(error))
         return 0
-    errors = [finding for finding in findings if finding.is_error]
-    show_findings(errors, location)
-    if errors:
-        warn(_ADVICE.format(progress=git.name_of(location.progress), archive=git.name_of(location.archive)))
-    return 1 if errors else 0
+    # `git commit <path>` builds a temporary index; what we staged there, the next commit would revert.
+    may_write = not git.is_mid_operation and not Path(os.environ.get("GIT_INDEX_FILE", "")).name.startswith(
+        "next-index-"
+    )
+    watched, status = [], 0
+    for location in records:
+        names = [git.name_of(path) for path in (location.progress, location.archive)]
+        is_staged = not set(names).isdisjoint(staged)
+        try:
+            watched += [*names, str(location.delta), *(str((location.home or git.root) / one) for one in _SETTINGS)]
+            if may_write and (location is records[0] or is_staged or location.delta.exists()):
+                _update(location, git, warn, staged)
+        except RecorderError as error:
+            warn(str(error))
+        if errors := _errors(location, git) if is_staged and location.settings.hook_check else []:
+            show_findings(errors, location)
+            warn(_ADVICE.format(progress=names[0], archive=names[1]))
+            status = 1
+    if (
+        may_write
+        and not said
+        and not os.environ.get("PRE_COMMIT")
+        and not any(one.settings.hook_commits for one in records)
+    ):
+        mark_idle(watched)
+    return status
 
 
-def _update(location: Location, git: Git, warn: Warn) -> None:
-    settings = location.settings
-    delta = inside(git.root, settings.delta, "delta")
-    paths = [location.progress, location.archive]
+def _errors(location: Location, git: Git) -> list[Finding]:
+    """A merge or rebase may bring in what was let through elsewhere, but never conflict markers."""
+    findings = (one for one in check_record(location, staged=True) if one.is_error)
+    return [one for one in findings if one.code == "conflict-markers" or not git.is_mid_operation]
+
+
+def _update(location: Location, git: Git, warn: Warn, staged: list[str]) -> None:
+    settings, paths = location.settings, [location.progress, location.archive]
     names = [git.name_of(path) for path in paths]
     existing = [name for name, path in zip(names, paths, strict=True) if path.exists()]
+    if not existing and git.line("log", "-1", "--all", "--format=%h", "--", names[0]):
+        if settings.hook_record and location.delta.is_file() and _is_waiting(location):
+            warn(f"this branch has no {names[0]}, so {git.name_of(location.delta)} waits for one that has.")
+        return
     # With the framework, staging can make it lose the user's unstaged edits.
-    may_stage = not os.environ.get("PRE_COMMIT") and not _has_unstaged_edits(git, names, existing)
+    may_stage = not os.environ.get("PRE_COMMIT")
+    if may_stage and names[0] in staged and existing == names and not _has_unstaged_edits(git, names[:1], names[:1]):
+        # What left the record in this commit is in the archive, which git may not track yet.
+        git.ask("add", "--", names[1])
+    may_stage = may_stage and not _has_unstaged_edits(git, names, existing)
     store = Store(
         location if settings.hook_archive else replace(location, settings=replace(settings, archive_threshold=10**9))
     )
     steps: list[tuple[bool, Callable[[], Result | None]]] = [
-        (settings.hook_record, lambda: _record_delta(store, git, delta, warn)),
+        (settings.hook_record, lambda: _record_delta(store, git, warn)),
         (settings.hook_commits, lambda: _record_commits(store, git)),
         (settings.hook_archive, lambda: _archive(store)),
     ]
-    results, failed = [], False
+    results = []
     for step in (step for wanted, step in steps if wanted):
         try:
             results.append(step())
         except RecorderError as error:
             warn(str(error))
-            failed = True
     if written := [result for result in results if result and result._edits]:
-        _report(
-            warn,
-            written,
-            may_stage and git.ask("add", "--", *(git.name_of(path) for path in paths if path.exists())) is not None,
-            names[0],
-            " ".join(git.name_of(path) for path in paths if path.exists()),
-        )
-    elif len(existing) == 2 and git.line("ls-files", "--", *names).splitlines() == names[:1]:
+        files = [name for name, path in zip(names, paths, strict=True) if path.exists()]
+        _report(warn, written, may_stage and git.ask("add", "--", *files) is not None, names[0], " ".join(files))
+        if may_stage and not staged:
+            warn("git looked for changes before that. If it says there is nothing to commit, run the command again.")
+    elif existing == names and git.line("ls-files", "--", *names).splitlines() == names[:1]:
         warn(f"{names[1]} is part of the record, but not in this commit; use git add {names[1]}.")
-    if not failed and not settings.hook_commits and not os.environ.get("PRE_COMMIT"):
-        mark_idle(names, [str(delta), ".recorder.toml", "pyproject.toml"])
 
 
 def _has_unstaged_edits(git: Git, names: list[str], existing: list[str]) -> bool:
@@ -107,30 +138,39 @@ def _digest(path: Path) -> str:
     return sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
 
 
-def _record_delta(store: Store, git: Git, delta: Path, warn: Warn) -> Result | None:
+def _is_waiting(location: Location) -> bool:
+    return state.recall(location.state, "delta").get("delta") != _digest(location.delta)
+
+
+def _record_delta(store: Store, git: Git, warn: Warn) -> Result | None:
+    """Each statement of the delta is offered once, however the file grows and whichever branch is out."""
     from recorder.agents.llm.advice import advice_for_a_hook
     from recorder.deltas.formats import read_delta
     from recorder.operations.recording import ingest, listen
 
-    location = store.location
+    location, delta = store.location, store.location.delta
     try:
-        now = {"delta": _digest(delta), "record": _digest(location.progress)}
+        now: dict[str, Any] = {"delta": _digest(delta), "record": _digest(location.progress)}
         raw = delta.read_bytes() if now["delta"] and not delta.is_symlink() else b""
     except OSError as error:
-        raise RecorderError(f"Cannot read {error.filename}: {error.strerror}.") from error
-    last = state.recall(location.state, "delta")
+        raise RecorderError(f"Cannot read {error.filename}: {cause_of(error)}.") from error
     if not raw.strip():
         return None
-    now["head"] = git.commit("HEAD") or ""
-    if last.get("delta") == now["delta"]:
-        # Until a commit holds our change, the framework or `git restore` may have rolled all of it back.
-        uncommitted = last.get("head") == now["head"]
-        if not uncommitted or (last != now and git.text("HEAD", location.progress) != read_text(location.progress)):
-            return None
-    result = ingest(
-        store, listen(store, read_delta(BytesIO(raw), delta.name, warn=warn), advice_for_a_hook(store, warn))
+    last, now["head"] = state.recall(location.state, "delta"), git.commit("HEAD")
+    now["others"] = git.line(
+        "log", "-1", "--format=%H", "--all", "--not", now["head"] or "--all", "--", git.name_of(location.progress)
     )
-    state.remember(location.state, "delta", now)
+    # Until a commit on some branch holds our change, the framework or `git restore` may take all of it back.
+    is_undone = all(last.get(key) == now[key] for key in ("head", "others")) and (
+        last.get("record") == now["record"] or git.text("HEAD", location.progress) == read_text(location.progress)
+    )
+    if last.get("delta") == now["delta"] and not is_undone:
+        return None
+    heard = listen(store, read_delta(BytesIO(raw), delta.name, warn=warn), advice_for_a_hook(store, warn))
+    now["before"], now["marks"] = state.texts(last, "before" if is_undone else "marks"), heard.marks
+    heard.set_aside(set(now["before"]))
+    result = ingest(store, heard)
+    state.remember(location.state, "delta", now if result._edits else now | {"head": None})
     return result
 
 

@@ -27,6 +27,8 @@ class _Step(NamedTuple):
 class _Pattern(NamedTuple):
     name: str
     steps: tuple[_Step, ...]
+    # Each step that must take a token. Most patterns are ruled out by these alone.
+    needs: tuple[frozenset[str], ...]
 
 
 class Hit(NamedTuple):
@@ -47,7 +49,9 @@ class Patterns:
             for source in items(sources):
                 words = source.replace("<", "< ").replace(">", " >").split()
                 index = self._anchored if words[0] == "^" else self._floating
-                pattern = _Pattern(name, tuple(_step(word) for word in words if word != "^"))
+                steps = tuple(_step(word) for word in words if word != "^")
+                needs = (step.names for step in steps[1:] if step.least and not step.mode and "$" not in step.names)
+                pattern = _Pattern(name, steps, tuple(needs))
                 self._spelt[name].update(*(step.names for step in pattern.steps if not step.mode))
                 for tag in _first_tags(pattern.steps):
                     index.setdefault(tag, []).append(pattern)
@@ -57,12 +61,15 @@ class Patterns:
         starts: dict[str, int] = {}
         hits: dict[str, Hit] = {}
         tags = [token.tags for token in tokens]
+        present = frozenset[str]().union(*tags)
         opening = True
         for start, own in enumerate(tags):
             for index in (self._anchored, self._floating) if opening else (self._floating,):
                 for tag in ("", *own):
-                    for name, steps in index.get(tag, ()):
-                        if starts.get(name, start) == start and (marks := _match(steps, 0, tags, start)):
+                    for name, steps, needs in index.get(tag, ()):
+                        if starts.get(name, start) != start or any(map(present.isdisjoint, needs)):
+                            continue
+                        if marks := _match(steps, 0, tags, start):
                             hit = Hit(*marks[:2]) if len(marks) > 1 else Hit(start, marks[0])
                             hits[name], starts[name] = max(hit, hits.get(name, hit)), start
             opening = opening and "@filler" in own and start < _MOST_FILLERS
@@ -73,6 +80,7 @@ class Patterns:
         return [token for token in tokens if token.text in self._spelt[name]] or tokens[:3]
 
 
+@cache
 def _step(word: str) -> _Step:
     if word in "<>":
         return _Step(frozenset(), 0, 0, word)

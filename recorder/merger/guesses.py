@@ -28,34 +28,35 @@ def reconcile(draft: Draft, standing: Standing) -> None:
     gone = superseded(draft.progress, draft.archive)
     own = {one: read_source(one.fields) for one in draft.progress.entries if one.is_guess and one not in gone}
     own = {one: source for one, source in own.items() if source[1] == standing.origin and source[0] != BY_MODEL}
-    new, spent = list(standing.guesses), []
+    new, spent = {_key(one): one for one in standing.guesses}, []
     for entry, (how, _, exchange) in own.items():
         if exchange > standing.now:
-            new = [one for one in new if not _is_same_work(entry, one, known)]
+            new = {key: one for key, one in new.items() if not _is_same_work(entry, one, known)}
         elif how == GUESSED_END:
             _reopen_if_refuted(draft, entry, exchange, standing)
-        elif same := next(
-            (one for one in new if (one.kind, wording(one.text)) == (entry.kind, wording(entry.text))), None
-        ):
-            new.remove(same)
+        elif same := new.pop(_key(entry), None):
             _refresh(draft, entry, same)
         elif claims := known.get(wording(entry.text)) or _claims_that_open_with(entry, standing):
             spent.append((entry, next((one.remark for one in reversed(claims) if one.remark), "")))
             known.setdefault(wording(entry.text), claims)
     for entry, words in spent:
-        if heir := next((one for one in new if _is_same_work(entry, one, known)), None):
-            new.remove(heir)
-            _turn_into(draft, entry, heir, standing.now)
+        if heir := next((key for key, one in new.items() if _is_same_work(entry, one, known)), None):
+            _turn_into(draft, entry, new.pop(heir), standing.now)
         else:
             withdraw(draft, entry, words, standing.now)
-    for objection in (one for one in standing.objections if one not in standing.offered):
+    offered = set(map(_key, standing.offered))
+    for objection in (one for one in standing.objections if _key(one) not in offered):
         object_to(draft, merger.holdings, objection)
-    for guess in (one for one in new if one not in standing.offered):
+    for guess in (one for key, one in new.items() if key not in offered):
         if _holds_again(merger, guess, standing):
             draft.add(entry_for(guess), guess.details)
         else:
             _add(draft, merger, guess)
     merger.holdings.save()
+
+
+def _key(one: Entry | Statement) -> tuple[Kind, str]:
+    return one.kind, wording(one.text)
 
 
 def _claims_that_open_with(entry: Entry, standing: Standing) -> list[Statement]:

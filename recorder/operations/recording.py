@@ -11,6 +11,7 @@ from recorder.model import Turn
 from recorder.storage import clock
 from recorder.storage.result import Result
 from recorder.storage.store import Store
+from recorder.text.cleaning import shorten
 
 
 def listen(store: Store, turns: Iterable[Turn], adviser: Adviser | None = None) -> Heard:
@@ -44,4 +45,9 @@ def ingest(store: Store, heard: Heard, archive: bool = False, dry_run: bool = Fa
     masked += [tag.line for tag in tags if MASK in tag.value]
     result.warnings += heard.warnings
     result.warnings += [f"line {line}: masked what looks like a secret" for line in dict.fromkeys(masked)]
+    result.warnings += [
+        f'"{shorten(one.text, 60)}" was skipped, but may differ in what was masked; `recorder add` adds it regardless'
+        for one in result.skipped
+        if MASK in one.text
+    ]
     return result

@@ -9,7 +9,7 @@ from recorder.language.patterns import patterns
 from recorder.language.terms import term_of
 from recorder.model import ASSISTANT, PROTECTED, USER, Kind, Statement, Turn
 from recorder.parser.clauses import Clause, read_sentences
-from recorder.parser.layout import Block, Shape, read_blocks
+from recorder.parser.layout import Block, Shape, read_parts
 from recorder.parser.wording import capitalised, plain, tidy
 
 LONGEST_FACT = 200
@@ -25,7 +25,7 @@ def find_facts(sorted_turns: Iterable[tuple[Turn, list[Statement]]], strategy: s
     for turn, statements in sorted_turns:
         if not is_heard(turn, strategy):
             continue
-        for fact in _facts_in(read_blocks(turn.text, 1), turn.speaker):
+        for fact in (one for blocks in read_parts(turn.text, 1) for one in _facts_in(blocks, turn.speaker)):
             # In a summary it must be clear whose fact it is.
             who = turn.name or (say(language_of(fact), "assistant") if turn.speaker == ASSISTANT else "")
             facts.append(

@@ -2,17 +2,20 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 
 from recorder.language import worded
 from recorder.parser.labels import is_labelled
 from recorder.parser.machine import is_machine, is_prose, is_trace_line
+from recorder.parser.wording import in_pieces
 from recorder.text.cleaning import CHINESE
 from recorder.text.markdown import FENCE, HEADING, RULE, TABLE_RULE, cells, indent_of, opaque_spans
 from recorder.text.regex import regex
 
 _DEEPEST = 12
+_LARGEST_PART = 30_000
 _ITEM = worded(
     r"(?:[-*+–—]|\d{1,3}[.)]|\(?[a-z]\))\s+|[•◦▪▫●○■□‣⁃·・➤►▸]\s*|\d{1,3}(?:[、）．]|[.)](?=[^\d\sa-z]))\s*"
     r"|[(（]\d{1,2}[)）]\s*|«numeral»{1,2}、\s*|[①-⑳]\s*|-(?=[\u3400-\u9fff])"
@@ -55,6 +58,24 @@ class Block:
 
     def line_at(self, offset: int) -> int:
         return self.line + bisect_right(self._offsets, offset) - 1
+
+
+def read_parts(text: str, first_line: int) -> Iterator[list[Block]]:
+    """The blocks of a text of any size. A part ends outside code, and a huge line is cut into paragraphs."""
+    if len(text) <= _LARGEST_PART:
+        yield read_blocks(text, first_line)
+        return
+    lines = text.split("\n")
+    fences, start, size, resume = opaque_spans(lines), 0, 0, 0
+    for index, line in enumerate([*lines, "." * (_LARGEST_PART + 1)]):
+        is_huge = len(line) > _LARGEST_PART and not is_labelled(line[:100])
+        may_end = size > _LARGEST_PART * (2 if line[:1] in " \t" and line.strip() else 1)
+        if index >= resume and (is_huge or may_end):
+            yield read_blocks("\n".join(lines[start:index]), first_line + start)
+            start, size = index + is_huge, 0
+            for piece in in_pieces(line) if is_huge and index < len(lines) else ():
+                yield read_blocks(piece, first_line + index)
+        resume, size = max(resume, fences.get(index, -1) + 1), size + len(line) + 1
 
 
 def read_blocks(text: str, first_line: int) -> list[Block]:

@@ -7,7 +7,7 @@ from recorder.document.entry import KIND_NAMES
 from recorder.language.lexicon import Lexicon
 from recorder.language.talk import talk
 from recorder.language.weights import band
-from recorder.model import ASSISTANT, OPEN, PROTECTED, TASKS, Kind
+from recorder.model import ASSISTANT, LONGEST_TEXT, OPEN, PROTECTED, TASKS, Kind
 from recorder.parser.clauses import read_sentences
 from recorder.parser.fields import priority_named
 from recorder.parser.found import Found
@@ -105,7 +105,7 @@ def _labelled(block: Block, kind: Kind, aside: str, text: str, lexicon: Lexicon)
     if not text.strip():
         return []
     verdict = Verdict(kind, (f"{KIND_NAMES[kind].lower()}:",), rule="label")
-    clauses = next(iter(read_sentences(text, lexicon)), []) if kind in (*PROTECTED, *TASKS) else []
+    clauses = next(iter(read_sentences(text[:LONGEST_TEXT], lexicon)), []) if kind in (*PROTECTED, *TASKS) else []
     if kind in PROTECTED and clauses:
         for clause in clauses[: 2 if clauses[0].size <= 4 else 1]:
             verdict = through_gate(verdict, clause)

@@ -13,7 +13,7 @@ from recorder.parser.clauses import read_sentences
 from recorder.parser.fields import field_line
 from recorder.parser.found import Found, finish
 from recorder.parser.labels import is_labelled, read_label, read_mark
-from recorder.parser.layout import Block, Shape, read_blocks
+from recorder.parser.layout import Block, Shape, read_parts
 from recorder.parser.machine import is_machine, worth_keeping
 from recorder.parser.prose import read_text
 from recorder.parser.tables import read_row
@@ -29,23 +29,24 @@ _A_FEW_LINES = 200
 def sort_turn(
     turn: Turn, lexicon: Lexicon, today: datetime.date, numbers: Iterator[int], settings: Settings
 ) -> list[Statement]:
-    return [
-        statement for found in read_turn(turn, lexicon) for statement in finish(found, turn, today, numbers, settings)
-    ]
+    return [one for found in read_turn(turn, lexicon) for one in finish(found, turn, today, numbers, settings)]
 
 
-def read_turn(turn: Turn, lexicon: Lexicon) -> list[Found]:
-    sorter, blocks = _Sorter(turn.speaker, lexicon), read_blocks(turn.text, turn.line)
-    sorter.read(blocks)
-    kinds = Counter(one.kind for one in sorter.found)
-    for one in (one for one in sorter.found if one.kind):
-        one.features |= {"running text"} if len(turn.text) > _A_FEW_LINES else set()
-        one.features |= {
-            band("text", len(turn.text), 100, 400, 1200),
-            band("share of notes", kinds[None] / len(sorter.found), 0.2, 0.5, 0.75),
-            band("of its kind", kinds[one.kind], 2, 4, 8),
-        }
-    return sorter.found
+def read_turn(turn: Turn, lexicon: Lexicon) -> Iterator[Found]:
+    """A part at a time, so that memory does not grow with the text."""
+    sorter = _Sorter(turn.speaker, lexicon)
+    for blocks in read_parts(turn.text, turn.line):
+        sorter.found = []
+        sorter.read(blocks)
+        kinds = Counter(one.kind for one in sorter.found)
+        for one in (one for one in sorter.found if one.kind):
+            one.features |= {"running text"} if len(turn.text) > _A_FEW_LINES else set()
+            one.features |= {
+                band("text", len(turn.text), 100, 400, 1200),
+                band("share of notes", kinds[None] / len(sorter.found), 0.2, 0.5, 0.75),
+                band("of its kind", kinds[one.kind], 2, 4, 8),
+            }
+        yield from sorter.found
 
 
 class _Sorter:
@@ -53,14 +54,15 @@ class _Sorter:
         self.found: list[Found] = []
         self._speaker = speaker
         self._lexicon = lexicon
+        self._headings: list[tuple[int, Scope]] = []
         # The sentence that reported finished work, whose steps may follow as a list.
         self._summary: Found | None = None
 
     def read(self, blocks: list[Block]) -> None:
         top = Scope(Place(self._speaker, document=any(block.shape is Shape.HEADING for block in blocks)))
-        headings = [(0, top)]
+        headings = self._headings = self._headings or [(0, top)]
         # A list or table takes `scope`. Its plain items, and any output, become details of `host`.
-        scope, host, after_title = top, None, False
+        scope, host, after_title = headings[-1][1], None, False
         runs = [list(run) for _, run in groupby(blocks, lambda block: block.shape is Shape.ITEM or block)]
         for run, following in zip(runs, [*runs[1:], None], strict=False):
             block = run[0]

@@ -78,6 +78,8 @@ class Record:
     claims_elsewhere: Callable[[], Mapping[str, str]] = dict
     # Where there is no record yet, a line on a file that may be one.
     other_record: str = ""
+    # The rules of the repository's own record, if this is a package's.
+    inherited: Callable[[], list[Item]] = list
 
     @cached_property
     def live(self) -> list[Item]:

@@ -111,6 +111,10 @@ def _current(record: Record) -> list[tuple[Item, _Line]]:
         for entry, item in pairs
         if not item.superseded and not is_bookkeeping(item.text)
     ]
+    lines[:0] = [
+        (rule, _line(Entry(Kind.PINNED, ""), rule, record.progress.language, "", rule.file))
+        for rule in record.inherited()
+    ]
     return lines + [(item, _Line("Memory", f"- {item.ref}: {escape(one_line(item.text))}")) for item in record.memory]
 
 
@@ -162,8 +166,8 @@ def _within(tiers: dict[str, list[_Line]], room: float) -> list[_Line]:
     return [line for lines in tiers.values() for line in lines if line in taken]
 
 
-def _line(entry: Entry, item: Item, language: str, claimant: str) -> _Line:
-    heading, marks, prefix = _HEADING_OF[item.kind], ["auto"] * item.auto, f"[{item.handle}] "
+def _line(entry: Entry, item: Item, language: str, claimant: str, *notes: str) -> _Line:
+    heading, marks, prefix = _HEADING_OF[item.kind], [*["auto"] * item.auto, *notes], f"[{item.handle}] "
     if entry.kind in OPEN:
         prefix = f"[{item.priority}][{'OPEN' if entry.kind is Kind.TODO else 'DOING'}]{prefix}"
         marks += [say(language, "waits_for", what="; ".join(item.waits_for))] * bool(item.waits_for)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from recorder.errors import RecorderError
+from recorder.errors import RecorderError, cause_of
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def read_text(path: Path) -> str | None:
     except FileNotFoundError:
         return None
     except OSError as error:
-        raise RecorderError(f"Cannot read {path}: {error.strerror}. Nothing was written.") from error
+        raise RecorderError(f"Cannot read {path}: {cause_of(error)}. Nothing was written.") from error
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise RecorderError(f"{path} is not UTF-8 (line {line}). Save it as UTF-8, then run this again.") from error
@@ -74,7 +74,7 @@ def save(edits: Sequence[Edit], scratch: Path | None = None) -> None:
             _sync(target.parent)
     except OSError as error:
         raise RecorderError(
-            f"Cannot write {current.path}: {error.strerror}. No entry was lost; fix that and run this again."
+            f"Cannot write {current.path}: {cause_of(error)}. No entry was lost; fix that and run this again."
         ) from error
     finally:
         for path in staged.values():

@@ -10,7 +10,6 @@ from recorder.document.archive import ids_in
 from recorder.document.progress import Progress
 from recorder.model import Kind
 from recorder.storage import state
-from recorder.storage.journal import undone_id
 from recorder.storage.locate import Location
 from recorder.storage.repository import Git
 from recorder.text.regex import regex
@@ -19,14 +18,30 @@ _LAST_ID = regex(r"^[ \t]*<!-- recorder: last-id (\d{1,9}) -->", re.MULTILINE)
 
 
 def highest_elsewhere(location: Location, dry_run: bool = False) -> int:
-    highest = undone_id(location)
+    # 0.1.0 kept an undone ID with the undo data.
+    found = [state.number(state.recall(location.state, f"undo-{location.progress.stem}"), "last_id")]
+    found += [state.number(state.recall(folder, "taken"), name) for folder, name in _ledgers(location)]
     if location.git_root:
         git = Git(location.git_root)
         names = [git.name_of(path) for path in (location.progress, location.archive)]
-        highest = max(
-            highest, _on_branches(git, names, location.state, dry_run), *map(highest_in, _in_worktrees(git, names))
-        )
-    return highest
+        found += [_in_history(git, names, location.state, dry_run), *map(highest_in, _in_worktrees(git, names))]
+        others = (root / names[0] for root in _worktrees(git))
+        found += [state.number(state.recall(path.parent / location.state.name, "taken"), path.name) for path in others]
+    return max(found)
+
+
+def keep_taken(location: Location, number: int) -> None:
+    """Called before an ID leaves the files, so that no crash can free it."""
+    for folder, name in _ledgers(location):
+        if number > state.number(taken := state.recall(folder, "taken"), name):
+            state.remember(folder, "taken", taken | {name: number})
+
+
+def _ledgers(location: Location) -> list[tuple[Path, str]]:
+    """A worktree may be removed, and a sandbox may forbid writing to the git folder, so there are two."""
+    git = Git(location.git_root) if location.git_root else None
+    shared = [(git.common_folder / "recorder", git.name_of(location.progress))] if git else []
+    return [(location.state, location.progress.name), *shared]
 
 
 def claims_elsewhere(location: Location) -> dict[str, str]:
@@ -45,36 +60,58 @@ def highest_in(raw: bytes) -> int:
     return max([0, *ids_in(text), *map(int, _LAST_ID.findall(text))])
 
 
-def _on_branches(git: Git, names: list[str], folder: Path, dry_run: bool) -> int:
-    """Commits and blobs never change, so each is read once."""
-    tips = set(git.line("for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes", "refs/stash").split())
-    known = state.recall(folder, "branches").get(names[0], {})
-    new = sorted(tips - known.keys())
-    if new:
-        asked = "".join(f"{tip}:{name}\n" for tip in new for name in names)
+def _in_history(git: Git, names: list[str], folder: Path, dry_run: bool) -> int:
+    """On every branch, tag and stash, and in the commits behind them. Each commit is read once."""
+    tips = set(git.line("for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes", "refs/tags").split())
+    with suppress(OSError):
+        tips.update(
+            re.findall(r"(?m)^\w+ (\w+) ", (git.common_folder / "logs/refs/stash").read_text("utf-8", "replace"))
+        )
+    with suppress(OSError):
+        tips.update(re.findall(r"^\w+$", (git.own_folder / "HEAD").read_text("utf-8", "replace")))
+    cache = state.recall(folder, f"history-{Path(names[0]).stem}")
+    known, highest = set(state.texts(cache, "tips")), state.number(cache, "highest")
+    if new := sorted(tips - known):
+        # A stash keeps untracked files in its third parent.
+        asked = "".join(f"{tip}{parent}:{name}\n" for tip in new for name in names for parent in ("", "^3"))
         blobs = (git.ask("cat-file", "--batch-check=%(objectname)", stdin=os.fsencode(asked)) or b"").splitlines()
-        highest = dict(_read_blobs(git, {blob for blob in blobs if b" " not in blob}))
-        found = [highest.get(blob, 0) for blob in blobs]
-        known |= {tip: max(pair) for tip, *pair in zip(new, found[::2], found[1::2], strict=False)}
+        revisions = "".join([*(f"{tip}\n" for tip in new), *(f"^{tip}\n" for tip in known)]).encode()
+        options = (
+            "--ignore-missing",
+            "--stdin",
+            "--full-history",
+            "--format=",
+            "-U0",
+            "--no-color",
+            "--no-ext-diff",
+            "--no-textconv",
+        )
+        log = git.ask("log", *options, "--", names[0], stdin=revisions) or b""
+        counted = map(int, re.findall(rb"(?m)^\+<!-- recorder: last-id (\d{1,9}) -->", log))
+        highest = max([highest, *counted, *_read_blobs(git, {blob for blob in blobs if b" " not in blob})])
         if not dry_run:
-            state.remember(folder, "branches", {names[0]: {tip: known[tip] for tip in tips & known.keys()}})
-    return max((int(known.get(tip, 0)) for tip in tips), default=0)
+            state.remember(folder, f"history-{Path(names[0]).stem}", {"tips": sorted(tips), "highest": highest})
+    return highest
 
 
-def _read_blobs(git: Git, blobs: set[bytes]) -> Iterator[tuple[bytes, int]]:
+def _read_blobs(git: Git, blobs: set[bytes]) -> Iterator[int]:
     output = (git.ask("cat-file", "--batch", stdin=b"".join(blob + b"\n" for blob in blobs)) or b"") if blobs else b""
     position = 0
     while position < len(output):
         start = output.index(b"\n", position) + 1
-        name, _, size = output[position:start].split()
-        yield name, highest_in(output[start : start + int(size)])
+        size = output[position:start].split()[2]
+        yield highest_in(output[start : start + int(size)])
         position = start + int(size) + 1
 
 
-def _in_worktrees(git: Git, names: list[str]) -> Iterator[bytes]:
+def _worktrees(git: Git) -> set[Path]:
     common = git.common_folder
     links = [Path(os.fsdecode(link.read_bytes()).strip()) for link in common.glob("worktrees/*/gitdir")]
-    for root in {link.parent.resolve() for link in (*links, common)} - {git.root.resolve()} if links else ():
+    return {link.parent.resolve() for link in (*links, common)} - {git.root.resolve()} if links else set()
+
+
+def _in_worktrees(git: Git, names: list[str]) -> Iterator[bytes]:
+    for root in _worktrees(git):
         for name in names:
             with suppress(OSError):
                 yield (root / name).read_bytes()

@@ -22,6 +22,8 @@ _MOST_CHANGES = 200
 class Reversal:
     edits: list[Edit]
     changes: list[Change]
+    # The highest ID that the change gave out.
+    last_id: int
 
 
 def _name(location: Location) -> str:
@@ -30,11 +32,6 @@ def _name(location: Location) -> str:
 
 def _digest(text: str | None) -> str:
     return "" if text is None else sha256(text.encode()).hexdigest()
-
-
-def undone_id(location: Location) -> int:
-    """The highest ID that an undone change had given out."""
-    return int(state.recall(location.state, _name(location)).get("last_id", 0))
 
 
 def note_write(location: Location, edits: Sequence[Edit], changes: Sequence[Change]) -> None:
@@ -51,32 +48,48 @@ def note_write(location: Location, edits: Sequence[Edit], changes: Sequence[Chan
         {**asdict(change), "text": mask(change.text), "why": mask(change.why)} for change in changes[:_MOST_CHANGES]
     ]
     last_id = max((change.id or 0 for change in changes), default=0)
-    journal["steps"] = [*journal.get("steps", [])[1 - DEPTH :], {"files": files, "changes": shown, "last_id": last_id}]
+    journal["steps"] = [*_steps(location)[1 - DEPTH :], {"files": files, "changes": shown, "last_id": last_id}]
     state.remember(location.state, _name(location), journal)
+
+
+def _steps(location: Location) -> list[Any]:
+    steps = state.recall(location.state, _name(location)).get("steps")
+    return steps if isinstance(steps, list) else []
 
 
 def last_write(location: Location) -> Reversal:
-    steps = state.recall(location.state, _name(location)).get("steps")
-    if not steps:
+    if not (steps := _steps(location)):
         raise RecorderError(f"There is nothing to undo. recorder remembers its last {DEPTH} changes in this folder.")
-    edits = []
-    # In reverse, so that after a crash the entries are in both files.
-    for file in reversed(steps[-1]["files"]):
-        path = _own_file(location, file["name"])
-        text = read_text(path)
-        if _digest(text) != file["digest"]:
-            raise RecorderError(
-                f"{path.name} has been edited since recorder last wrote it, and undoing would overwrite that. "
-                "Correct the entry with `recorder edit` or `recorder drop` instead."
-            )
-        edits.append(Edit(path, text, None if file["old"] is None else _cook(file["old"], text or "")))
-    return Reversal(edits, [Change(**change) for change in steps[-1]["changes"]])
+    try:
+        # In reverse, so that after a crash the entries are in both files.
+        edits = [_reversed(location, file) for file in reversed(steps[-1]["files"])]
+        changes = [Change(**change) for change in steps[-1]["changes"]]
+        if not edits or not all(
+            isinstance(text, str) for one in changes for text in (one.action, one.kind, one.text, one.ref)
+        ):
+            raise ValueError
+        return Reversal(edits, changes, state.number(steps[-1], "last_id"))
+    except (LookupError, TypeError, ValueError) as error:
+        raise RecorderError(f"The undo data is damaged, so nothing was undone. Delete {location.state}.") from error
+
+
+def _reversed(location: Location, file: dict[str, Any]) -> Edit:
+    path = _own_file(location, file["name"])
+    text = read_text(path)
+    if _digest(text) != file["digest"]:
+        raise RecorderError(
+            f"{path.name} has been edited since recorder last wrote it, and undoing would overwrite that. "
+            "Correct the entry with `recorder edit` or `recorder drop` instead."
+        )
+    return Edit(path, text, None if file["old"] is None else _cook(file["old"], text or ""))
 
 
 def forget_last_write(location: Location) -> None:
-    journal = state.recall(location.state, _name(location))
-    journal["last_id"] = max(journal.get("last_id", 0), journal["steps"].pop()["last_id"])
-    state.remember(location.state, _name(location), journal)
+    state.remember(
+        location.state,
+        _name(location),
+        state.recall(location.state, _name(location)) | {"steps": _steps(location)[:-1]},
+    )
 
 
 def _own_file(location: Location, name: str) -> Path:

@@ -1,5 +1,7 @@
 """Mending what a crash or a git merge left between the two files."""
 
+from collections.abc import Iterator
+
 from recorder.archiver import by_age
 from recorder.document.draft import Draft
 from recorder.document.entry import ARCHIVED_SECTIONS, Entry
@@ -14,12 +16,23 @@ def settle_leftovers(draft: Draft) -> None:
     _finish_moves(draft)
     for twin in list(unexplained_twins(draft.progress, draft.archive)):
         draft.add(Entry(Kind.NOTE, draft.note_text("archived_twice", id=twin.id)), action="repaired")
+    for task, twin in _twins(draft):
+        _resolve_twin(draft, task, twin)
+
+
+def hide_finished(draft: Draft) -> None:
+    """For readers: after a merge, a task that one side finished and archived is finished, before any write says so."""
+    for task, twin in _twins(draft) if draft.archive.exists else ():
+        if task.kind in OPEN and _is_same_task(draft, task, twin):
+            draft.progress.remove(task)
+
+
+def _twins(draft: Draft) -> Iterator[tuple[Entry, Entry]]:
     for task in draft.progress.entries:
         # An ID in a shape of the user's own is theirs to sort out; it is only warned about.
         if task.id in draft.archive.ids and f"[#{task.id}]" in task.lines[0]:
             twins = [twin for twin in draft.archive.with_id(task.id) if twin.label == task.label]
-            if twins:
-                _resolve_twin(draft, task, twins[0])
+            yield from ((task, twin) for twin in twins[:1])
 
 
 def _finish_moves(draft: Draft) -> None:
@@ -39,19 +52,23 @@ def _finish_moves(draft: Draft) -> None:
             draft.report("repaired", entry, draft.say("interrupted"))
 
 
-def _resolve_twin(draft: Draft, task: Entry, twin: Entry) -> None:
+def _is_same_task(draft: Draft, task: Entry, twin: Entry) -> bool:
     from recorder.merger.matching import Match, compare
 
     # One branch may have reworded the task while the other finished it.
     earlier = [
         one.text for one in draft.archive.containing(str(task.id)) if one.id == task.id and one.retired == "edited"
     ]
-    if task.verbatim == twin.verbatim:
-        draft.progress.remove(task)
-    elif any(
+    return any(
         wording(text) in map(wording, twin.details) or compare(text, twin.text, task.kind in OPEN) is Match.SAME
         for text in (task.text, *earlier)
-    ):
+    )
+
+
+def _resolve_twin(draft: Draft, task: Entry, twin: Entry) -> None:
+    if task.verbatim == twin.verbatim:
+        draft.progress.remove(task)
+    elif _is_same_task(draft, task, twin):
         draft.retire(task, "merged", draft.say("held_finished", id=twin.label))
     else:
         draft.renumber(task)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from recorder.errors import RecorderError
+from recorder.errors import RecorderError, cause_of
 from recorder.settings import Settings, read_settings
 from recorder.storage.files import Edit, read_text
 from recorder.text.cleaning import newline_of
@@ -22,6 +22,18 @@ class Location:
     git_root: Path | None
     # Where nobody has chosen a file and there is none yet: one that may be this project's record already.
     other: Path | None = None
+    # The folder of its settings.
+    home: Path | None = None
+
+    @property
+    def delta(self) -> Path:
+        """What the git hook records: at the root, or in the folder of a package with a record of its own."""
+        is_usual = self.settings.file == Settings.file == self.progress.name
+        return inside(
+            self.progress.parent if is_usual else self.home or self.git_root or self.progress.parent,
+            self.settings.delta,
+            "delta",
+        )
 
     @property
     def archive(self) -> Path:
@@ -60,7 +72,7 @@ def locate(folder: Path, file: str | os.PathLike[str] | None = None) -> Location
             return Location(progress, settings, root, next(filter(os.path.isfile, others), None))
     if progress.name.endswith(".archive.md"):
         raise RecorderError(f"{progress.name} is an archive. Name the progress file itself with --file.")
-    return Location(progress, settings, root)
+    return Location(progress, settings, root, home=home)
 
 
 def choice_of(progress: Path, folder: Path) -> list[Edit]:
@@ -104,24 +116,25 @@ def _settings_in(folder: Path) -> tuple[Path, Settings] | None:
     own, shared = folder / ".recorder.toml", folder / "pyproject.toml"
     if own.is_file():
         table = read_toml(own)
-        return folder, read_settings(
-            table.get("tool", {}).get("recorder", table) if "tool" in table else table, own.name
-        )
+        return folder, read_settings(_our_table(table, own) or table, own.name)
     # Someone else's broken pyproject.toml is no reason to stop, unless it is meant for us.
-    if (
-        shared.is_file()
-        and b"tool.recorder" in _bytes(shared)
-        and (table := read_toml(shared).get("tool", {}).get("recorder"))
-    ):
+    if shared.is_file() and b"tool.recorder" in _bytes(shared) and (table := _our_table(read_toml(shared), shared)):
         return folder, read_settings(table, shared.name)
     return None
+
+
+def _our_table(table: dict[str, Any], path: Path) -> dict[str, Any]:
+    ours = table["tool"].get("recorder", {}) if isinstance(table.get("tool"), dict) else {}
+    if not isinstance(ours, dict):
+        raise RecorderError(f"{path.name}: tool.recorder must be a table, as in [tool.recorder].")
+    return ours
 
 
 def _bytes(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise RecorderError(f"Cannot read {path}: {error.strerror}.") from error
+        raise RecorderError(f"Cannot read {path}: {cause_of(error)}.") from error
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -133,5 +146,5 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(raw.decode(json.detect_encoding(raw)).replace("\r\n", "\n").replace("\r", "\n"))
     except UnicodeError as error:
         raise RecorderError(f"{path} is not UTF-8. Save it as UTF-8, then run this again.") from error
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise RecorderError(f"{path} is not valid TOML: {error}.") from error

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from recorder.errors import RecorderError
+from recorder.errors import RecorderError, cause_of
 
 _OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
@@ -46,7 +46,7 @@ class Git:
             # From the root, where a hook's relative GIT_INDEX_FILE and GIT_DIR mean what they should.
             done = subprocess.run(command, cwd=self.root, input=stdin, capture_output=True, check=False)
         except OSError as error:
-            raise RecorderError(f"Cannot run git: {error.strerror}. Install it, or put it on PATH.") from error
+            raise RecorderError(f"Cannot run git: {cause_of(error)}. Install it, or put it on PATH.") from error
         if done.returncode:
             reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
             raise RecorderError(f"git {arguments[0]} failed: {reason}")
@@ -54,6 +54,9 @@ class Git:
 
     def line(self, *arguments: str) -> str:
         return os.fsdecode(self.ask(*arguments) or b"").strip()
+
+    def paths(self, *arguments: str) -> list[str]:
+        return os.fsdecode(self.ask(*arguments, "-z") or b"").split("\0")[:-1]
 
     def commit(self, revision: str) -> str:
         """The hash that a revision names, or ""."""

@@ -12,7 +12,7 @@ from recorder.storage.files import hidden_folder
 def recall(folder: Path, name: str) -> dict[str, Any]:
     try:
         content = json.loads((folder / f"{name}.json").read_bytes())
-    except (OSError, ValueError):
+    except (OSError, ValueError, RecursionError):
         return {}
     return content if isinstance(content, dict) else {}
 
@@ -28,3 +28,14 @@ def remember(folder: Path, name: str, content: dict[str, Any]) -> None:
         os.replace(temporary, folder / f"{name}.json")
     with suppress(OSError):
         temporary.unlink()
+
+
+def texts(content: dict[str, Any], key: str) -> list[str]:
+    """A list of strings, whatever has become of the file."""
+    found = content.get(key)
+    return [one for one in found if isinstance(one, str)] if isinstance(found, list) else []
+
+
+def number(content: dict[str, Any], key: str) -> int:
+    found = content.get(key)
+    return found if isinstance(found, int) and 0 <= found < 10**18 else 0

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -10,14 +11,15 @@ from recorder.document.archive import Archive
 from recorder.document.draft import Draft
 from recorder.document.findings import duplicate_ids, malformed_lines
 from recorder.document.progress import Progress
-from recorder.errors import RecorderError
+from recorder.errors import RecorderError, cause_of
 from recorder.language import language_of
 from recorder.memory.files import SUFFIX, ContextFile, Memory
 from recorder.model import Change, Kind
 from recorder.recall.items import Item, Record
 from recorder.storage import clock
 from recorder.storage.files import ChangedMeanwhile, Edit, hidden_folder, read_text, save
-from recorder.storage.locate import Location
+from recorder.storage.leftovers import hide_finished, settle_leftovers
+from recorder.storage.locate import Location, locate
 from recorder.storage.lock import locked
 from recorder.storage.repository import Git
 from recorder.storage.result import Result
@@ -65,7 +67,9 @@ class Store:
                 for folder in [] if dry_run else self._shared_folders():
                     stack.enter_context(locked(folder, lambda held: hidden_folder(held / ".recorder") / "lock"))
             except OSError as error:
-                raise RecorderError(f"Cannot write in {error.filename}: {error.strerror}.") from error
+                raise RecorderError(
+                    f"Cannot write in {error.filename or self.location.progress.parent}: {cause_of(error)}."
+                ) from error
             yield
 
     def read(self) -> Record:
@@ -75,6 +79,7 @@ class Store:
         texts = read_text(location.progress) or "", read_text(location.archive) or ""
         draft = self._draft(*texts, "")
         self._refuse_unfit(*texts)
+        hide_finished(draft)
         names = location.progress.name, location.archive.name
         memory = list(self._remembered())
         return Record(
@@ -86,11 +91,24 @@ class Store:
             memory,
             self._claims,
             self._other_record(),
+            self._inherited,
         )
 
     @property
     def language(self) -> str:
         return self._draft(read_text(self.location.progress) or "", "", "").progress.language
+
+    def _inherited(self) -> list[Item]:
+        """A package is bound by the rules of its repository's own record."""
+        root = self.location.git_root
+        if (
+            not root
+            or self.location.progress.parent == root
+            or (outer := locate(root)).progress == self.location.progress
+        ):
+            return []
+        name = Path(os.path.relpath(outer.progress, self.location.progress.parent)).as_posix()
+        return [replace(rule, file=name) for rule in Store(outer).read().select([Kind.PINNED]) if not rule.superseded]
 
     def _claims(self) -> dict[str, str]:
         from recorder.storage.ids import claims_elsewhere
@@ -145,7 +163,6 @@ class Store:
     ) -> Result:
         from recorder.document.before_write import verify
         from recorder.storage.ids import highest_elsewhere
-        from recorder.storage.leftovers import settle_leftovers
 
         location = self.location
         text, archive_text = read_text(location.progress), read_text(location.archive)

@@ -7,6 +7,7 @@ from recorder.document.promises import Version, broken_promises
 from recorder.errors import RecorderError
 from recorder.storage import journal
 from recorder.storage.files import ChangedMeanwhile, Edit, read_text, save
+from recorder.storage.ids import keep_taken
 from recorder.storage.locate import Location
 from recorder.storage.repository import Git
 from recorder.storage.result import Result
@@ -20,6 +21,7 @@ def take_back(store: Store, dry_run: bool = False) -> Result:
         _refuse_if_committed(location, reversal.edits)
         language = Progress(read_text(location.progress) or "").language
         if not dry_run:
+            keep_taken(location, reversal.last_id)
             try:
                 save(reversal.edits, location.state)
             except ChangedMeanwhile:

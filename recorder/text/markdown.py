@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 from recorder.text.regex import regex
 
-HEADING = regex(r"[ \t]*(#{1,6})[ \t]+(\S.*)")
-BULLET = regex(r"([ \t]*)([-*+]|\d{1,4}[.)])[ \t]+")
+HEADING = regex(r"[ \t]*(#{1,6})[ \t\xa0\u3000]+(\S.*)")
+BULLET = regex(r"([ \t]*)([-*+]|\d{1,4}[.)])[ \t\xa0\u3000]+")
 TABLE_RULE = regex(r"\s*+\|?\s*+:?-++:?\s*+(?:\|\s*+:?-++:?\s*+)*+\|?\s*+$")
 RULE = regex(r"\s*+(?:-{3,}|\*{3,}|_{3,})\s*$")
 FENCE = regex(r"\s*+(`{3,}+(?!.*`)|~{3,})")

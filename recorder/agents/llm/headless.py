@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from recorder.agents.cursor import NESTED
+from recorder.errors import cause_of
 from recorder.text.cleaning import one_line, shorten
 
 _CLAUDE = "-p --safe-mode --output-format json --no-session-persistence --strict-mcp-config"
@@ -53,7 +54,7 @@ def run_agent(agent: str, prompt: str, text: str, schema: object, seconds: float
         except subprocess.TimeoutExpired:
             raise AgentFailed(f"no answer in {seconds:.0f} seconds") from None
         except OSError as error:
-            raise AgentFailed(f"cannot run it ({error.strerror})") from error
+            raise AgentFailed(f"cannot run it ({cause_of(error)})") from error
     try:
         reply = json.loads(done.stdout)
         if not done.returncode:

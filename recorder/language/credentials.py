@@ -1,0 +1,251 @@
+"""Credentials that only the words around them give away. The name, the link and the value are judged separately."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import cache, lru_cache
+from itertools import pairwise
+
+from recorder.language import fold, lists, meanings
+from recorder.text.markdown import TABLE_RULE
+from recorder.text.regex import regex
+
+Span = tuple[int, int]
+
+
+class Link(IntEnum):
+    """How firmly a value is tied to a name."""
+
+    NEAR = 0
+    BESIDE = 1
+    SAYS = 2
+    COLON = 3
+    EQUALS = 4
+
+
+class Value(IntEnum):
+    HARMLESS = 0
+    WORD = 1
+    DIGITS = 2
+    # Letters with a digit or a symbol; with several; with capitals too; and what no person would make up.
+    MIXED = 3
+    CHOSEN = 4
+    STRONG = 5
+    RANDOM = 6
+
+
+# For each kind of name under [secrets], the loosest link at which a value of this kind, or a likelier, is a secret.
+_ENOUGH = {
+    "password": {Value.CHOSEN: Link.NEAR, Value.DIGITS: Link.BESIDE, Value.WORD: Link.SAYS},
+    "key": {Value.STRONG: Link.NEAR, Value.CHOSEN: Link.BESIDE, Value.MIXED: Link.SAYS, Value.WORD: Link.EQUALS},
+    "pin": {Value.DIGITS: Link.SAYS, Value.CHOSEN: Link.BESIDE},
+    "any_key": {Value.STRONG: Link.NEAR},
+    "account": {Value.STRONG: Link.NEAR},
+}
+_REACH = 80
+_ENDS = r"""\s"'`“”「」『』【】，。；、：（）,;|<>\u3400-\u9fff"""
+_CANDIDATE = regex(rf"""(?<=["'`“「])[^"'`”」\n]{{3,200}}(?=["'`”」])|[^{_ENDS}()=:](?:&amp;|[^{_ENDS}]){{2,300}}""")
+_NO_VALUE = regex(
+    # Placeholders and references; links, paths and calls; measures, dates, versions and addresses; our own handles.
+    r"[$<{%*\[]|\.\.|…|x{3,}$|your[-_ ]|(?:true|false|null|none|nil|string|str)$|(?:os|process)\.env"
+    r"|\w+://|[~.]?/|[a-z]:\\|[\w.-]+(?:/[\w.-]+)*\.[a-z]{1,4}(?::\d+)?$|[a-z-]+(?:/[a-z\d-]+)+$|[\w.]+[(\[]"
+    r"|--?[a-z]|\w+(?::[\w{}]+){2,}$"
+    r"|[\d.]+[a-z]{0,2}-[a-z]+$|\d{4}-\d\d-\d\d|v?\d+(?:[.~-]\d+)+$|[\w.+-]+@[\w-]+\.[a-z.]+$"
+    r"|[pdtran]-[0-9a-f]{5}\]?$|[0-9a-f]{8}/\d+$|#\d+",
+    re.IGNORECASE,
+)
+# Tickets, standards and constants; names in code; and short commit hashes.
+_NAME = regex(
+    r"[A-Z]+\d{0,2}(?:[-_][A-Z\d]+)+$|[A-Z]{2,8}\d{0,5}$"
+    r"|[a-z]+(?:[_.][a-zA-Z]+)+$|[a-z]+(?:[-_][a-z]+)+(?:[-_]v?\d+)?$"
+)
+_HASH = regex(r"[0-9a-f]{7,12}$")
+_PAIR = regex(r"[\w.@-]{2,40}(?: ?/ ?|:)(?=[^\s/])", re.ASCII)
+_FLAG = regex(
+    r"""\b(?:(?:curl|wget)\b[^\n]{0,200}? (?:-u|--user)[ =]?["']?[^\s:]{1,60}:"""
+    r"|(?:mysql\w*|mariadb)\b[^\n]{0,200}? -p|redis-cli\b[^\n]{0,200}? -a "
+    r"|(?:sqlcmd|ldap\w+)\b[^\n]{0,200}? -[Pw] "
+    r"|(?:sshpass|(?:docker|podman|helm|az)[a-z ]{1,12}login|mongo\w*)\b[^\n]{0,200}? -p ?"
+    r""")["']?([^\s"'`]{3,200})"""
+)
+
+
+def _any(name: str) -> str:
+    return "|".join(
+        re.escape(word).replace("\\ ", "[ _-]?") for word in sorted(lists("secrets")[name], key=len, reverse=True)
+    )
+
+
+@cache
+def _names() -> re.Pattern[str]:
+    return re.compile("|".join(f"(?P<{kind}>{_any(kind)})" for kind in _ENOUGH))
+
+
+@cache
+def _link() -> re.Pattern[str]:
+    """Between a name and its value may stand the rest of an identifier, some words on whose it is, and a verb."""
+    return re.compile(
+        r"""(?P<rest>[_.-][\w.-]{1,40})?["'*`\]】]* ?(?:\([^()]{1,30}\))?"""
+        rf"(?P<whose>(?:{_any('whose')})\b[^:=,]{{1,40}}?)?[* ]*+(?:(?P<equals>:?=>?)|(?P<colon>[:>]|->|→)"
+        rf"""|(?P<says>(?:(?:{_any("says")}|{_any("aside")})[ :,]*+){{1,6}})|\|)?[* ]*+["'`「『]?"""
+    )
+
+
+def credentials_in(text: str) -> Iterator[Span]:
+    folded = fold(text)
+    yield from (flag.span(1) for flag in _FLAG.finditer(text) if " -" in flag[0] and not _is_placeholder(flag[1]))
+    for name in _names().finditer(folded):
+        kind = str(name.lastgroup)
+        if _stands_alone(text, name):
+            start, end = name.span()
+            line_end = min(folded.find("\n", end, end + 400) % (len(text) + 1), end + 400)
+            if text[max(0, start - 40) : start].rpartition("}")[2].rpartition(" ")[2].count("${"):
+                continue
+            if "://" in text[max(0, start - 60) : start].rpartition(" ")[2] and text[end : end + 1] in ("@", ":"):
+                # A link's own password has a shape, and is judged by that.
+                continue
+            yield from _after(kind, text, folded, end, line_end) or _before(kind, text, folded, start)
+            yield from _in_column(text, start, line_end) if kind in ("password", "key") else ()
+
+
+def _stands_alone(text: str, name: re.Match[str]) -> bool:
+    """Not within a longer word, though it may be one part of an identifier."""
+    start, end = name.span()
+    before, after = text[max(0, start - 1) : start], text[end : end + 1]
+    is_joined = before.isascii() and before.isalpha() and not (before.islower() and text[start].isupper())
+    return not name[0].isascii() or not ((is_joined and len(name[0]) < 6) or (after.isascii() and after.isalpha()))
+
+
+def _after(kind: str, text: str, folded: str, start: int, end: int) -> list[Span]:
+    for count, match in enumerate(_CANDIDATE.finditer(text, start, end)):
+        gap = folded[start : match.start()]
+        if len(gap) > _REACH or count > 12 or re.search(r"\.(?: |$)|;", gap) or "REDACTED" in match[0]:
+            break
+        if kind in ("account", "password") and count < 8 and (pair := _second_of_pair(text, start, match, end)):
+            return [pair]
+        # In "_STAGING=x" the name's own tail runs into the value.
+        tail = re.match(r"[\w.*-]*[=:]\**(?=[^=])", match[0]) if match.start() == start else None
+        first = match.start() + (tail.end() if tail else 0)
+        value = _bare(text[first : match.end()])
+        if _is_secret(kind, _link_in(folded[start:first]), value, text[first - 1], folded[first + len(value) : end]):
+            return [(first, first + len(value))]
+    return []
+
+
+def _second_of_pair(text: str, start: int, user: re.Match[str], end: int) -> Span | None:
+    """The password in "admin / X" or "admin:X". The name itself may be the user."""
+    pair = re.compile(" / ").match(text, start) or (user.start() > start and _PAIR.match(text, user.start()))
+    second = _CANDIDATE.match(text, pair.end(), end) if pair and not user[0].split(":")[0].isdigit() else None
+    if second and "/" not in second[0] and _value(value := _bare(second[0])) >= Value.MIXED:
+        return second.start(), second.start() + len(value)
+    return None
+
+
+def _link_in(gap: str) -> Link:
+    match = _link().fullmatch(gap)
+    if not match or (match["rest"] and meanings("secrets").get(re.split(r"[_.-]", match["rest"])[-1]) == "about"):
+        return Link.NEAR
+    found = (Link[name.upper()] for name in ("equals", "colon", "says") if match[name])
+    return next(found, Link.NEAR if match["whose"] or match["rest"] else Link.BESIDE)
+
+
+def _before(kind: str, text: str, folded: str, start: int) -> list[Span]:
+    """ "Use X as the password"."""
+    first = max(text.rfind("\n", max(0, start - 40), start) + 1, start - 40)
+    for match in list(_CANDIDATE.finditer(text, first, start))[::-1] if kind in ("password", "key") else ():
+        value = _bare(match[0])
+        is_whole = match.start() > first or not first or text[first - 1] == "\n"
+        if (
+            is_whole
+            and _value(value) >= Value.CHOSEN
+            and re.search(_any("leads"), folded[match.end() : start])
+            and "." not in folded[match.end() - 1 : start]
+        ):
+            return [(match.start(), match.start() + len(value))]
+    return []
+
+
+def _in_column(text: str, name: int, line_end: int) -> Iterator[Span]:
+    rule_end = text.find("\n", line_end + 1, line_end + 400)
+    if rule_end < 0 or "|" not in text[line_end:rule_end] or not TABLE_RULE.match(text[line_end + 1 : rule_end]):
+        return
+    header = text[text.rfind("\n", 0, name) + 1 : line_end]
+    column = header.count("|", 0, name - (line_end - len(header)))
+    if not re.match(r"\S+?(?: key)?[\s*]*(?:\||$)", text[name:line_end], re.IGNORECASE):
+        return
+    position = rule_end + 1
+    while "|" in (row := text[position : text.find("\n", position) % (len(text) + 1)]):
+        cells = list(re.finditer(r"(?:^|(?<=\|))[ `*]*([^|]*?)[ `*]*(?=\||$)", row[:1000]))
+        cell = cells[column] if column < len(cells) else None
+        if cell and cell[1].isascii() and " " not in cell[1] and _is_secret("password", Link.COLON, cell[1], "", ""):
+            yield position + cell.start(1), position + cell.end(1)
+        position += len(row) + 1
+
+
+def _bare(value: str) -> str:
+    return re.sub(r"&(?!amp;)\w+=.*", "", value).removesuffix("**").rstrip(".,:)}?")
+
+
+def _is_placeholder(value: str) -> bool:
+    return bool(_NO_VALUE.match(value)) and not (
+        value[0] in "$%*" and re.search(r"\d", value) and re.search("[a-z]", value) and "{" not in value
+    )
+
+
+@lru_cache(maxsize=1024)
+def _value(value: str) -> Value:
+    stem = re.split(r"(?!^)(?:[-_]?\d|-)", value.lower(), maxsplit=1)[0]
+    is_technology = (
+        stem in lists("secrets")["technology"] and len(value) < 16 and not re.search(r"[!@#$%^&*]|\d{5}", value)
+    )
+    if len(value) < 3 or _is_placeholder(value) or not value.isascii() or is_technology:
+        return Value.HARMLESS
+    if value.isdigit():
+        return Value.DIGITS if len(value) > 3 else Value.HARMLESS
+    kinds = [0 if char.isdigit() else 1 if char.islower() else 2 if char.isupper() else 3 for char in value]
+    turns, digits = sum(a != b for a, b in pairwise(kinds)), kinds.count(0)
+    has_no_vowels = value.replace("-", "").isalpha() and sum(map(value.lower().count, "aeiou")) * 6 < len(value)
+    if (
+        " " not in value
+        and len(value) >= 12
+        and (
+            has_no_vowels
+            or (digits and turns * 5 >= len(value) * 2 and (len(value) >= 16 or not _NAME.match(value)))
+            or turns * 2 > len(value)
+        )
+    ):
+        return Value.RANDOM
+    has_symbol = bool(re.search(r"[!@#$%^&*+]", value[1:]))
+    if _NAME.match(value) or " " in value or len(value) < 6 or not (digits or has_symbol):
+        return Value.WORD
+    if len(value) >= 8 and {0, 1, 2} <= set(kinds) and (has_symbol or digits >= 3 or "_" in value):
+        return Value.STRONG
+    return Value.CHOSEN if len(value) >= 8 and (digits >= 2 or (digits and (has_symbol or turns >= 3))) else Value.MIXED
+
+
+def _is_secret(kind: str, link: Link, value: str, opening: str, rest: str) -> bool:
+    judged = _value(value)
+    if kind == "pin" and judged is Value.DIGITS and link >= Link.BESIDE and len(value) >= 6:
+        return True
+    is_quoted = bool(opening) and opening in "\"'“「『"
+    link = {Link.COLON: Link.EQUALS, Link.BESIDE: Link.SAYS}.get(link, link) if is_quoted else link
+    if not any(judged >= least and link >= loosest for least, loosest in _ENOUGH[kind].items()) or (
+        link is Link.NEAR and _HASH.match(value)
+    ):
+        return False
+    if judged is Value.DIGITS:
+        return not re.match(rf" ?(?:{'|'.join(lists('compare')['units'])})", rest)
+    if judged is not Value.WORD:
+        return True
+    # A plain word must be all that is said, and must not describe or name something.
+    is_whole = is_quoted or opening == "=" or not rest.strip(" .*`") or rest.startswith((*",;)|&", ". ", " |"))
+    is_whole = is_whole or bool(re.fullmatch(rf" ?(?:{_any('ends')})\W*", rest))
+    is_phrase = kind == "password" and value.count("-") > 2
+    describes = re.fullmatch(rf"\w+(?:ed|ing|ble|ive|less|al|ory|ary|ly)|{_any('describes')}", value.lower())
+    is_a_name = any(map(_names().fullmatch, re.split(r"[\W_]", value.lower())))
+    return (
+        is_whole
+        and len(value) > 3
+        and not is_a_name
+        and (is_quoted or is_phrase or not (describes or _NAME.match(value)))
+    )
