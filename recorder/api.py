@@ -9,6 +9,7 @@ from recorder import archiver
 from recorder.conversation.listening import Listener
 from recorder.deltas.dialogue import turns_of
 from recorder.errors import RecorderError
+from recorder.language.messages import tr
 from recorder.model import Kind, Statement
 from recorder.operations import editing
 from recorder.recall.items import Item
@@ -44,7 +45,7 @@ class Project:
     def archive(self, *, keep: int | None = None, if_needed: bool = False, dry_run: bool = False) -> Result:
         """Move all but the newest `keep` Notes and `keep` Done entries to the archive."""
         if keep is not None and keep < 0:
-            raise RecorderError("keep must be 0 or more.")
+            raise RecorderError(tr("keep must be 0 or more."))
         return self._store.change(lambda draft: archiver.archive(draft, keep, if_needed), dry_run)
 
     def add(self, kind: str, text: str, *, dry_run: bool = False, **fields: str | None) -> Result:
@@ -76,7 +77,7 @@ class Project:
     ) -> Result:
         """Change an entry's wording, fields or kind, or a task's state: "open", "doing" or "done"."""
         if state not in (None, "open", "doing", "done") or (state and kind):
-            raise RecorderError("Give either a kind, or a state that is open, doing or done.")
+            raise RecorderError(tr("Give either a kind, or a state that is open, doing or done."))
         wanted = editing.kind_from(name) if (name := kind or (state or "").replace("open", "todo")) else None
         return self._store.change(
             lambda draft: editing.edit(draft, ref, text, wanted, _texts(fields), note, bool(kind)), dry_run

@@ -6,6 +6,7 @@ from typing import Any
 
 from recorder.errors import RecorderError
 from recorder.language import LANGUAGES
+from recorder.language.messages import tr
 
 CUE_KINDS = ("pinned", "decision", "todo", "doing", "done", "risk", "assumption", "hedge")
 THRESHOLDS = {
@@ -51,7 +52,7 @@ def read_settings(table: Mapping[str, Any], source: str) -> Settings:
     for key, value in table.items():
         if key in ("agent", "model", "endpoint", "api_key"):
             raise RecorderError(
-                f"{source}: {key} cannot be set by a project. Remove it, and see `recorder record --help`."
+                tr("{}: {} cannot be set by a project. Remove it, and see `recorder record --help`.", source, key)
             )
         require_known(key, defaults, source)
         if key == "add_cues":
@@ -63,7 +64,9 @@ def read_settings(table: Mapping[str, Any], source: str) -> Settings:
         else:
             values[key] = _plain(key, value, defaults[key], source)
     if values.get("language", "") not in ("", *LANGUAGES):
-        raise RecorderError(f"{source}: language must be one of {', '.join(LANGUAGES)}, not {values['language']!r}.")
+        raise RecorderError(
+            tr("{}: language must be one of {}, not {}.", source, ", ".join(LANGUAGES), repr(values["language"]))
+        )
     return Settings(**values)
 
 
@@ -72,27 +75,29 @@ def require_known(key: str, known: Iterable[str], source: str) -> None:
         from difflib import get_close_matches
 
         nearest = get_close_matches(key, list(known), n=1, cutoff=0)[0]
-        raise RecorderError(f"{source}: unknown setting {key!r}. Did you mean {nearest!r}?")
+        raise RecorderError(tr("{}: unknown setting {}. Did you mean {}?", source, repr(key), repr(nearest)))
 
 
 def _plain(key: str, value: object, default: object, source: str) -> object:
     if type(value) is not type(default) or (isinstance(value, int) and value < 0):
-        wanted = {bool: "true or false", int: "a whole number, 0 or more", str: "text in quotes"}[type(default)]
-        raise RecorderError(f"{source}: {key} must be {wanted}, not {value!r}.")
+        wanted = {bool: tr("true or false"), int: tr("a whole number, 0 or more"), str: tr("text in quotes")}[
+            type(default)
+        ]
+        raise RecorderError(tr("{}: {} must be {}, not {}.", source, key, wanted, repr(value)))
     if isinstance(value, str) and (not value.isprintable() or len(value) > 1000 or not (value or key == "language")):
-        raise RecorderError(f"{source}: {key} must be a short line of printable text, not {value[:40]!r}.")
+        raise RecorderError(tr("{}: {} must be a short line of printable text, not {}.", source, key, repr(value[:40])))
     return value
 
 
 def _phrases(key: str, value: object, source: str) -> tuple[str, ...]:
     if not isinstance(value, list) or not all(isinstance(phrase, str) and phrase.strip() for phrase in value):
-        raise RecorderError(f'{source}: {key} must be a list of phrases, such as ["on the hook for"].')
+        raise RecorderError(tr('{}: {} must be a list of phrases, such as ["on the hook for"].', source, key))
     return tuple(value)
 
 
 def _thresholds(table: object, source: str) -> tuple[tuple[str, float], ...]:
     if not isinstance(table, dict) or not all(type(one) in (int, float) and 0 <= one <= 1 for one in table.values()):
-        raise RecorderError(f"{source}: thresholds must be numbers from 0 to 1, such as thresholds.pinned = 0.8.")
+        raise RecorderError(tr("{}: thresholds must be numbers from 0 to 1, such as thresholds.pinned = 0.8.", source))
     for kind in table:
         require_known(kind, THRESHOLDS, source)
     return tuple(table.items())
@@ -100,7 +105,7 @@ def _thresholds(table: object, source: str) -> tuple[tuple[str, float], ...]:
 
 def _added_cues(table: object, source: str) -> tuple[tuple[str, str], ...]:
     if not isinstance(table, dict):
-        raise RecorderError(f'{source}: add_cues must be a table, such as add_cues.todo = ["on the hook for"].')
+        raise RecorderError(tr('{}: add_cues must be a table, such as add_cues.todo = ["on the hook for"].', source))
     for kind in table:
         require_known(kind, CUE_KINDS, source)
     return tuple((kind, phrase) for kind in table for phrase in _phrases(f"add_cues.{kind}", table[kind], source))

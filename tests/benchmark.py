@@ -1,11 +1,13 @@
-"""Whole-process time and peak memory, as ratios within one run: python tests/benchmark.py [RUNS]
+"""Whole-process time and peak memory, beside an earlier release: python tests/benchmark.py EARLIER_RECORDER [RUNS]
 
-Backlog.md is compared if its `backlog` command is on PATH. Needs a POSIX system, for the memory figures.
+Run it with the Python of an installed package. Backlog.md is compared if its `backlog` command is on PATH.
+Needs a POSIX system, for the memory figures.
 """
 
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -15,62 +17,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 RECORDER = str(Path(sys.executable).with_name("recorder"))
-VERBS = [
-    "Add",
-    "Fix",
-    "Remove",
-    "Refactor",
-    "Document",
-    "Migrate",
-    "Validate",
-    "Cache",
-    "Translate",
-    "Monitor",
-    "Rename",
-    "Test",
-]
-AREAS = [
-    "billing",
-    "search",
-    "login",
-    "export",
-    "invoice",
-    "profile",
-    "upload",
-    "report",
-    "inbox",
-    "audit",
-    "calendar",
-    "checkout",
-]
-PARTS = [
-    "page",
-    "endpoint",
-    "worker",
-    "schema",
-    "dialog",
-    "queue",
-    "filter",
-    "template",
-    "parser",
-    "widget",
-    "index",
-    "banner",
-]
-PLACES = [
-    "admins",
-    "guests",
-    "tablets",
-    "partners",
-    "auditors",
-    "trials",
-    "Europe",
-    "staging",
-    "kiosks",
-    "resellers",
-    "schools",
-    "clinics",
-]
+VERBS = re.findall(r"\w+", "Add Fix Remove Refactor Document Migrate Validate Cache Translate Monitor Rename Test")
+AREAS = re.findall(r"\w+", "billing search login export invoice profile upload report inbox audit calendar checkout")
+PARTS = re.findall(r"\w+", "page endpoint worker schema dialog queue filter template parser widget index banner")
+PLACES = re.findall(
+    r"\w+", "admins guests tablets partners auditors trials Europe staging kiosks resellers schools clinics"
+)
 SENTENCES = (
     "We need to {}.",
     "TODO: {}",
@@ -97,6 +49,16 @@ def delta(count):
     return "\n".join(lines) + "\n"
 
 
+def conversation(exchanges, first=0):
+    rows = []
+    for number, task in list(enumerate(tasks(exchanges, "talk")))[first:]:
+        request, reply = f"Please {task.lower()}.", f"I looked at the code first.\n\nDone: {task}. All tests pass."
+        for role, content in (("user", request), ("assistant", [{"type": "text", "text": reply}])):
+            row = {"type": role, "uuid": f"{role}-{number}", "message": {"role": role, "content": content}}
+            rows.append(json.dumps(row) + "\n")
+    return "".join(rows)
+
+
 def progress(open_tasks):
     others = iter(tasks(100, "others"))
     sections = {
@@ -116,7 +78,7 @@ def progress(open_tasks):
 def archive(count):
     work = tasks(1000, "archive")
     notes = "".join(f"- 2025-06-01: {work[n % 1000]}, round {n}\n" for n in range(count // 2))
-    done = "".join(f"- 2025-06-01: [#{2000 + n}] {work[n % 1000]}, part {n}\n" for n in range(count // 2))
+    done = "".join(f"- 2025-06-01: [#{30000 + n}] {work[n % 1000]}, part {n}\n" for n in range(count // 2))
     return (
         f"# Project Archive: bench\n_Last updated: 2026-01-05_\n\n## Archived Notes\n{notes}\n## Archived Done\n{done}"
     )
@@ -161,10 +123,16 @@ class Job:
     stdin: str = ""
     seconds: float = float("inf")
     megabytes: float = 0
+    grows: bool = False
+    runs: int = 0
 
     def run(self):
         """Keeps the best time. The record is put back afterwards; recorder's own caches stay warm."""
         before = {path: path.read_bytes() for path in self.folder.glob("progress*.md")}
+        self.runs += 1
+        if self.grows:
+            with open(self.folder / "chat.jsonl", "a", encoding="utf-8") as transcript:
+                transcript.write(conversation(self.runs, first=self.runs - 1))
         # Or this run would wait for the files that the last one left unwritten.
         os.sync()
         started = time.perf_counter()
@@ -176,62 +144,73 @@ class Job:
         self.megabytes = max(self.megabytes, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024))
         process.returncode = os.waitstatus_to_exitcode(status)
         assert process.returncode == 0, self.command
-        for path in self.folder.glob("progress*.md"):
+        for path in () if self.grows else self.folder.glob("progress*.md"):
             if path not in before:
                 path.unlink()
             elif path.read_bytes() != before[path]:
                 path.write_bytes(before[path])
 
 
-def jobs(root):
+def everyday(root, recorder):
+    """What both releases are timed on, each in folders of its own."""
+    root.mkdir()
     files = {"progress.md": progress(900), "30.txt": delta(30), "300.txt": delta(300), "chat.jsonl": ""}
-    usual = repository(root / "usual", files)
-    record = [RECORDER, "record", "30.txt"]
-    stop = json.dumps({"cwd": str(usual), "session_id": "s", "transcript_path": str(usual / "chat.jsonl")})
+    usual, talking = repository(root / "usual", files), repository(root / "talking", files)
+    large = repository(root / "large", {"progress.md": progress(20_000), "progress.archive.md": archive(100_000)})
+    event = {"cwd": str(talking), "session_id": "s", "transcript_path": str(talking / "chat.jsonl")}
     found = {
-        "python -c pass": Job(root, [sys.executable, "-c", "pass"]),
+        "record": Job(usual, [recorder, "record", "30.txt"]),
+        "recap": Job(usual, [recorder, "recap"]),
+        "done": Job(usual, [recorder, "done", "450"]),
+        "hook stop": Job(talking, [recorder, "hook", "stop"], json.dumps(event), grows=True),
+        "idle git hook": Job(repository(root / "idle", files), [recorder, "hook", "pre-commit"]),
+        "search": Job(large, [recorder, "search", "calendar widget"]),
+    }
+    return found, files, event
+
+
+def jobs(root, earlier):
+    found, files, event = everyday(root / "now", RECORDER)
+    found |= {f"earlier {name}": job for name, job in everyday(root / "then", earlier)[0].items()}
+    talks = repository(root / "talks", files | {f"{count}.jsonl": conversation(count) for count in (30, 300)})
+    record, prompt = found["record"], json.dumps(event | {"prompt": "From now on, never deploy on a Friday."})
+    archived = repository(root / "archive", files | {"progress.archive.md": archive(100_000)})
+    found |= {
         "import typer": Job(root, [sys.executable, "-c", "import typer"]),
-        "record": Job(usual, record),
-        "recap": Job(usual, [RECORDER, "recap"]),
-        "list": Job(usual, [RECORDER, "list"]),
-        "done": Job(usual, [RECORDER, "done", "450"]),
-        "idle git hook": Job(repository(root / "idle", files), [RECORDER, "hook", "pre-commit"]),
-        "idle agent hook": Job(usual, [RECORDER, "hook", "stop"], stop),
-        "100,000 archived": Job(
-            repository(root / "archive", files | {"progress.archive.md": archive(100_000)}), record
-        ),
-        "200 branches": Job(repository(root / "branches", files, branches=200), record),
-        "10 x the delta": Job(usual, [RECORDER, "record", "300.txt"]),
-        "10 x the tasks": Job(repository(root / "tasks", files | {"progress.md": progress(9000)}), record),
+        "hook prompt": Job(found["hook stop"].folder, [RECORDER, "hook", "prompt"], prompt),
+        "100,000 archived": Job(archived, record.command),
+        "200 branches": Job(repository(root / "branches", files, branches=200), record.command),
+        "10 x the delta": Job(record.folder, [RECORDER, "record", "300.txt"]),
+        "10 x the tasks": Job(repository(root / "tasks", files | {"progress.md": progress(9000)}), record.command),
+        "30 exchanges": Job(talks, [RECORDER, "record", "30.jsonl"]),
+        "300 exchanges": Job(talks, [RECORDER, "record", "300.jsonl"]),
     }
     if shutil.which("backlog"):
         found["Backlog.md"] = Job(backlog(root / "backlog"), ["backlog", "task", "create", "Add CSV export"])
     return found
 
 
-TARGETS = [
-    ("record", "import typer", 2.5),
-    ("record", "Backlog.md", 0.33),
-    *((name, "import typer", 2) for name in ("recap", "list", "done")),
-    *((name, "python -c pass", 4) for name in ("idle git hook", "idle agent hook")),
-    *((name, "record", 2) for name in ("100,000 archived", "200 branches")),
-    *((name, "record", 12) for name in ("10 x the delta", "10 x the tasks")),
+COMPARED = [
+    *((name, f"earlier {name}") for name in ("done", "recap", "hook stop", "record", "search", "idle git hook")),
+    ("hook prompt", "import typer"),
+    ("record", "Backlog.md"),
+    *((name, "record") for name in ("100,000 archived", "200 branches", "10 x the delta", "10 x the tasks")),
+    ("300 exchanges", "30 exchanges"),
 ]
 
 
-def main(runs=7):
+def main(earlier, runs=7):
     with tempfile.TemporaryDirectory() as root:
-        timed = jobs(Path(root))
+        os.environ["HOME"] = os.environ["XDG_CACHE_HOME"] = root
+        timed = jobs(Path(root), earlier)
         # Taking turns, in a new order each round, spreads busy moments and cold caches over all jobs.
         for turn in range(int(runs)):
             for job in random.Random(turn).sample(list(timed.values()), len(timed)):
                 job.run()
-    for name, base, target in TARGETS:
+    for name, base in COMPARED:
         if base in timed:
-            job, ratio = timed[name], timed[name].seconds / timed[base].seconds
-            figures = f"{job.seconds * 1000:5.0f} ms {job.megabytes:4.0f} MB {ratio:5.2f} x {base}"
-            verdict = "met" if ratio <= target else "MISSED"
-            print(f"{name:17}{figures} ({timed[base].seconds * 1000:.0f} ms), target {target}: {verdict}")
+            now, then = (f"{timed[one].seconds * 1000:.0f} ms, {timed[one].megabytes:.0f} MB" for one in (name, base))
+            print(f"{name:17}{now:>16} {timed[name].seconds / timed[base].seconds:5.2f} x {base} ({then})")
 
 
 if __name__ == "__main__":

@@ -23,6 +23,8 @@ from recorder.deltas.records import Json, in_session, inner, json_lines, speech
 from recorder.document.entry import fingerprint
 from recorder.errors import RecorderError
 from recorder.language.lexicon import lexicon
+from recorder.language.messages import tr
+from recorder.language.secrets import MASK
 from recorder.model import ASSISTANT, USER, Event, Turn
 from recorder.operations.recording import ingest
 from recorder.storage import clock, state
@@ -64,7 +66,9 @@ def _record(store: Store, payload: dict[str, Any], cursor: dict[str, Any], ledge
     turns = _new_turns(payload, cursor, starts)
     if turns is None:
         is_first, cursor["told"] = not cursor.get("told"), True
-        return ["this transcript is in no known shape, so nothing is captured. Labelled lines still work."] * is_first
+        return [
+            tr("this transcript is in no known shape, so nothing is captured. Labelled lines still work.")
+        ] * is_first
     if not turns:
         return []
     warnings: list[str] = []
@@ -94,7 +98,7 @@ def _record(store: Store, payload: dict[str, Any], cursor: dict[str, Any], ledge
     cursor |= place | {"held": held}
     if place:
         cursor["ledger"]["ledger"]["judged"] = ledger.judged
-    return warnings + [warning for warning in result.warnings if "secret" in warning]
+    return warnings + [warning for warning in result.warnings if MASK in warning]
 
 
 def _follow_rollback(store: Store, path: str) -> None:
@@ -123,7 +127,7 @@ def _new_turns(payload: dict[str, Any], cursor: dict[str, Any], starts: dict[int
                 return None
             turns = [_heard(turn, starts, cursor.get("deaf", [])) for turn in found or ()]
     elif path and not last:
-        raise RecorderError(f"Cannot read the transcript {path}, so nothing was recorded.")
+        raise RecorderError(tr("Cannot read the transcript {}, so nothing was recorded.", path))
     # The transcript may not hold the final reply yet.
     if isinstance(last, str) and last.strip():
         said = next((one for one in reversed(turns) if not one.event), None)

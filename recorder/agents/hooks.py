@@ -5,6 +5,7 @@ import os
 import sys
 
 from recorder.agents.cursor import NESTED, nothing_new
+from recorder.language.messages import tr
 
 Payload = dict[str, object]
 
@@ -14,7 +15,7 @@ def answer(event: str) -> None:
         raw = sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b""
         payload = json.loads(raw) if raw.strip() else {}
         if not isinstance(payload, dict):
-            raise ValueError("the hook's input is not a JSON object")
+            raise ValueError(tr("the hook's input is not a JSON object"))
         reply = {} if os.environ.get(NESTED) else {"session-start": start, "prompt": prompt}.get(event, stop)(payload)
     except Exception as error:
         reply = _notice([str(error)])

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from recorder.agents import wiring
 from recorder.agents.guides import SETTINGS, guide, launcher
+from recorder.language.messages import tr
 from recorder.language.talk import talk
 from recorder.storage.files import Edit, read_text, save
 from recorder.storage.locate import Location
@@ -31,10 +32,14 @@ def install(location: Location, agent: str, language: str) -> list[str]:
     save(edits)
     for name in _other_writers(root, location.progress.name):
         lines.append(
-            f"warning: {name} also has the agent write {location.progress.name} by hand, and two writers fight. "
-            "To switch, delete it or that instruction; recorder reads the file as it is."
+            tr(
+                "warning: {} also has the agent write {} by hand, and two writers fight. To switch, "
+                "delete it or that instruction; recorder reads the file as it is.",
+                name,
+                location.progress.name,
+            )
         )
-    return lines + ["next: approve the hooks in Codex with /hooks"] * (agent == "codex")
+    return lines + [tr("next: approve the hooks in Codex with /hooks")] * (agent == "codex")
 
 
 def uninstall(location: Location, agent: str) -> list[str]:
@@ -55,7 +60,7 @@ def uninstall(location: Location, agent: str) -> list[str]:
     for folder in (folder for edit in edits for folder in edit.path.parents if root in folder.parents):
         with suppress(OSError):
             folder.rmdir()
-    return [f"removed from: {edit.path.relative_to(root).as_posix()}" for edit in edits]
+    return [tr("removed from: {}", edit.path.relative_to(root).as_posix()) for edit in edits]
 
 
 def _own_files(agent: str) -> dict[str, str]:
@@ -76,13 +81,13 @@ def _wired(root: Path, agent: str, language: str) -> tuple[list[Edit], list[str]
     added = wiring.wire(settings, agent, command)
     users = [rule for rule in wiring.rules_for(agent, command) if rule not in added]
     edits = [Edit(path, text, wiring.printed(settings, text))]
-    lines = [f"hooks{' and allow rules' * bool(added)}: {SETTINGS[agent]}"]
+    lines = [tr("hooks and settings: {}", SETTINGS[agent])]
     for file, name in _own_files(agent).items():
         old, mark = read_text(root / file), _MARK.format(agent)
         is_free = old is None or mark in old
         note = f"<!-- recorder: allowed before {json.dumps(users)} -->\n" * bool(users and name == "skill")
         edits += [Edit(root / file, old, f"{guide(language, name, command)}\n\n{mark}\n{note}")] * is_free
-        lines.append(f"{'/' * (name != 'skill')}{name}: " + (file if is_free else "left your own as it is"))
+        lines.append(f"{'/' * (name != 'skill')}{name}: " + (file if is_free else tr("left your own as it is")))
     return edits, lines
 
 
@@ -95,7 +100,7 @@ def _agents_block(root: Path, language: str) -> tuple[list[Edit], list[str]]:
     body = "\n".join(guide(language, name) for name in ("without_hooks", "opening", "doubts"))
     block = f"<!-- >>> recorder{how} -->\n{body}\n<!-- <<< recorder -->\n".replace("\n", newline)
     new = _BLOCK.sub(lambda _: block, str(old), count=1) if match else (old or "") + newline * is_open + block
-    return [Edit(root / "AGENTS.md", old, new)], ["instructions: AGENTS.md"]
+    return [Edit(root / "AGENTS.md", old, new)], [tr("instructions: AGENTS.md")]
 
 
 def _without_block(text: str) -> str | None:

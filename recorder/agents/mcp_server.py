@@ -11,6 +11,7 @@ from mcp.types import ToolAnnotations
 from recorder.api import Project, Ref
 from recorder.document.fields import fields_among
 from recorder.errors import RecorderError
+from recorder.language.messages import tr
 from recorder.language.secrets import safe, safe_values
 from recorder.storage.result import as_data
 
@@ -47,7 +48,7 @@ def serve(project: Callable[[], Project]) -> None:
         "Done: #7.2", "Cancelled: REF why", "Resolved: REF how", "Reopened: #7 why" or "Blocked: #7 why". Fields go
         in closing brackets: (After: #2), (Replaces: REF), (Reason: …). `speaker` is "user" or "assistant"."""
         if not text.strip():
-            raise RecorderError("The text is empty, so there is nothing to record.")
+            raise RecorderError(tr("The text is empty, so there is nothing to record."))
         return as_data(project().record(text, speaker))
 
     @tool

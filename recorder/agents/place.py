@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from recorder.errors import RecorderError
+from recorder.language.messages import tr
 from recorder.settings import Settings
 from recorder.storage.locate import Location, git_root, locate
 from recorder.storage.repository import Git
@@ -17,7 +18,7 @@ def location_of(payload: dict[str, Any]) -> Location:
     roots = [git_root(path) for path in (home, folder)]
     same = roots[0] and roots[1] and Git(roots[0]).common_folder == Git(roots[1]).common_folder
     if not home.is_dir():
-        raise RecorderError(f"The folder {home} does not exist.")
+        raise RecorderError(tr("The folder {} does not exist.", home))
     return locate(folder if same else home)
 
 

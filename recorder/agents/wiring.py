@@ -9,6 +9,7 @@ from typing import Any
 
 from recorder.agents.guides import OUR_HOOK
 from recorder.errors import RecorderError
+from recorder.language.messages import tr
 
 Settings = dict[str, Any]
 
@@ -25,11 +26,11 @@ def parsed(path: Path, text: str | None, agent: str) -> Settings:
         settings: Settings = json.loads(text.lstrip("\ufeff")) if text and text.strip() else {}
         for groups in settings.get("hooks", {}).values():
             if not isinstance(groups, list) or not all(isinstance(group.get("hooks", []), list) for group in groups):
-                raise ValueError("its hooks are not lists")
+                raise ValueError(tr("its hooks are not lists"))
         if not isinstance(allowed(settings, agent), list):
-            raise ValueError("its allow rules are not a list")
+            raise ValueError(tr("its allow rules are not a list"))
     except (ValueError, AttributeError) as error:
-        raise RecorderError(f"Cannot read the settings in {path}: {error}. Fix the file, then retry.") from error
+        raise RecorderError(tr("Cannot read the settings in {}: {}. Fix the file, then retry.", path, error)) from error
     return settings
 
 

@@ -8,6 +8,7 @@ from recorder import __version__
 from recorder.cli.signatures import Command, read_call
 from recorder.cli.terminal import prepare_streams, warn
 from recorder.errors import RecorderError, UsageError, cause_of
+from recorder.language.messages import tr
 
 HELP = """Usage: recorder COMMAND [OPTIONS]        recorder COMMAND --help explains one
 
@@ -54,10 +55,11 @@ def _call(words: list[str]) -> None:
     wild = os.name == "nt" and any("*" in word for word in words)
     if name and not wild and (values := read_call(command_named(name), words[len(name) :])) is not None:
         return command_named(name)(**values)
-    from recorder.cli.typer_app import build
+    from recorder.cli import typer_app
 
-    build({name: command_named(name) for name in COMMANDS}, HELP, f"recorder {__version__}")(prog_name="recorder")
-    return None
+    return typer_app.run(
+        typer_app.build({name: command_named(name) for name in COMMANDS}, HELP, f"recorder {__version__}")
+    )
 
 
 def run() -> None:
@@ -75,7 +77,7 @@ def run() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         place = f": {error.filename}" if error.filename else ""
-        warn(f"{cause_of(error)}{place}. Fix that, then run this again.", "error")
+        warn(tr("{}{}. Fix that, then run this again.", cause_of(error), place), "error")
         # Output that could not be written must not be tried again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

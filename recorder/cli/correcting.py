@@ -13,6 +13,7 @@ from recorder.document.fields import fields_among
 from recorder.document.links import CLOSE_CALL, close_call_refs
 from recorder.errors import RecorderError, UsageError
 from recorder.language import say
+from recorder.language.messages import tr
 from recorder.model import Kind
 from recorder.operations import editing
 from recorder.recall.items import Item
@@ -104,9 +105,9 @@ def edit(
     """Change an entry's wording, fields or state."""
     values = fields_among(locals())
     if all(value is None for value in (text, state, kind, note, *values.values())):
-        raise UsageError('Say what to change, as in --text "…", --state open or --owner "".')
+        raise UsageError(tr('Say what to change, as in --text "…", --state open or --owner "".'))
     if state and kind:
-        raise UsageError("--kind: give either a kind or a state.")
+        raise UsageError(tr("--kind: give either a kind or a state."))
     wanted = kind_from(kind) if kind else state.kind if state else None
     _change(lambda draft: editing.edit(draft, ref, text, wanted, values, note, bool(kind)), file, dry_run, as_json)
 

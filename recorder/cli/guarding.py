@@ -9,6 +9,7 @@ from recorder.cli.reports import finding_data, report, show_findings
 from recorder.cli.signatures import Argument, Option
 from recorder.cli.terminal import show, show_json
 from recorder.errors import RecorderError, UsageError
+from recorder.language.messages import tr
 from recorder.storage.result import as_data
 
 
@@ -35,12 +36,12 @@ def check(
     from recorder.git import checking
 
     if fix and staged:
-        raise UsageError("--fix: it repairs the working copy, so leave out --staged.")
+        raise UsageError(tr("--fix: it repairs the working copy, so leave out --staged."))
     store = open_store(file)
     location = store.location
     findings = checking.check_record(location, staged, against)
     if file and not findings and not location.progress.exists():
-        raise RecorderError(f"There is no file {file} to check. Check the path.")
+        raise RecorderError(tr("There is no file {} to check. Check the path.", file))
     repairs = checking.fix(store, against, dry_run) if fix and findings else None
     if repairs and not as_json:
         report(repairs, location, dry_run, as_json=False)
@@ -52,8 +53,12 @@ def check(
         show_json({"ok": not errors, "findings": data, **(as_data(repairs) if repairs else {})})
     else:
         show_findings(findings, location)
-        advice = " `recorder check --fix` makes the safe repairs." if errors and not fix else ""
-        show(f"Errors: {errors}. Warnings: {len(findings) - errors}.{advice}" if findings else "No problems found.")
+        advice = tr(" `recorder check --fix` makes the safe repairs.") if errors and not fix else ""
+        show(
+            tr("Errors: {}. Warnings: {}.{}", errors, len(findings) - errors, advice)
+            if findings
+            else tr("No problems found.")
+        )
     raise SystemExit(1 if errors else 0)
 
 
@@ -65,7 +70,7 @@ def install(target: Wired, file: File = None) -> None:
     store = open_store(file)
     location = store.location
     lines = git.install(location) if target is Target.GIT else agents.install(location, target, store.language)
-    show("\n  ".join([f"Installed for {target}:", *lines]))
+    show("\n  ".join([tr("Installed for {}:", target), *lines]))
 
 
 def uninstall(target: Wired, file: File = None) -> None:
@@ -75,7 +80,11 @@ def uninstall(target: Wired, file: File = None) -> None:
 
     location = open_store(file).location
     lines = git.uninstall(location) if target is Target.GIT else agents.uninstall(location, target)
-    show("\n  ".join([f"Uninstalled for {target}:", *lines]) if lines else f"Nothing was installed for {target}.")
+    show(
+        "\n  ".join([tr("Uninstalled for {}:", target), *lines])
+        if lines
+        else tr("Nothing was installed for {}.", target)
+    )
 
 
 def hook(event: Annotated[str, Argument("pre-commit, merge, session-start, prompt, stop or session-end.")]) -> None:
@@ -93,7 +102,9 @@ def mcp(file: File = None) -> None:
         from recorder.agents.mcp_server import serve
     except ImportError as error:
         raise RecorderError(
-            "This needs the optional extra mcp. In recorder's checkout, run: pip install '.[mcp]' "
-            "(which installs progress-recorder[mcp])"
+            tr(
+                "This needs the optional extra mcp. In recorder's checkout, run: pip install '.[mcp]' "
+                "(which installs progress-recorder[mcp])"
+            )
         ) from error
     serve(lambda: Project(os.environ.get("CLAUDE_PROJECT_DIR") or ".", file=file))

@@ -9,6 +9,7 @@ from typing import IO
 from recorder.cli.terminal import warn
 from recorder.deltas.formats import read_delta
 from recorder.errors import RecorderError, cause_of
+from recorder.language.messages import tr
 from recorder.model import Turn
 
 _SLOW_SIZE = 5_000_000
@@ -18,15 +19,15 @@ def read_turns(
     names: list[str] | None, format: str | None, speaker: str | None, encoding: str | None
 ) -> Iterator[Turn]:
     if not names and (not sys.stdin or sys.stdin.isatty()):
-        raise RecorderError("No input. Name a file, as in `recorder record delta.txt`, or pipe text in.")
+        raise RecorderError(tr("No input. Name a file, as in `recorder record delta.txt`, or pipe text in."))
     for name in names or ["-"]:
         try:
             with _opened(name) as stream:
-                yield from read_delta(stream, "The input" if name == "-" else name, format, speaker, encoding, warn)
+                yield from read_delta(stream, "stdin" if name == "-" else name, format, speaker, encoding, warn)
         except OSError as error:
             is_speech = " " in name or not name.isascii()
-            advice = "Check the path" + (", or pipe the text in if that is what it is." if is_speech else ".")
-            raise RecorderError(f"Cannot read {name}: {cause_of(error)}. {advice}") from error
+            advice = tr("Check the path, or use --text if that is what it is.") if is_speech else tr("Check the path.")
+            raise RecorderError(tr("Cannot read {}: {}. {}", name, cause_of(error), advice)) from error
 
 
 def _opened(name: str) -> AbstractContextManager[IO[bytes]]:

@@ -8,6 +8,7 @@ from typing import Annotated
 from recorder.cli.signatures import Argument, Option
 from recorder.cli.terminal import warn
 from recorder.errors import RecorderError, UsageError
+from recorder.language.messages import tr
 from recorder.model import Kind
 from recorder.operations import editing
 from recorder.recall.items import Record
@@ -53,7 +54,7 @@ def open_store(file: str | None) -> Store:
 def read_record(file: str | None) -> Record:
     store = open_store(file)
     if file and not store.location.progress.exists():
-        warn(f"there is no file {file}")
+        warn(tr("there is no file {}", file))
     record = store.read()
     if record.other_record:
         warn(record.other_record)
@@ -74,7 +75,7 @@ def day_from(text: str | None, option: str) -> datetime.date | None:
     from recorder.parser.dates import read_date
 
     if not (day := read_date(text, clock.now().date(), past=True)):
-        raise UsageError(f"{option}: {text!r} is not a date. Write it like 2026-03-02.")
+        raise UsageError(tr("{}: {} is not a date. Write it like 2026-03-02.", option, repr(text)))
     return day
 
 
@@ -82,5 +83,5 @@ def format_from(name: str | None) -> str | None:
     from recorder.deltas.formats import FORMATS
 
     if name not in (None, *FORMATS):
-        raise UsageError(f"--format: choose one of {', '.join(FORMATS)}.")
+        raise UsageError(tr("--format: choose one of {}.", ", ".join(FORMATS)))
     return name

@@ -20,6 +20,7 @@ from recorder.cli.signatures import Argument, Option
 from recorder.cli.terminal import show, show_json, show_table, warn
 from recorder.errors import UsageError
 from recorder.language import say
+from recorder.language.messages import tr
 from recorder.model import OPEN, TASKS, Kind
 from recorder.recall.story import story
 
@@ -41,7 +42,7 @@ def list_(
     kinds = tuple(Kind) if not kind else (TASKS if state else OPEN) if kind == "tasks" else (kind_from(kind),)
     level = "P" + priority.upper().removeprefix("P") if priority else None
     if level and not level[1:].isdecimal():
-        raise UsageError("--priority: write it like P0, P1 or P2.")
+        raise UsageError(tr("--priority: write it like P0, P1 or P2."))
     record = read_record(file)
     found = record.select(kinds, level, owner, overdue, stale, ready, str(day_from(since, "--since") or ""), auto)
     items = [item for item in found if not state or item.kind == state.kind]

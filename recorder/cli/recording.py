@@ -24,6 +24,7 @@ from recorder.cli.options import (
 from recorder.cli.reports import explain, report
 from recorder.cli.signatures import Option
 from recorder.errors import UsageError
+from recorder.language.messages import tr
 from recorder.model import Change
 from recorder.storage.files import save
 from recorder.storage.locate import choice_of
@@ -58,7 +59,7 @@ def record(
 
     day, store = day_from(date, "--date"), open_store(file)
     if sum(one is not None for one in (deltas or None, text, revisions)) > 1:
-        raise UsageError("Give only one of: files, --text, or --git with a range of commits.")
+        raise UsageError(tr("Give only one of: files, --text, or --git with a range of commits."))
     if revisions:
         from recorder.git.commits import record_commits
 

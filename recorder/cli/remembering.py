@@ -26,6 +26,7 @@ from recorder.cli.terminal import show, show_json, show_table
 from recorder.document.draft import Draft
 from recorder.errors import UsageError
 from recorder.language import say
+from recorder.language.messages import tr
 from recorder.language.secrets import mask, mask_value
 from recorder.memory.files import check_names
 from recorder.text.cleaning import one_line, printable
@@ -51,11 +52,11 @@ def set_(
     """Create or update a value."""
     from recorder.deltas.decoding import decode
 
-    text = printable(decode(sys.stdin.buffer.read(), "The input") if value == "-" else value)
+    text = printable(decode(sys.stdin.buffer.read(), "stdin") if value == "-" else value)
 
     def plan(draft: Draft) -> None:
         masked = mask_value(key, text)
-        draft.warnings += ["masked what looks like a secret"] * (masked != text)
+        draft.warnings += [tr("masked what looks like a secret")] * (masked != text)
         draft.memory.set(group, mask(printable(key)), masked)
 
     store = open_store(file)
@@ -132,5 +133,5 @@ def prompt(name: Annotated[str, Argument("sort, conversation, user, assistant, s
     from recorder.agents.llm.access import PROMPTS, built_in_prompt
 
     if name not in PROMPTS:
-        raise UsageError(f"Choose one of {', '.join(PROMPTS)}.")
+        raise UsageError(tr("Choose one of {}.", ", ".join(PROMPTS)))
     show(built_in_prompt(name).rstrip())

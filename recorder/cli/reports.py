@@ -6,6 +6,7 @@ from recorder.document.fields import write_fields
 from recorder.document.findings import Finding
 from recorder.document.steps import undated
 from recorder.language import say
+from recorder.language.messages import tr, translations
 from recorder.model import Change, Kind
 from recorder.recall.items import Item
 from recorder.recall.story import Story
@@ -38,7 +39,7 @@ def report(
     for warning in result.warnings[:_MOST_WARNINGS]:
         warn(warning)
     if len(result.warnings) > _MOST_WARNINGS:
-        warn(f"and {len(result.warnings) - _MOST_WARNINGS} more; --json lists them all")
+        warn(tr("and {} more; --json lists them all", len(result.warnings) - _MOST_WARNINGS))
     if as_json:
         show_json(as_data(result) | (data or {}))
         return
@@ -63,18 +64,23 @@ def report(
 def explain(result: Result) -> None:
     said = [one for one in result.statements if not one.left_out]
     rest = sorted((one for one in (*result.statements, *result._left_out) if one.left_out), key=lambda one: one.line)
+    words = translations("words")
     for title, statements in (("Cues", said), ("Left out", rest)):
         rows = [
             (
                 str(one.line),
                 kind_name(one.kind),
                 f"{one.confidence:.2f}",
-                one.left_out or shorten(", ".join(one.cues), 30),
+                words.get(one.left_out, one.left_out) or shorten(", ".join(one.cues), 30),
                 one.text,
             )
             for one in statements
         ]
-        show_table(rows, ("Line", "Kind", "Sure", title, "Text"), [one.kind for one in statements])
+        show_table(
+            rows,
+            [words.get(one, one) for one in ("Line", "Kind", "Sure", title, "Text")],
+            [one.kind for one in statements],
+        )
         if rows:
             print()
 
@@ -157,4 +163,6 @@ def finding_data(finding: Finding, location: Location) -> dict[str, object]:
 
 def show_findings(findings: list[Finding], location: Location) -> None:
     for finding in findings:
-        show("{file}:{line}: {level}: {message}".format(**finding_data(finding, location)))
+        found = finding_data(finding, location)
+        level = translations("words").get(str(found["level"]), found["level"])
+        show(f"{found['file']}:{finding.line}: {level}: {finding.message}")

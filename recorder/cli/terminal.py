@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from recorder.language.messages import speak, translations
 from recorder.language.secrets import safe, safe_values
 
 _COLOURS = {
@@ -23,6 +24,7 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 def prepare_streams() -> None:
     """Pipes get UTF-8 unless told otherwise, and a terminal gets "?" for what it cannot show."""
+    speak(_language_here)
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, "r" if name == "stdin" else "w"))  # noqa: SIM115
@@ -30,6 +32,12 @@ def prepare_streams() -> None:
         if isinstance(stream, io.TextIOWrapper):
             own = stream.isatty() or "PYTHONIOENCODING" in os.environ
             stream.reconfigure(encoding=stream.encoding if own else "utf-8", errors="replace")
+
+
+def _language_here() -> str:
+    from recorder.storage.user_language import language_here
+
+    return language_here()
 
 
 def is_styled() -> bool:
@@ -41,7 +49,7 @@ def show(text: str) -> None:
 
 
 def warn(message: str, level: str = "warning") -> None:
-    print(f"{level}: {safe(message)}", file=sys.stderr)
+    print(f"{translations('words').get(level, level)}: {safe(message)}", file=sys.stderr)
 
 
 def show_json(content: dict[str, object]) -> None:

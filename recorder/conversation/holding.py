@@ -172,7 +172,7 @@ def _task_in(*texts: str) -> int | None:
 
 def _left_out(one: Claim, origin: str, settings: Settings) -> Statement:
     threshold, confidence = settings.threshold(one.kind), one.confidence
-    why = one.fate or (f"under {threshold}" if confidence < threshold else "not the best of its exchange")
+    why = one.fate or (f"< {threshold}" if confidence < threshold else "not the best of its exchange")
     return Statement(
         one.kind,
         one.text,

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from recorder.errors import RecorderError
+from recorder.language.messages import tr
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs", "cp1252")
 _SURE = 0.2
@@ -16,13 +17,21 @@ def decode(raw: bytes, name: str, encoding: str | None = None, warn: Callable[[s
         # It names none for text that starts like a file type, as "BM25" does.
         encoding = guess["encoding"] or "utf-8"
         if guess["confidence"] < _SURE and not raw.isascii():
-            warn(f"{name} was read as {encoding}. If its words look wrong, run `recorder undo` and use --encoding.")
+            warn(
+                tr(
+                    "{} was read as {}. If its words look wrong, run `recorder undo` and use --encoding.",
+                    name,
+                    encoding,
+                )
+            )
     try:
         text = raw.decode(encoding)
     except LookupError:
-        raise RecorderError(f"{encoding!r} is not an encoding. Try utf-8, gb18030, big5 or cp1252.") from None
+        raise RecorderError(tr("{} is not an encoding. Try utf-8, gb18030, big5 or cp1252.", repr(encoding))) from None
     except UnicodeError:
-        raise RecorderError(f"{name} is binary, or not valid {encoding}. Name its encoding with --encoding.") from None
+        raise RecorderError(
+            tr("{} is binary, or not valid {}. Name its encoding with --encoding.", name, encoding)
+        ) from None
     if "\0" in text:
-        raise RecorderError(f"{name} is binary. Save it as UTF-8 text, or use --encoding.")
+        raise RecorderError(tr("{} is binary. Save it as UTF-8 text, or use --encoding.", name))
     return text.removeprefix("\ufeff")

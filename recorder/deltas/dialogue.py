@@ -3,6 +3,7 @@
 from recorder.deltas.records import in_session
 from recorder.errors import RecorderError
 from recorder.language import fold, meanings
+from recorder.language.messages import tr
 from recorder.model import ASSISTANT, USER, Turn
 from recorder.text.cleaning import printable
 from recorder.text.markdown import opaque_spans
@@ -19,9 +20,11 @@ _SPEAKER = regex(
 def turns_of(text: str, speaker: str | None = None) -> list[Turn]:
     """Text before the first named speaker, or all of it if there is none, is said by `speaker`."""
     if speaker not in (None, USER, ASSISTANT):
-        raise RecorderError(f"The speaker must be 'user' or 'assistant', not {speaker!r}.")
+        raise RecorderError(tr("The speaker must be 'user' or 'assistant', not {}.", repr(speaker)))
     if len(text) > LARGEST_DELTA:
-        raise RecorderError(f"The delta is longer than {LARGEST_DELTA:,} characters. Record it in parts.")
+        raise RecorderError(
+            tr("The delta is longer than {} characters. Record it in parts.", format(LARGEST_DELTA, ","))
+        )
     lines = printable(text).split("\n")
     fences = opaque_spans(lines)
     starts = [(0, speaker)]

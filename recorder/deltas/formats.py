@@ -12,6 +12,7 @@ from recorder.deltas.decoding import decode
 from recorder.deltas.dialogue import LARGEST_DELTA, turns_of
 from recorder.deltas.records import Json, Records, in_session, inner, json_lines, read_messages
 from recorder.errors import RecorderError
+from recorder.language.messages import tr
 from recorder.model import Turn
 from recorder.text.cleaning import printable
 from recorder.text.regex import regex
@@ -57,13 +58,11 @@ def read_delta(
         return _read_json(chain(io.BytesIO(head + stream.readline()), stream), name, format)
     text = decode(_whole([head, stream.read(_LARGEST_WHOLE_FILE)], name), name, encoding, warn)
     if not text.strip():
-        raise RecorderError(f"{name} is empty, so there is nothing to record.")
+        raise RecorderError(tr("{} is empty, so there is nothing to record.", name))
     return read_text(text, format, speaker, name)
 
 
-def read_text(
-    text: str, format: str | None = None, speaker: str | None = None, name: str = "The text"
-) -> Iterator[Turn]:
+def read_text(text: str, format: str | None = None, speaker: str | None = None, name: str = "text") -> Iterator[Turn]:
     if format in JSON_READERS or (not format and _JSON_START.match(text[:_HEAD].encode(errors="replace"))):
         return _read_json(iter(io.BytesIO(text.encode(errors="replace"))), name, format)
     head = printable(text[:_HEAD])
@@ -103,8 +102,13 @@ def _whole(pieces: Iterable[bytes], name: str) -> bytes:
         raw += piece
         if len(raw) > _LARGEST_WHOLE_FILE:
             raise RecorderError(
-                f"{name} is too large. A delta may have {LARGEST_DELTA:,} characters, and a transcript that is not "
-                f"JSON Lines {_LARGEST_WHOLE_FILE // 10**6} MB. Record it in parts."
+                tr(
+                    "{} is too large. A delta may have {} characters, and a transcript that is not JSON "
+                    "Lines {} MB. Record it in parts.",
+                    name,
+                    format(LARGEST_DELTA, ","),
+                    _LARGEST_WHOLE_FILE // 10**6,
+                )
             )
     return bytes(raw)
 
@@ -119,12 +123,12 @@ def _read_json(lines: Iterator[bytes], name: str, format: str | None) -> Iterato
             document = json.loads(_whole(chain([first], lines), name))
         except (ValueError, RecursionError) as error:
             raise RecorderError(
-                f"{name} starts like JSON but is not valid: {error}. For prose, use --format text."
+                tr("{} starts like JSON but is not valid: {}. For prose, use --format text.", name, error)
             ) from error
         records = (
             (1, one) for one in (document if isinstance(document, list) else [document]) if isinstance(one, dict)
         )
     if (turns := read_records(records, format)) is None:
         known = ", ".join(JSON_READERS)
-        raise RecorderError(f"{name} is JSON, but no known transcript ({known}). Nothing was recorded.")
+        raise RecorderError(tr("{} is JSON, but no known transcript ({}). Nothing was recorded.", name, known))
     yield from turns

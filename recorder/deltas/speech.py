@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from recorder.deltas.echo import without_echo
 from recorder.language import fold, meanings
+from recorder.language.messages import tr
 from recorder.language.secrets import mask
 from recorder.language.talk import is_off_the_record
 from recorder.model import ASSISTANT, Event, Turn
@@ -27,7 +28,7 @@ def without_private(turn: Turn, warn: Callable[[str], object]) -> Turn:
     turn = replace(turn, text=_PRIVATE.sub(lambda match: "\n" * match[0].count("\n"), turn.text))
     if turn.speaker == ASSISTANT or not is_off_the_record(turn.text):
         return turn
-    warn(f"line {turn.line}: left out what asks not to be recorded")
+    warn(tr("line {}: left out what asks not to be recorded", turn.line))
     if turn.speaker:
         return replace(turn, text="", name="", event=Event.UNHEARD)
     parts = ("\n" * part.count("\n") if is_off_the_record(part) else part for part in turn.text.split("\n\n"))

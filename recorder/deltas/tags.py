@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from recorder.errors import RecorderError
+from recorder.language.messages import tr
 from recorder.language.secrets import mask_value
 from recorder.memory.files import check_names
 from recorder.model import Kind, Statement, Turn
@@ -31,7 +32,7 @@ class Tag:
         text = f"{self.group}/{self.key} = " + self.value.replace("\n", _LINE_BREAK)
         if len(text) > 1800:
             raise RecorderError(
-                f"The doubted value of {self.group}/{self.key} is too long for a note. Set it directly."
+                tr("The doubted value of {}/{} is too long for a note. Set it directly.", self.group, self.key)
             )
         return Statement(Kind.NEEDS_CONFIRMATION, text, self.line, ("confidence",), {"kind": DOUBTED_VALUE})
 
@@ -64,7 +65,7 @@ def without_tags(turn: Turn, warn: Callable[[str], object]) -> tuple[Turn, list[
             if not turn.origin:
                 raise
             # In a conversation this is pasted markup, and no reason to stop listening.
-            warn(f"line {turn.line}: a <context> tag was passed over. {error}")
+            warn(tr("line {}: a <context> tag was passed over. {}", turn.line, error))
             return match[0]
         if value := match[2].strip("\n") if "\n" in match[2] else match[2].strip():
             tags.append(

@@ -10,6 +10,7 @@ from recorder.document.links import note_text
 from recorder.document.progress import Progress
 from recorder.document.reading import is_placeholder
 from recorder.language import LANGUAGES
+from recorder.language.messages import tr
 from recorder.model import TASKS, Kind
 from recorder.text.markdown import BULLET, FENCE
 
@@ -37,10 +38,12 @@ def duplicate_ids(progress: Progress, archive: Archive) -> Iterator[Finding]:
             continue
         first = seen.setdefault(identity(task), task)
         if first is not task:
-            yield Finding("duplicate-id", task.line, f"ID #{task.label} is also on line {first.line}", entry=task)
+            yield Finding(
+                "duplicate-id", task.line, tr("ID #{} is also on line {}", task.label, first.line), entry=task
+            )
         elif not _is_pointer(task):
             for twin in [twin for twin in archive.with_id(task.id) if identity(twin) == identity(task)][:1]:
-                message = f"ID #{task.label} is also in the archive, on line {twin.line}"
+                message = tr("ID #{} is also in the archive, on line {}", task.label, twin.line)
                 yield Finding("duplicate-id", task.line, message, entry=task)
 
 
@@ -51,7 +54,9 @@ def _is_pointer(task: Entry) -> bool:
 
 def misspelt_headings(progress: Progress) -> Iterator[Finding]:
     for one in (section.opening for section in progress.sections if section.opening.is_misspelt):
-        yield Finding("malformed", one.index + 1, f'this heading is read as "## {progress.heading(one.name)}"', False)
+        yield Finding(
+            "malformed", one.index + 1, tr('this heading is read as "## {}"', progress.heading(one.name)), False
+        )
 
 
 def malformed_lines(progress: Progress) -> Iterator[Finding]:
@@ -61,15 +66,15 @@ def malformed_lines(progress: Progress) -> Iterator[Finding]:
         for block in section.blocks:
             if isinstance(block, Entry):
                 if block.kind in TASKS and not block.label and ("[#" in block.text[:24] or block.text[:2] == "[P"):
-                    yield Finding("malformed", line, "this task's prefix is not like [P1][OPEN][#1]", False)
+                    yield Finding("malformed", line, tr("this task's prefix is not like [P1][OPEN][#1]"), False)
                 line += len(block.lines)
                 continue
             size = max(block.count("\n"), block.count("\r"), 1)
             opening = block.lstrip()
             if size == 1 and (FENCE.match(block) or (opening.startswith("<!--") and "-->" not in block)):
-                yield Finding("malformed", line, "this fence or comment is never closed", False)
+                yield Finding("malformed", line, tr("this fence or comment is never closed"), False)
             elif not section.opening.is_loose and _is_broken_bullet(opening):
-                yield Finding("malformed", line, 'this line is not read as an entry; start it with "- "', False)
+                yield Finding("malformed", line, tr('this line is not read as an entry; start it with "- "'), False)
             line += size
 
 
@@ -83,10 +88,10 @@ def hand_edits(progress: Progress) -> Iterator[Finding]:
             and f"[#{task.label}]" in task.lines[0]
             and not task.is_loose
         ):
-            message = f"{describe(task)} stands under {progress.heading(task.section)}; `check --fix` files it"
+            message = tr("{} stands under {}; `check --fix` files it", describe(task), progress.heading(task.section))
             yield Finding("misfiled", task.line, message, False, entry=task)
         elif is_template and not task.label and task.section in TASK_SECTIONS and not task.is_loose:
-            message = f"{describe(task)} has no ID; `check --fix` gives it one"
+            message = tr("{} has no ID; `check --fix` gives it one", describe(task))
             yield Finding("unnumbered", task.line, message, False, entry=task)
 
 

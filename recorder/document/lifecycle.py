@@ -14,6 +14,7 @@ from recorder.document.links import superseded, waits_for
 from recorder.document.steps import steps_of, ticked, undated
 from recorder.errors import RecorderError
 from recorder.language import data, fold, wording
+from recorder.language.messages import tr
 from recorder.model import OPEN, PROTECTED, TASKS, Kind
 
 
@@ -57,7 +58,9 @@ def advance(
 ) -> Entry:
     """Start or finish a task."""
     if task.kind is Kind.DONE and kind is not Kind.DONE:
-        raise RecorderError(f"{describe(task)} is finished. Reopen it with `recorder edit {task.ref} --state doing`.")
+        raise RecorderError(
+            tr("{} is finished. Reopen it with `recorder edit {} --state doing`.", describe(task), task.ref)
+        )
     if kind is Kind.DOING:
         claim(draft, task, values.get("owner", ""))
     old, new = task.fields.get("evidence", ""), values.get("evidence", "")
@@ -72,19 +75,30 @@ def claim(draft: Draft, task: Entry, owner: str) -> None:
     for holder in filter(None, (here, draft.claims_elsewhere().get(task.ref))):
         if fold(holder) != fold(owner or task.fields.get("owner", "")):
             raise RecorderError(
-                f"{holder} has {describe(task)} in progress. `recorder list --ready` shows what is free; "
-                f"`recorder edit {task.ref} --state doing --owner NAME` takes it over."
+                tr(
+                    "{} has {} in progress. `recorder list --ready` shows what is free; `recorder edit {} "
+                    "--state doing --owner NAME` takes it over.",
+                    holder,
+                    describe(task),
+                    task.ref,
+                )
             )
     open_refs = {one.ref for one in draft.progress.entries if one.kind in OPEN} if "after" in task.fields else ()
     if before := waits_for(moved(task, Kind.DOING, ""), open_refs):
-        draft.warnings.append(f"{describe(task)} still waits for {', '.join(before)}")
+        draft.warnings.append(tr("{} still waits for {}", describe(task), ", ".join(before)))
 
 
 def tick(draft: Draft, task: Entry, number: int, details: Iterable[str] = ()) -> Entry:
     steps = steps_of(task)
     if not 0 < number <= len(steps):
         raise RecorderError(
-            f"{describe(task)} has no step {number}; it has {len(steps)}. `recorder show {task.ref}` lists them."
+            tr(
+                "{} has no step {}; it has {}. `recorder show {}` lists them.",
+                describe(task),
+                number,
+                len(steps),
+                task.ref,
+            )
         )
     written = revise(draft, task, with_fields(ticked(task, number), {}), details, "ticked")
     if written is not task:
@@ -119,7 +133,9 @@ def drop(draft: Draft, entry: Entry, reason: str, forget: bool = False) -> None:
     draft.report("dropped", replace(entry, text=draft.say("forgotten")) if forget else entry, reason)
     draft.changes[-1] = replace(draft.changes[-1], ref=entry.ref)
     after = superseded(draft.progress, draft.archive) if before else {}
-    draft.warnings += [f"{describe(old)} is in force again" for old in before if old not in after and old is not entry]
+    draft.warnings += [
+        tr("{} is in force again", describe(old)) for old in before if old not in after and old is not entry
+    ]
     for doubt in draft.progress.entries:
         if doubt.kind is Kind.NEEDS_CONFIRMATION and doubt.fields.get("about") == entry.handle:
             draft.withdraw(doubt, "confirmed")
@@ -130,7 +146,7 @@ def replaced_by(draft: Draft, kind: Kind, value: str) -> list[Entry]:
     found = [lookup.find(draft.progress, draft.archive, ref) for ref in refs_in(value) or [value]]
     for old in found:
         if old.kind in TASKS or (old.kind is Kind.PINNED and kind is not Kind.PINNED):
-            raise RecorderError(f"A {KIND_NAMES[kind]} entry cannot replace {describe(old)}.")
+            raise RecorderError(tr("A {} entry cannot replace {}.", KIND_NAMES[kind], describe(old)))
     return found
 
 
@@ -149,9 +165,9 @@ def check_order(draft: Draft, task: Entry) -> None:
     pending, seen = refs_in(task.fields.get("after", "")), set[str]()
     for ref in pending:
         if ref not in tasks and not lookup.last_form(draft.archive, ref):
-            raise RecorderError(f"{describe(task)} is to come after #{ref}, but no task has that ID.")
+            raise RecorderError(tr("{} is to come after #{}, but no task has that ID.", describe(task), ref))
     while pending:
         if (ref := pending.pop()) == task.ref:
-            raise RecorderError(f"{describe(task)} would wait for itself, through its After field.")
+            raise RecorderError(tr("{} would wait for itself, through its After field.", describe(task)))
         pending += refs_in(tasks[ref].fields.get("after", "")) if ref in tasks and ref not in seen else []
         seen.add(ref)

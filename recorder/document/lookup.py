@@ -4,6 +4,7 @@ from recorder.document.archive import Archive
 from recorder.document.entry import KIND_NAMES, Entry, describe
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError
+from recorder.language.messages import tr
 from recorder.model import Kind
 
 
@@ -23,7 +24,7 @@ def _named(entries: list[Entry], ref: str | int) -> list[Entry]:
 def live(progress: Progress, ref: str | int) -> Entry | None:
     found = _named(progress.entries, ref)
     if len({entry.verbatim for entry in found}) > 1:
-        raise RecorderError(f"{ref} is ambiguous; `recorder check --fix` renumbers one:" + _candidates(found))
+        raise RecorderError(tr("{} is ambiguous; `recorder check --fix` renumbers one:", ref) + _candidates(found))
     return found[0] if found else None
 
 
@@ -45,20 +46,35 @@ def find(progress: Progress, archive: Archive, ref: str | int, among: tuple[Kind
     """A live entry of one of these kinds, or an error that says what to do."""
     found = live(progress, ref)
     if found and found.kind not in among:
-        raise RecorderError(f"{describe(found)} is not a {' or '.join(KIND_NAMES[kind] for kind in among)} entry.")
+        raise RecorderError(tr("{} is not a {} entry.", describe(found), "/".join(KIND_NAMES[kind] for kind in among)))
     if found:
         return found
     if gone := last_form(archive, ref):
-        fate = f"was {gone.retired} and" if gone.retired else "is finished and" if gone.label else "is"
-        advice = f"edit {gone.ref} --state open` brings it back" if gone.label else f"show {gone.ref}` says more"
-        raise RecorderError(f"{describe(gone)} {fate} archived. `recorder {advice}.")
+        if gone.label and not gone.retired:
+            raise RecorderError(
+                tr(
+                    "{} is finished and archived. `recorder edit {} --state open` brings it back.",
+                    describe(gone),
+                    gone.ref,
+                )
+            )
+        if gone.label:
+            raise RecorderError(
+                tr(
+                    "{} is archived ({}). `recorder edit {} --state open` brings it back.",
+                    describe(gone),
+                    gone.retired,
+                    gone.ref,
+                )
+            )
+        raise RecorderError(tr("{} is archived. `recorder show {}` says more.", describe(gone), gone.ref))
     nearest = _nearest([entry for entry in progress.entries if entry.kind in among], *_spelt(ref))
-    hint = " The nearest are:" + _candidates(nearest) if nearest else " `recorder list` shows what there is."
-    raise RecorderError(f"No entry in the record has the ID or ref {ref}.{hint}")
+    hint = tr(" The nearest are:") + _candidates(nearest) if nearest else tr(" `recorder list` shows what there is.")
+    raise RecorderError(tr("No entry in the record has the ID or ref {}.{}", ref, hint))
 
 
 def _candidates(entries: list[Entry]) -> str:
-    return "".join(f"\n  {entry.ref}  {describe(entry)} (line {entry.line})" for entry in entries)
+    return "".join(tr("\n  {}  {} (line {})", entry.ref, describe(entry), entry.line) for entry in entries)
 
 
 def _nearest(entries: list[Entry], wanted: str, number: int | None) -> list[Entry]:

@@ -11,6 +11,7 @@ from recorder.document.entry import Entry, describe
 from recorder.document.findings import Finding, duplicate_ids, hand_edits, identity, malformed_lines, unexplained_twins
 from recorder.document.progress import Progress
 from recorder.language import wording
+from recorder.language.messages import tr
 from recorder.language.secrets import MASK, mask
 from recorder.language.terms import terms_of
 from recorder.model import PROTECTED, TASKS
@@ -60,28 +61,35 @@ def _faults(version: Version) -> Iterator[Finding]:
     lines = [conflict_line(version.text), conflict_line(version.archive_text)]
     for line, in_archive in zip(lines, (False, True), strict=True):
         if line:
-            yield Finding("conflict-markers", line, "git conflict markers", in_archive=in_archive)
+            yield Finding("conflict-markers", line, tr("git conflict markers"), in_archive=in_archive)
     if not any(lines):
         yield from duplicate_ids(version.progress, version.archive)
         for twin in unexplained_twins(version.progress, version.archive):
-            yield Finding("duplicate-id", twin.line, f"ID #{twin.label} is here twice", in_archive=True, entry=twin)
+            yield Finding(
+                "duplicate-id", twin.line, tr("ID #{} is here twice", twin.label), in_archive=True, entry=twin
+            )
 
 
 def _warnings(version: Version, settings: Settings) -> Iterator[Finding]:
     progress = version.progress
     if missing := progress.missing_sections:
-        yield Finding("missing-section", 1, "missing sections: " + ", ".join(map(progress.heading, missing)), False)
+        yield Finding("missing-section", 1, tr("missing sections: ") + ", ".join(map(progress.heading, missing)), False)
     yield from malformed_lines(progress)
     yield from hand_edits(progress)
     if progress.outgrows(settings.archive_threshold):
-        yield Finding("archive-due", 1, "Notes and Done are past the threshold; run `recorder archive`", False)
+        yield Finding("archive-due", 1, tr("Notes and Done are past the threshold; run `recorder archive`"), False)
     if len(version.text) > _LARGE_FILE:
-        yield Finding("oversized", 1, f"over {_LARGE_FILE:,} characters; finish, drop or archive some entries", False)
+        yield Finding(
+            "oversized",
+            1,
+            tr("over {} characters; finish, drop or archive some entries", format(_LARGE_FILE, ",")),
+            False,
+        )
     for text, in_archive in ((version.text, False), (version.archive_text, True)):
         for line, (raw, masked) in enumerate(zip(text.split("\n"), mask(text).split("\n"), strict=False), 1):
             if raw != masked and MASK in masked:
                 yield Finding(
-                    "secret", line, f"a likely secret; revoke it and replace it with {MASK}", False, in_archive
+                    "secret", line, tr("a likely secret; revoke it and replace it with {}", MASK), False, in_archive
                 )
 
 
@@ -102,14 +110,14 @@ def broken_promises(new: Version, old: Version, ever_used: Callable[[int], bool]
             kept = [one for one in changed if one.kind is entry.kind]
             retired = (one for one in new.archive.containing(entry.text.partition(MASK)[0][:12]) if one.retired)
             if not any(_keeps(one, entry) for ones in (kept, retired) for one in ones):
-                yield Finding("protected", entry.line, f"{describe(entry)} was edited or removed", entry=entry)
+                yield Finding("protected", entry.line, tr("{} was edited or removed", describe(entry)), entry=entry)
         elif entry.kind in TASKS and not _survives(entry, by_id.get(identity(entry)), changed, new):
             holder = by_id.get(identity(entry))
             if holder:
                 yield Finding(
-                    "reused-id", holder.line, f"ID #{entry.label} belonged to {describe(entry)}", entry=holder
+                    "reused-id", holder.line, tr("ID #{} belonged to {}", entry.label, describe(entry)), entry=holder
                 )
-            yield Finding("vanished", entry.line, f"{describe(entry)} vanished", entry=entry)
+            yield Finding("vanished", entry.line, tr("{} vanished", describe(entry)), entry=entry)
     yield from _revived_ids(changed, new, old, ever_used)
 
 
@@ -131,7 +139,7 @@ def _revived_ids(
         if any(_is_rewording(one, task) for one in retired):
             continue
         if retired or (task.id <= old.progress.last_id and ever_used(task.id)):
-            yield Finding("reused-id", task.line, f"ID #{task.label} was given out before", entry=task)
+            yield Finding("reused-id", task.line, tr("ID #{} was given out before", task.label), entry=task)
 
 
 def _survives(task: Entry, holder: Entry | None, changed: list[Entry], new: Version) -> bool:
@@ -171,4 +179,6 @@ def _lost_archive_lines(new: str, old: str) -> Iterator[Finding]:
     for number, raw in enumerate(without_stamp(old).lstrip("\ufeff").split("\n"), 1):
         line = raw.rstrip()
         if line and line not in lines and not any(_same_line(one, line) for one in masked):
-            yield Finding("archive-changed", number, f'lost or changed the line "{shorten(line, 60)}"', in_archive=True)
+            yield Finding(
+                "archive-changed", number, tr('lost or changed the line "{}"', shorten(line, 60)), in_archive=True
+            )

@@ -6,6 +6,7 @@ from recorder.document.draft import Draft
 from recorder.document.findings import Finding
 from recorder.document.promises import Version, broken_promises, check
 from recorder.errors import RecorderError
+from recorder.language.messages import tr
 from recorder.model import Change
 from recorder.operations.repairing import repair
 from recorder.storage.files import read_text
@@ -61,7 +62,7 @@ def _base(location: Location, against: str | None) -> tuple[Version | None, Call
     git = repository(location.git_root) if against or location.git_root else None
     commit = git.commit(against or "HEAD") if git else ""
     if against and not commit:
-        raise RecorderError(f"git knows no revision {against!r}. In CI, fetch it first.")
+        raise RecorderError(tr("git knows no revision {}. In CI, fetch it first.", repr(against)))
     if not git or not commit:
         return None, lambda _: False
     name = git.name_of(location.progress)
@@ -84,7 +85,7 @@ def _without_markers(location: Location, text: str, archive: str, dry_run: bool)
         if conflict_line(text):
             clash = text.partition("<<<<<<< ours")[2].strip().partition("\n")[0]
             raise RecorderError(
-                f"Both sides changed the same words in {location.progress.name}; choose by hand: {clash}"
+                tr("Both sides changed the same words in {}; choose by hand: {}", location.progress.name, clash)
             )
     return text, archive
 

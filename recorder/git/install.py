@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 from recorder.git.records import records_in
+from recorder.language.messages import tr
 from recorder.storage.files import Edit, read_text, save
 from recorder.storage.locate import Location
 from recorder.storage.repository import Git, repository
@@ -64,9 +65,9 @@ def install(location: Location) -> list[str]:
     _add_block(info / "exclude", list(map(_pattern, deltas)))
     (git.own_folder / "recorder-idle").unlink(missing_ok=True)
     return [
-        f"pre-commit hook: {os.path.relpath(hook)}",
-        f"guarded and merged: {', '.join(names[::2])}, and any later progress.md",
-        f"kept out of git: {', '.join(deltas)}",
+        tr("pre-commit hook: {}", os.path.relpath(hook)),
+        tr("guarded and merged: {}, and any later progress.md", ", ".join(names[::2])),
+        tr("kept out of git: {}", ", ".join(deltas)),
     ]
 
 
@@ -77,7 +78,7 @@ def uninstall(location: Location) -> list[str]:
     for section in ("merge.recorder", "recorder"):
         git.ask("config", "--remove-section", section)
     (git.own_folder / "recorder-idle").unlink(missing_ok=True)
-    return [f"restored: {os.path.relpath(path)}" for path in removed]
+    return [tr("restored: {}", os.path.relpath(path)) for path in removed]
 
 
 def _pattern(name: str) -> str:

@@ -8,6 +8,7 @@ from recorder.document.progress import Progress
 from recorder.errors import RecorderError
 from recorder.git.branches import merge_progress
 from recorder.git.sections import merge_archives
+from recorder.language.messages import tr
 from recorder.storage.files import read_text
 from recorder.storage.ids import highest_elsewhere
 from recorder.storage.locate import locate
@@ -19,7 +20,7 @@ def merge_files(base: str, ours: str, theirs: str, name: str, warn: Callable[[st
         merged = _merged(name, *(read_text(Path(path)) or "" for path in (base, ours, theirs)))
     except Exception as error:
         # Without a result git would keep only our side, with no markers, so even a bug must fall back.
-        warn(f"merging {name} by lines instead: {error}")
+        warn(tr("merging {} by lines instead: {}", name, error))
         return min(
             1, subprocess.call(["git", "merge-file", "-L", "ours", "-L", "base", "-L", "theirs", ours, base, theirs])
         )
@@ -29,9 +30,9 @@ def merge_files(base: str, ours: str, theirs: str, name: str, warn: Callable[[st
 
 def _merged(name: str, base: str, ours: str, theirs: str) -> str:
     if conflict_line(ours) or conflict_line(theirs):
-        raise RecorderError("one side already has conflict markers")
+        raise RecorderError(tr("one side already has conflict markers"))
     if name.endswith(".archive.md"):
         return merge_archives(ours, theirs)
     if Progress(ours).is_foreign or Progress(theirs).is_foreign:
-        raise RecorderError("one side has none of recorder's sections")
+        raise RecorderError(tr("one side has none of recorder's sections"))
     return merge_progress(base, ours, theirs, highest_elsewhere(locate(Path.cwd(), name), dry_run=True))

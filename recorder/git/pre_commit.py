@@ -15,6 +15,7 @@ from recorder.errors import RecorderError, cause_of
 from recorder.git.checking import check_record
 from recorder.git.idle import mark_idle
 from recorder.git.records import records_in
+from recorder.language.messages import tr
 from recorder.storage import state
 from recorder.storage.files import read_text
 from recorder.storage.locate import Location, git_root
@@ -22,11 +23,6 @@ from recorder.storage.repository import Git, repository
 from recorder.storage.result import Result
 from recorder.storage.store import Store
 
-_ADVICE = """The commit was stopped to protect the record.
-  If the lines moved to the archive: git add {archive}
-  To repair it: recorder check --fix, then git add {progress}
-  To remove an entry: recorder drop REF --reason "…"
-  To commit a deliberate edit: git commit --no-verify"""
 _SETTINGS = (".recorder.toml", "pyproject.toml")
 
 Warn = Callable[[str], None]
@@ -63,7 +59,15 @@ def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], No
             warn(str(error))
         if errors := _errors(location, git) if is_staged and location.settings.hook_check else []:
             show_findings(errors, location)
-            warn(_ADVICE.format(progress=names[0], archive=names[1]))
+            warn(
+                tr(
+                    "The commit was stopped to protect the record.\n  If the lines moved to the archive: git "
+                    "add {}\n  To repair it: recorder check --fix, then git add {}\n  To remove an entry: "
+                    "recorder drop REF --reason …\n  To commit a deliberate edit: git commit --no-verify",
+                    names[1],
+                    names[0],
+                )
+            )
             status = 1
     if (
         may_write
@@ -87,7 +91,7 @@ def _update(location: Location, git: Git, warn: Warn, staged: list[str]) -> None
     existing = [name for name, path in zip(names, paths, strict=True) if path.exists()]
     if not existing and git.line("log", "-1", "--all", "--format=%h", "--", names[0]):
         if settings.hook_record and location.delta.is_file() and _is_waiting(location):
-            warn(f"this branch has no {names[0]}, so {git.name_of(location.delta)} waits for one that has.")
+            warn(tr("this branch has no {}, so {} waits for one that has.", names[0], git.name_of(location.delta)))
         return
     # With the framework, staging can make it lose the user's unstaged edits.
     may_stage = not os.environ.get("PRE_COMMIT")
@@ -113,9 +117,11 @@ def _update(location: Location, git: Git, warn: Warn, staged: list[str]) -> None
         files = [name for name, path in zip(names, paths, strict=True) if path.exists()]
         _report(warn, written, may_stage and git.ask("add", "--", *files) is not None, names[0], " ".join(files))
         if may_stage and not staged:
-            warn("git looked for changes before that. If it says there is nothing to commit, run the command again.")
+            warn(
+                tr("git looked for changes before that. If it says there is nothing to commit, run the command again.")
+            )
     elif existing == names and git.line("ls-files", "--", *names).splitlines() == names[:1]:
-        warn(f"{names[1]} is part of the record, but not in this commit; use git add {names[1]}.")
+        warn(tr("{} is part of the record, but not in this commit; use git add {}.", names[1], names[1]))
 
 
 def _has_unstaged_edits(git: Git, names: list[str], existing: list[str]) -> bool:
@@ -129,9 +135,9 @@ def _report(warn: Warn, results: list[Result], staged: bool, name: str, files: s
     archived = sum(sum(result.archived.values()) for result in results)
     for warning in dict.fromkeys(warning for result in results for warning in result.warnings):
         warn(warning)
-    unstaged = f"but did not stage it, so that no unstaged edits get committed; use git add {files}"
-    outcome = "and staged it" if staged else unstaged
-    warn(f"updated {name} (changes: {changes}, archived: {archived}) {outcome}.")
+    unstaged = tr("but did not stage it, so that no unstaged edits get committed; use git add {}", files)
+    outcome = tr("and staged it") if staged else unstaged
+    warn(tr("updated {} (changes: {}, archived: {}) {}.", name, changes, archived, outcome))
 
 
 def _digest(path: Path) -> str:
@@ -153,7 +159,7 @@ def _record_delta(store: Store, git: Git, warn: Warn) -> Result | None:
         now: dict[str, Any] = {"delta": _digest(delta), "record": _digest(location.progress)}
         raw = delta.read_bytes() if now["delta"] and not delta.is_symlink() else b""
     except OSError as error:
-        raise RecorderError(f"Cannot read {error.filename}: {cause_of(error)}.") from error
+        raise RecorderError(tr("Cannot read {}: {}.", error.filename, cause_of(error))) from error
     if not raw.strip():
         return None
     last, now["head"] = state.recall(location.state, "delta"), git.commit("HEAD")

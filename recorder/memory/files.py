@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from recorder.errors import RecorderError
+from recorder.language.messages import tr
 from recorder.model import Change
 from recorder.text.cleaning import newline_of
 from recorder.text.regex import regex
@@ -21,9 +22,9 @@ _ACTIVE = r"(?=\\*(?:## |<{7}|>{7}|<!-- recorder))"
 
 def check_names(group: str, key: str = "x") -> None:
     if not _CLASS.fullmatch(group):
-        raise RecorderError(f"The class {group!r} is no plain name. Use letters, digits, - and _ only.")
+        raise RecorderError(tr("The class {} is no plain name. Use letters, digits, - and _ only.", repr(group)))
     if not _KEY.fullmatch(key):
-        raise RecorderError(f"The id {key!r} is no plain key. Use one short line without < or a leading #.")
+        raise RecorderError(tr("The id {} is no plain key. Use one short line without < or a leading #.", repr(key)))
 
 
 class ContextFile:
@@ -99,7 +100,9 @@ class Memory:
         check_names(group, key)
         value = value.strip("\n").rstrip()
         if not value:
-            raise RecorderError(f"The value of {group}/{key} is empty. To remove it, use `recorder context remove`.")
+            raise RecorderError(
+                tr("The value of {}/{} is empty. To remove it, use `recorder context remove`.", group, key)
+            )
         old = self.file(group).values.get(key)
         if old != value:
             self.file(group).set(key, value)
@@ -113,7 +116,9 @@ class Memory:
     def get(self, group: str, key: str) -> str:
         values = self.file(group).values
         if key not in values:
-            raise RecorderError(f"{group} has no value under {key!r}. `recorder context list` shows what there is.")
+            raise RecorderError(
+                tr("{} has no value under {}. `recorder context list` shows what there is.", group, repr(key))
+            )
         return values[key]
 
     def edits(self) -> list[tuple[str, str | None, str]]:

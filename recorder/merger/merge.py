@@ -10,6 +10,7 @@ from recorder.document.entry import Entry, describe, fingerprint
 from recorder.document.fields import FIELDS
 from recorder.errors import RecorderError
 from recorder.language import wording
+from recorder.language.messages import tr
 from recorder.language.terms import listed, terms_of
 from recorder.merger.index import LiveIndex
 from recorder.merger.protected import Protected
@@ -129,8 +130,8 @@ class Merger:
                 how = (
                     f"add {entry.kind} TEXT --replaces {entry.ref}" if entry.kind in PROTECTED else f"edit {entry.ref}"
                 )
-                advice = f"`recorder {how} --{name}` does that"
-                self._draft.warnings.append(f"{describe(entry)} was not given the {name} {new}; {advice}")
+                advice = tr("`recorder {} --{}` does that", how, name)
+                self._draft.warnings.append(tr("{} was not given the {} {}; {}", describe(entry), name, new, advice))
 
 
 def _says_the_same(entry: Entry, statement: Statement) -> bool:

@@ -8,6 +8,7 @@ from recorder.document.draft import Draft
 from recorder.document.entry import KIND_NAMES, Entry, quoted
 from recorder.document.links import superseded
 from recorder.errors import RecorderError
+from recorder.language.messages import tr
 from recorder.language.terms import terms_of
 from recorder.merger.conflicts import contradiction
 from recorder.merger.index import LiveIndex
@@ -68,7 +69,7 @@ class Protected:
             named = statement.fields.get("replaces")
             return lifecycle.replaced_by(self._draft, statement.kind, named) if named else []
         except RecorderError as error:
-            self._draft.warnings.append(f"line {statement.line}: it replaces nothing. {error}")
+            self._draft.warnings.append(tr("line {}: it replaces nothing. {}", statement.line, error))
             return []
 
     def _note(self, message: str, old: Entry, reason: str, new: Statement, details: Sequence[str] = ()) -> None:

@@ -10,6 +10,7 @@ from recorder.document.links import ASKS_TO_DROP, ASKS_TO_REOPEN
 from recorder.document.steps import undated
 from recorder.errors import RecorderError
 from recorder.language import lists, wording
+from recorder.language.messages import tr
 from recorder.language.terms import terms_of
 from recorder.merger.index import Index
 from recorder.merger.matching import Match, compare
@@ -33,7 +34,7 @@ def act(draft: Draft, statement: Statement) -> list[Statement]:
         try:
             left += _apply(draft, entry, statement, int(step or 0))
         except RecorderError as error:
-            draft.warnings.append(f"line {statement.line}: {error}")
+            draft.warnings.append(tr("line {}: {}", statement.line, error))
             left += [_as_doubt(statement)] * bool(statement.remark)
     return left[:1]
 
@@ -48,7 +49,9 @@ def _is_new_task(entry: Entry, statement: Statement) -> bool:
 def _unknown(draft: Draft, statement: Statement, ref: str, warn: bool) -> Statement:
     is_new = statement.kind is Kind.TODO and statement.remark
     if warn and (statement.action or not (ref[0].isupper() or is_new)):
-        draft.warnings.append(f"line {statement.line}: no entry has the ID or ref {'#' * ref[0].isdigit()}{ref}")
+        draft.warnings.append(
+            tr("line {}: no entry has the ID or ref {}{}", statement.line, "#" * ref[0].isdigit(), ref)
+        )
     return _as_doubt(statement) if statement.action else statement
 
 
@@ -76,8 +79,8 @@ def _by_words(draft: Draft, statement: Statement) -> list[Statement]:
         remark = "".join(why).strip(" )）") if wording(sure[0].text) != wording(statement.text) else ""
         return _apply(draft, sure[0], replace(statement, remark=remark), 0)
     likely = next((entry for match, entry in sorted(near, key=lambda pair: -pair[0]) if match), None)
-    hint = f"; if it means {describe(likely)}, name {likely.handle}" if likely else ""
-    draft.warnings.append(f"line {statement.line}: it is not certain which entry is {statement.action}{hint}")
+    hint = tr("; if it means {}, name {}", describe(likely), likely.handle) if likely else ""
+    draft.warnings.append(tr("line {}: it is not certain which entry is meant{}", statement.line, hint))
     return [_as_doubt(statement, likely)]
 
 
@@ -85,16 +88,16 @@ def _apply(draft: Draft, entry: Entry, statement: Statement, step: int) -> list[
     action, date = statement.action, str(statement.date or draft.today)
     why = "; ".join(filter(None, (statement.remark, statement.fields.get("reason"), *statement.details)))
     if entry.kind not in TASKS and action not in _RETIRING and (action or statement.kind in TASKS):
-        raise RecorderError(f"{describe(entry)} is not a task.")
+        raise RecorderError(tr("{} is not a task.", describe(entry)))
     if step and (action or statement.kind not in (Kind.DONE, Kind.NOTE)):
-        raise RecorderError(f"Only Done: acts on a single step of {describe(entry)}.")
+        raise RecorderError(tr("Only Done: acts on a single step of {}.", describe(entry)))
     if action == "reopened" and (entry.kind is Kind.DONE or entry not in draft.progress):
         lifecycle.reopen(draft, entry, why, date)
     elif entry not in draft.progress or (entry.kind in PROTECTED and not action):
         return _beside(draft, entry, statement)
     elif action in _RETIRING:
         if entry.kind in PROTECTED:
-            raise RecorderError(f"{describe(entry)} is protected. Only `recorder drop {entry.ref}` removes it.")
+            raise RecorderError(tr("{} is protected. Only `recorder drop {}` removes it.", describe(entry), entry.ref))
         lifecycle.drop(draft, entry, why or action)
     elif action:
         _wait(draft, entry, statement, why, date)
@@ -123,7 +126,7 @@ def _note_or_advance(draft: Draft, entry: Entry, statement: Statement, step: int
 def _wait(draft: Draft, task: Entry, statement: Statement, why: str, date: str) -> None:
     """Blocked sets a wait. Unblocked and Reopened end it."""
     if task.kind is Kind.DONE:
-        raise RecorderError(f"{describe(task)} is finished.")
+        raise RecorderError(tr("{} is finished.", describe(task)))
     if statement.action != "blocked":
         new = moved(task, Kind.TODO, date) if statement.action == "reopened" else task
         lifecycle.revise(draft, task, lifecycle.with_fields(new, {"waiting": ""}), lifecycle.remarks(task, [why], date))

@@ -9,6 +9,7 @@ from recorder.document.lifecycle import claim, remarks
 from recorder.document.links import CLOSE_CALL
 from recorder.errors import RecorderError
 from recorder.language import wording
+from recorder.language.messages import tr
 from recorder.language.terms import terms_of
 from recorder.merger.index import Index, LiveIndex
 from recorder.merger.matching import Match, compare, says_more
@@ -94,7 +95,7 @@ class Tasks:
             try:
                 claim(self._draft, task, said.fields["owner"])
             except RecorderError as error:
-                self._draft.warnings.append(f"line {statement.line}: {error}")
+                self._draft.warnings.append(tr("line {}: {}", statement.line, error))
                 return
         if said.priority and new.kind in OPEN:
             new.priority = min(said.priority, task.priority or DEFAULT_PRIORITY)

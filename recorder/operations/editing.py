@@ -11,6 +11,7 @@ from recorder.document.links import ASKS_TO_DROP, ASKS_TO_REOPEN, CLOSE_CALL, cl
 from recorder.document.reading import kind_named
 from recorder.errors import RecorderError
 from recorder.language import fold, meanings, wording
+from recorder.language.messages import tr
 from recorder.language.secrets import mask
 from recorder.model import OPEN, PROTECTED, TASKS, Kind, Statement
 from recorder.text.cleaning import clean, one_line
@@ -20,24 +21,24 @@ Values = Mapping[str, str | None]
 
 _LONGEST_ENTRY = 1850
 _EXAMPLES = {
-    "priority": "P0, P1 or P2",
-    "due": "2026-03-06, Friday or next Monday",
-    "confidence": "High, Med or Low",
-    "after": "2, or 2,5",
+    "priority": "P0, P1, P2",
+    "due": "2026-03-06, Friday, next Monday",
+    "confidence": "High, Med, Low",
+    "after": "2,5",
 }
 
 
 def kind_from(name: str) -> Kind:
     if kind := kind_named(name) or kind_named(name.removesuffix("s")):
         return kind
-    raise RecorderError(f"{name!r} is not a kind. Use one of: {', '.join(Kind)}.")
+    raise RecorderError(tr("{} is not a kind. Use one of: {}.", repr(name), ", ".join(Kind)))
 
 
 def typed(draft: Draft, text: str) -> str:
     """Text from the command line, made as safe as a delta's."""
     plain = clean(text)
     if (masked := mask(plain)) != plain:
-        draft.warnings.append("masked what looks like a secret")
+        draft.warnings.append(tr("masked what looks like a secret"))
     return one_line(masked)
 
 
@@ -49,11 +50,13 @@ def _checked(draft: Draft, kind: Kind, values: Values) -> dict[str, str]:
     given = {name: typed(draft, value) for name, value in values.items() if value is not None}
     for name, value in given.items():
         if name not in FIELDS or (value and kind not in FIELDS[name].allowed):
-            raise RecorderError(f"A {KIND_NAMES[kind]} entry has no {name}. Leave it out.")
+            raise RecorderError(tr("A {} entry has no {}. Leave it out.", KIND_NAMES[kind], name))
         if value and name in _EXAMPLES:
             given[name] = _normalised(draft, name, value)
             if not given[name]:
-                raise RecorderError(f"{value!r} is not understood as {name}. Write it like {_EXAMPLES[name]}.")
+                raise RecorderError(
+                    tr("{} is not understood as {}. Write it like {}.", repr(value), name, _EXAMPLES[name])
+                )
     return given
 
 
@@ -75,10 +78,10 @@ def _with(draft: Draft, entry: Entry, text: str | None, values: Values) -> Entry
     entry = lifecycle.with_fields(entry, _checked(draft, entry.kind, values))
     entry.text = entry.text if text is None else typed(draft, text)
     if not entry.text:
-        raise RecorderError("The text is empty. Say what to record.")
+        raise RecorderError(tr("The text is empty. Say what to record."))
     given = text is not None or any(values.values())
     if given and len(entry.text) + sum(len(value) + 14 for value in entry.fields.values()) > _LONGEST_ENTRY:
-        raise RecorderError("An entry is at most 2,000 characters. Shorten it, or let `recorder record` split it.")
+        raise RecorderError(tr("An entry is at most 2,000 characters. Shorten it, or let `recorder record` split it."))
     if values.get("after"):
         lifecycle.check_order(draft, entry)
     return entry
@@ -118,7 +121,7 @@ def advance(draft: Draft, refs: Refs, kind: Kind, values: Values, note: str | No
     for ref, _, step in (str(one).partition(".") for one in refs):
         task = _find(draft, ref, TASKS)
         if step and (kind is not Kind.DONE or not step.isdecimal()):
-            raise RecorderError(f"{ref}.{step} is not a task's ID. A step is ticked with `recorder done 7.2`.")
+            raise RecorderError(tr("{}.{} is not a task's ID. A step is ticked with `recorder done 7.2`.", ref, step))
         if step:
             lifecycle.tick(
                 draft, task, int(step[:9]), _remarks(draft, task, note) + _remarks(draft, task, values.get("evidence"))
@@ -141,8 +144,13 @@ def edit(
     old = gone if gone and gone.kind in TASKS else _find(draft, ref, TASKS if kind and not refile else tuple(Kind))
     if old.kind in PROTECTED:
         raise RecorderError(
-            f"{describe(old)} is protected. Use `recorder add {old.kind} TEXT --replaces {old.ref}`, "
-            f"or `recorder drop {old.ref} --reason …`."
+            tr(
+                "{} is protected. Use `recorder add {} TEXT --replaces {}`, or `recorder drop {} --reason …`.",
+                describe(old),
+                old.kind,
+                old.ref,
+                old.ref,
+            )
         )
     if kind and kind in OPEN and (old is gone or old.kind is Kind.DONE):
         old = lifecycle.reopen(draft, old, typed(draft, values.get("reason") or note or ""), draft.today, kind)
@@ -159,11 +167,13 @@ def drop(draft: Draft, refs: Refs, reason: str | None, forget: bool = False) -> 
     reason = typed(draft, reason or "")
     for entry in dict.fromkeys([_find(draft, ref) for ref in refs]):
         if not reason and not forget and entry.kind is not Kind.NEEDS_CONFIRMATION:
-            raise RecorderError(f"Say why {describe(entry)} goes, with --reason. The archive keeps both.")
+            raise RecorderError(tr("Say why {} goes, with --reason. The archive keeps both.", describe(entry)))
         if entry in draft.progress:
             lifecycle.drop(draft, entry, reason, forget)
         if forget and any(entry.text in text for text in (draft.archive.old, str(draft.progress))):
-            draft.warnings.append(f"the words of {entry.handle} also stand elsewhere; `recorder search` shows where")
+            draft.warnings.append(
+                tr("the words of {} also stand elsewhere; `recorder search` shows where", entry.handle)
+            )
 
 
 def confirm(draft: Draft, refs: Refs, kind: Kind | None = None, text: str | None = None) -> None:
@@ -188,7 +198,7 @@ def _confirm(draft: Draft, doubt: Entry, kind: Kind | None, text: str | None) ->
     elif named == ASKS_TO_DROP:
         about = _find(draft, doubt.fields.get("about", ""))
         if about.kind in PROTECTED:
-            raise RecorderError(f"{describe(about)} is protected. Only `recorder drop {about.ref}` removes it.")
+            raise RecorderError(tr("{} is protected. Only `recorder drop {}` removes it.", describe(about), about.ref))
         lifecycle.drop(draft, about, typed(draft, text or doubt.text))
     elif named == ASKS_TO_REOPEN:
         edit(draft, doubt.fields.get("about", ""), None, Kind.TODO, {}, text or doubt.text)
@@ -203,7 +213,7 @@ def _promote(draft: Draft, doubt: Entry, kind: Kind | None, text: str | None) ->
     from recorder.parser.wording import without_hedge
 
     if not kind or kind is Kind.NEEDS_CONFIRMATION:
-        raise RecorderError(f"Say what {doubt.ref} becomes, as in `recorder confirm {doubt.ref} --as decision`.")
+        raise RecorderError(tr("Say what {} becomes, as in `recorder confirm {} --as decision`.", doubt.ref, doubt.ref))
     words = without_hedge(doubt.text, lexicon(), kind) if text is None else _with(draft, doubt, text, {}).text
     given = {name: value for name, value in doubt.fields.items() if FIELDS[name].allowed}
     words, fields = read_fields(kind, words, draft.now.date(), given)
@@ -215,7 +225,7 @@ def _unite(draft: Draft, doubt: Entry, text: str | None) -> None:
     refs = close_call_refs(doubt.text)
     live = {entry.ref for entry in draft.progress.entries}
     if len(refs) < 2 or not live.issuperset(refs):
-        raise RecorderError(f"One of the two tasks has left the record. Use `recorder drop {doubt.ref}` instead.")
+        raise RecorderError(tr("One of the two tasks has left the record. Use `recorder drop {}` instead.", doubt.ref))
     old, new = (_find(draft, ref, TASKS) for ref in refs)
     ahead = max(old, new, key=lambda task: TASKS.index(task.kind))
     united = _with(draft, moved(old, ahead.kind, ahead.date), text, {})

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from recorder import archiver
 from recorder.conversation.listening import Adviser, Heard, Listener
 from recorder.document.draft import Draft
+from recorder.language.messages import tr
 from recorder.language.secrets import MASK
 from recorder.merger.merge import merge
 from recorder.model import Turn
@@ -44,9 +45,14 @@ def ingest(store: Store, heard: Heard, archive: bool = False, dry_run: bool = Fa
     masked = [one.line for one in statements if MASK in "".join((one.text, *one.details, *one.fields.values()))]
     masked += [tag.line for tag in tags if MASK in tag.value]
     result.warnings += heard.warnings
-    result.warnings += [f"line {line}: masked what looks like a secret" for line in dict.fromkeys(masked)]
     result.warnings += [
-        f'"{shorten(one.text, 60)}" was skipped, but may differ in what was masked; `recorder add` adds it regardless'
+        tr("line {}: masked what looks like a secret as {}", line, MASK) for line in dict.fromkeys(masked)
+    ]
+    result.warnings += [
+        tr(
+            '"{}" was skipped, but may differ in what was masked; `recorder add` adds it regardless',
+            shorten(one.text, 60),
+        )
         for one in result.skipped
         if MASK in one.text
     ]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from recorder.deltas.speech import prepared, without_private
 from recorder.document.draft import Draft
+from recorder.language.messages import tr
 from recorder.language.secrets import MASK
 from recorder.memory.updates import Event, Judge, Judgement, apply_facts, final_word, judge_by_rules
 from recorder.model import Turn
@@ -49,5 +50,5 @@ def remember(
         # A slow model is asked before the lock is taken, so that other writers need not wait for it.
         store.change(plan, dry_run=True)
     result = store.change(plan, dry_run, " ".join(facts))
-    result.warnings += warnings + ["masked what looks like a secret"] * any(MASK in fact for fact in facts)
+    result.warnings += warnings + [tr("masked what looks like a secret")] * any(MASK in fact for fact in facts)
     return result, facts, events

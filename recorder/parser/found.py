@@ -69,7 +69,7 @@ def finish(
         return
     kind, confidence, left_out = found.kind or Kind.NOTE, confidence_of(found), ""
     if found.kind and confidence < settings.threshold(kind):
-        kind, left_out = Kind.NOTE, f"{kind} under {settings.threshold(kind)}"
+        kind, left_out = Kind.NOTE, f"{kind} < {settings.threshold(kind)}"
         found.verdict, found.fields, found.summary = replace(found.verdict, would_be=None), {}, None
     details, overflow = within_limit(found.text, found.details)
     known = {"owner": turn.name} if kind in OPEN and found.first_person else {}

@@ -9,6 +9,7 @@ from recorder.document.fields import write_fields
 from recorder.document.links import is_bookkeeping
 from recorder.document.steps import REMARK, steps_of, undated
 from recorder.language import say
+from recorder.language.messages import tr
 from recorder.model import OPEN, Kind
 from recorder.recall.digest import digest
 from recorder.recall.items import Item, Record
@@ -90,7 +91,11 @@ def recap(
         chosen[-unseen:] = [_Line("Pinned", say(language, "more_rules", count=unseen), is_entry=False)]
     used = tokens_in(_render(title, chosen, say(language, "left_out", count=len(everything))))
     is_over = chosen and used > budget
-    warnings = (f"the Pinned rules alone take {used:.0f} tokens, over the budget of {budget}",) if is_over else ()
+    warnings = (
+        (tr("the Pinned rules alone take {} tokens, over the budget of {}", format(used, ".0f"), budget),)
+        if is_over
+        else ()
+    )
     tiers = _tiers([one for one in items if one[1].heading != "Pinned"], about)
     archived = [] if owner else [item for item in record.archived(only_recent=True) if item.kind == Kind.DONE]
     for day, summary in digest(archived).items():

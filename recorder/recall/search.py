@@ -6,6 +6,7 @@ from math import log
 
 from recorder.errors import RecorderError
 from recorder.language import fold, lists
+from recorder.language.messages import tr
 from recorder.recall.items import Item, Record
 from recorder.text.regex import regex
 
@@ -14,7 +15,7 @@ _TERM = regex(r"[\u3400-\u9fff]+|[^\W\u3400-\u9fff_]+")
 
 def search(record: Record, query: str) -> list[Item]:
     if not query.strip():
-        raise RecorderError("The query is empty. Say what to look for.")
+        raise RecorderError(tr("The query is empty. Say what to look for."))
     items = [*record.live, *record.memory, *record.archived()]
     scored = [(score, item) for score, item in zip(relevance(items, query), items, strict=True) if score >= 0.3]
     # Among equal matches, a short entry is more about the query than a long one that mentions it.

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from recorder.errors import RecorderError, cause_of
+from recorder.language.messages import tr
 
 
 @dataclass(frozen=True)
@@ -33,19 +34,23 @@ def read_text(path: Path) -> str | None:
     except FileNotFoundError:
         return None
     except OSError as error:
-        raise RecorderError(f"Cannot read {path}: {cause_of(error)}. Nothing was written.") from error
+        raise RecorderError(tr("Cannot read {}: {}. Nothing was written.", path, cause_of(error))) from error
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
-        raise RecorderError(f"{path} is not UTF-8 (line {line}). Save it as UTF-8, then run this again.") from error
+        raise RecorderError(
+            tr("{} is not UTF-8 (line {}). Save it as UTF-8, then run this again.", path, line)
+        ) from error
     if "\0" in text:
-        raise RecorderError(f"{path} is not UTF-8 text: it holds NUL bytes. Save it as UTF-8, then run this again.")
+        raise RecorderError(
+            tr("{} is not UTF-8 text: it holds NUL bytes. Save it as UTF-8, then run this again.", path)
+        )
     return text
 
 
 def hidden_folder(folder: Path) -> Path:
     """Create a folder that git does not see."""
     if folder.is_symlink():
-        raise RecorderError(f"{folder} is a symbolic link. Remove it; recorder keeps only disposable files there.")
+        raise RecorderError(tr("{} is a symbolic link. Remove it; recorder keeps only disposable files there.", folder))
     folder.mkdir(exist_ok=True)
     marker = folder / ".gitignore"
     if not marker.exists() or not marker.stat().st_size:
@@ -74,7 +79,7 @@ def save(edits: Sequence[Edit], scratch: Path | None = None) -> None:
             _sync(target.parent)
     except OSError as error:
         raise RecorderError(
-            f"Cannot write {current.path}: {cause_of(error)}. No entry was lost; fix that and run this again."
+            tr("Cannot write {}: {}. No entry was lost; fix that and run this again.", current.path, cause_of(error))
         ) from error
     finally:
         for path in staged.values():
@@ -94,7 +99,7 @@ def _temporary(target: Path, scratch: Path | None) -> Path:
 def _write(temporary: Path, text: str, original: Path) -> None:
     status = original.stat() if original.exists() else None
     if status and not os.access(original, os.W_OK):
-        raise PermissionError(13, "the file is read-only")
+        raise PermissionError(13, tr("the file is read-only"))
     temporary.unlink(missing_ok=True)
     with open(temporary, "xb") as file:
         if status:

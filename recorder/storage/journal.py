@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from recorder.errors import RecorderError
+from recorder.language.messages import tr
 from recorder.language.secrets import mask
 from recorder.model import Change
 from recorder.storage import state
@@ -59,7 +60,9 @@ def _steps(location: Location) -> list[Any]:
 
 def last_write(location: Location) -> Reversal:
     if not (steps := _steps(location)):
-        raise RecorderError(f"There is nothing to undo. recorder remembers its last {DEPTH} changes in this folder.")
+        raise RecorderError(
+            tr("There is nothing to undo. recorder remembers its last {} changes in this folder.", DEPTH)
+        )
     try:
         # In reverse, so that after a crash the entries are in both files.
         edits = [_reversed(location, file) for file in reversed(steps[-1]["files"])]
@@ -70,7 +73,9 @@ def last_write(location: Location) -> Reversal:
             raise ValueError
         return Reversal(edits, changes, state.number(steps[-1], "last_id"))
     except (LookupError, TypeError, ValueError) as error:
-        raise RecorderError(f"The undo data is damaged, so nothing was undone. Delete {location.state}.") from error
+        raise RecorderError(
+            tr("The undo data is damaged, so nothing was undone. Delete {}.", location.state)
+        ) from error
 
 
 def _reversed(location: Location, file: dict[str, Any]) -> Edit:
@@ -78,8 +83,11 @@ def _reversed(location: Location, file: dict[str, Any]) -> Edit:
     text = read_text(path)
     if _digest(text) != file["digest"]:
         raise RecorderError(
-            f"{path.name} has been edited since recorder last wrote it, and undoing would overwrite that. "
-            "Correct the entry with `recorder edit` or `recorder drop` instead."
+            tr(
+                "{} has been edited since recorder last wrote it, and undoing would overwrite that. "
+                "Correct the entry with `recorder edit` or `recorder drop` instead.",
+                path.name,
+            )
         )
     return Edit(path, text, None if file["old"] is None else _cook(file["old"], text or ""))
 
@@ -95,7 +103,7 @@ def forget_last_write(location: Location) -> None:
 def _own_file(location: Location, name: str) -> Path:
     path = Path(os.path.abspath(location.progress.parent / name))
     if path not in (location.progress, location.archive) and path.parent != location.memory:
-        raise RecorderError(f"The undo data names a file that is not recorder's. Delete {location.state}.")
+        raise RecorderError(tr("The undo data names a file that is not recorder's. Delete {}.", location.state))
     return path
 
 

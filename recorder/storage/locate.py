@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from recorder.errors import RecorderError, cause_of
+from recorder.language.messages import tr
 from recorder.settings import Settings, read_settings
 from recorder.storage.files import Edit, read_text
 from recorder.text.cleaning import newline_of
@@ -71,7 +72,7 @@ def locate(folder: Path, file: str | os.PathLike[str] | None = None) -> Location
             )
             return Location(progress, settings, root, next(filter(os.path.isfile, others), None))
     if progress.name.endswith(".archive.md"):
-        raise RecorderError(f"{progress.name} is an archive. Name the progress file itself with --file.")
+        raise RecorderError(tr("{} is an archive. Name the progress file itself with --file.", progress.name))
     return Location(progress, settings, root, home=home)
 
 
@@ -88,7 +89,7 @@ def choice_of(progress: Path, folder: Path) -> list[Edit]:
     text, newline = old or "", newline_of(old or "")
     table = re.search(r"(?m)^\[tool\.recorder\].*\n", text)
     if not table and not is_own:
-        raise RecorderError(f"Add the setting file to [tool.recorder] in {path} yourself.")
+        raise RecorderError(tr("Add the setting file to [tool.recorder] in {} yourself.", path))
     start = table.end() if table else int(text.startswith("\ufeff"))
     end = next((match.start() for match in re.finditer(r"(?m)^\[", text) if match.start() >= start), len(text))
     line = f"file = {json.dumps(progress.relative_to(home).as_posix(), ensure_ascii=False)}{newline}"
@@ -103,7 +104,9 @@ def inside(home: Path, relative: str, setting: str) -> Path:
     """Settings arrive with a cloned repository, so they may only name files within it."""
     path = Path(os.path.abspath(home / relative))
     if not path.parent.resolve().is_relative_to(home.resolve()) or ".git" in path.relative_to(path.anchor).parts[-3:]:
-        raise RecorderError(f"The setting {setting} = {relative!r} points outside the project. Use a path within it.")
+        raise RecorderError(
+            tr("The setting {} = {} points outside the project. Use a path within it.", setting, repr(relative))
+        )
     return path
 
 
@@ -126,7 +129,7 @@ def _settings_in(folder: Path) -> tuple[Path, Settings] | None:
 def _our_table(table: dict[str, Any], path: Path) -> dict[str, Any]:
     ours = table["tool"].get("recorder", {}) if isinstance(table.get("tool"), dict) else {}
     if not isinstance(ours, dict):
-        raise RecorderError(f"{path.name}: tool.recorder must be a table, as in [tool.recorder].")
+        raise RecorderError(tr("{}: tool.recorder must be a table, as in [tool.recorder].", path.name))
     return ours
 
 
@@ -134,7 +137,7 @@ def _bytes(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise RecorderError(f"Cannot read {path}: {cause_of(error)}.") from error
+        raise RecorderError(tr("Cannot read {}: {}.", path, cause_of(error))) from error
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -145,6 +148,6 @@ def read_toml(path: Path) -> dict[str, Any]:
         # PowerShell saves UTF-16, and Notepad may add a byte order mark.
         return tomllib.loads(raw.decode(json.detect_encoding(raw)).replace("\r\n", "\n").replace("\r", "\n"))
     except UnicodeError as error:
-        raise RecorderError(f"{path} is not UTF-8. Save it as UTF-8, then run this again.") from error
+        raise RecorderError(tr("{} is not UTF-8. Save it as UTF-8, then run this again.", path)) from error
     except (ValueError, RecursionError) as error:
-        raise RecorderError(f"{path} is not valid TOML: {error}.") from error
+        raise RecorderError(tr("{} is not valid TOML: {}.", path, error)) from error

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from recorder.errors import RecorderError
+from recorder.language.messages import tr
 
 _PATIENCE = 120.0
 
@@ -32,7 +33,7 @@ def _acquire(path: Path, flags: int) -> int:
         while not _try_lock(descriptor):
             if time.monotonic() > deadline:
                 raise RecorderError(
-                    f"Another recorder has held the lock on {path} for two minutes. Stop it, then retry."
+                    tr("Another recorder has held the lock on {} for two minutes. Stop it, then retry.", path)
                 )
             time.sleep(0.01)
     except BaseException:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from recorder.errors import RecorderError, cause_of
+from recorder.language.messages import tr
 
 _OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
@@ -46,10 +47,10 @@ class Git:
             # From the root, where a hook's relative GIT_INDEX_FILE and GIT_DIR mean what they should.
             done = subprocess.run(command, cwd=self.root, input=stdin, capture_output=True, check=False)
         except OSError as error:
-            raise RecorderError(f"Cannot run git: {cause_of(error)}. Install it, or put it on PATH.") from error
+            raise RecorderError(tr("Cannot run git: {}. Install it, or put it on PATH.", cause_of(error))) from error
         if done.returncode:
             reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-            raise RecorderError(f"git {arguments[0]} failed: {reason}")
+            raise RecorderError(tr("git {} failed: {}", arguments[0], reason))
         return done.stdout
 
     def line(self, *arguments: str) -> str:
@@ -75,5 +76,5 @@ class Git:
 
 def repository(root: Path | None) -> Git:
     if not root:
-        raise RecorderError("This is not a git repository. Run this inside one, or run `git init` first.")
+        raise RecorderError(tr("This is not a git repository. Run this inside one, or run `git init` first."))
     return Git(root)

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from recorder.document.archive import Archive
@@ -13,6 +14,7 @@ from recorder.document.findings import duplicate_ids, malformed_lines
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError, cause_of
 from recorder.language import language_of
+from recorder.language.messages import speak, tr
 from recorder.memory.files import SUFFIX, ContextFile, Memory
 from recorder.model import Change, Kind
 from recorder.recall.items import Item, Record
@@ -23,6 +25,7 @@ from recorder.storage.locate import Location, locate
 from recorder.storage.lock import locked
 from recorder.storage.repository import Git
 from recorder.storage.result import Result
+from recorder.storage.user_language import language_of_record, locale_language
 from recorder.text.markdown import conflict_line
 
 _ATTEMPTS = 5
@@ -31,6 +34,7 @@ _ATTEMPTS = 5
 class Store:
     def __init__(self, location: Location) -> None:
         self.location = location
+        speak(lambda: self.language)
 
     def change(
         self,
@@ -57,7 +61,7 @@ class Store:
                     continue
                 return result
         raise RecorderError(
-            f"{self.location.progress} keeps changing. Let the other program finish, then run this again."
+            tr("{} keeps changing. Let the other program finish, then run this again.", self.location.progress)
         )
 
     @contextmanager
@@ -68,7 +72,7 @@ class Store:
                     stack.enter_context(locked(folder, lambda held: hidden_folder(held / ".recorder") / "lock"))
             except OSError as error:
                 raise RecorderError(
-                    f"Cannot write in {error.filename or self.location.progress.parent}: {cause_of(error)}."
+                    tr("Cannot write in {}: {}.", error.filename or self.location.progress.parent, cause_of(error))
                 ) from error
             yield
 
@@ -94,9 +98,9 @@ class Store:
             self._inherited,
         )
 
-    @property
+    @cached_property
     def language(self) -> str:
-        return self._draft(read_text(self.location.progress) or "", "", "").progress.language
+        return language_of_record(self.location.progress, self.location.settings)
 
     def _inherited(self) -> list[Item]:
         """A package is bound by the rules of its repository's own record."""
@@ -108,7 +112,11 @@ class Store:
         ):
             return []
         name = Path(os.path.relpath(outer.progress, self.location.progress.parent)).as_posix()
-        return [replace(rule, file=name) for rule in Store(outer).read().select([Kind.PINNED]) if not rule.superseded]
+        return [
+            replace(rule, file=name)
+            for rule in copy_context().run(lambda: Store(outer).read()).select([Kind.PINNED])
+            if not rule.superseded
+        ]
 
     def _claims(self) -> dict[str, str]:
         from recorder.storage.ids import claims_elsewhere
@@ -118,7 +126,7 @@ class Store:
     def memory(self) -> Memory:
         def read(name: str) -> str | None:
             text = read_text(self.location.memory / name)
-            _refuse_markers(self.location.memory / name, text or "", "Resolve them by hand.")
+            _refuse_markers(self.location.memory / name, text or "", tr("Resolve them by hand."))
             return text
 
         return Memory(read)
@@ -142,7 +150,8 @@ class Store:
 
     def _draft(self, text: str, archive_text: str, sample: str) -> Draft:
         location = self.location
-        progress = Progress(text, location.settings.language or (language_of(sample) if sample else _locale_language()))
+        progress = Progress(text, location.settings.language or (language_of(sample) if sample else locale_language()))
+        speak(lambda: progress.language)
         archive = Archive(archive_text, progress.language, progress.newline)
         name = progress.title or location.progress.parent.name or "project"
         return Draft(progress, archive, location.settings, clock.now(), name, location.archive.name)
@@ -199,21 +208,25 @@ class Store:
 
     def _refuse_unfit(self, text: str, archive_text: str) -> None:
         for path, content in ((self.location.progress, text), (self.location.archive, archive_text)):
-            _refuse_markers(path, content, "Resolve them, or run `recorder check --fix`.")
+            _refuse_markers(path, content, tr("Resolve them, or run `recorder check --fix`."))
 
     def _other_record(self) -> str:
         if not self.location.other:
             return ""
         other, own = (Path(os.path.relpath(path)).as_posix() for path in (self.location.other, self.location.progress))
-        return (
-            f"There is no {own}, but there is {other}. To keep the record there, run `recorder init --file {other}`; "
-            f"to start a new one, `recorder init --file {own}`."
+        return tr(
+            "There is no {}, but there is {}. To keep the record there, run `recorder init --file "
+            "{}`; to start a new one, `recorder init --file {}`.",
+            own,
+            other,
+            other,
+            own,
         )
 
 
 def _refuse_markers(path: Path, text: str, advice: str) -> None:
     if line := conflict_line(text):
-        raise RecorderError(f"{path.name}:{line} has git conflict markers. {advice}")
+        raise RecorderError(tr("{}:{} has git conflict markers. {}", path.name, line, advice))
 
 
 def _result(draft: Draft) -> Result:
@@ -226,12 +239,3 @@ def _result(draft: Draft) -> Result:
         _moves=[Change("moved", entry.kind, entry.id, entry.text, ref=entry.ref) for entry in draft.archived],
         _language=draft.progress.language,
     )
-
-
-def _locale_language() -> str:
-    name = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
-    if not name:
-        import locale
-
-        name = locale.getlocale()[0] or ""
-    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"

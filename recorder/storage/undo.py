@@ -5,6 +5,7 @@ from dataclasses import replace
 from recorder.document.progress import Progress
 from recorder.document.promises import Version, broken_promises
 from recorder.errors import RecorderError
+from recorder.language.messages import tr
 from recorder.storage import journal
 from recorder.storage.files import ChangedMeanwhile, Edit, read_text, save
 from recorder.storage.ids import keep_taken
@@ -25,7 +26,7 @@ def take_back(store: Store, dry_run: bool = False) -> Result:
             try:
                 save(reversal.edits, location.state)
             except ChangedMeanwhile:
-                raise RecorderError(f"{location.progress.name} was just edited, so the undo stopped.") from None
+                raise RecorderError(tr("{} was just edited, so the undo stopped.", location.progress.name)) from None
             journal.forget_last_write(location)
     changes = [replace(change, action="undone", why=change.action) for change in reversal.changes]
     return Result(changes=changes, _language=language, _edits=reversal.edits)
@@ -44,5 +45,5 @@ def _refuse_if_committed(location: Location, edits: list[Edit]) -> None:
     )
     if after - before:
         raise RecorderError(
-            "That change is committed, so undoing it would rewrite history. Use `recorder drop` instead."
+            tr("That change is committed, so undoing it would rewrite history. Use `recorder drop` instead.")
         )

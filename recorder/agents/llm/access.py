@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from recorder.errors import RecorderError
+from recorder.language.messages import tr
 from recorder.settings import require_known
 
 PROMPTS = ("sort", "conversation", "user", "assistant", "summary", "update", "digest")
@@ -43,7 +44,7 @@ class Model:
         try:
             return self.prompts[name].read_text("utf-8-sig") if name in self.prompts else built_in_prompt(name)
         except (OSError, UnicodeError) as error:
-            raise RecorderError(f"Cannot read the prompt {self.prompts[name]}: {error}.") from error
+            raise RecorderError(tr("Cannot read the prompt {}: {}.", self.prompts[name], error)) from error
 
 
 def built_in_prompt(name: str) -> str:
@@ -75,7 +76,7 @@ def chosen_model(
             or (None if os.environ.get("RECORDER_MODEL") else personal.get("agent"))
         )
     if agent not in (None, "none", *AGENTS):
-        raise RecorderError(f"The agent must be {' or '.join(AGENTS)}, not {agent!r}.")
+        raise RecorderError(tr("The agent must be {}, not {}.", "/".join(AGENTS), repr(agent)))
     given = {"model": name, "endpoint": endpoint, "api_key": None, "timeout": None}
     name, endpoint, key, timeout = (
         str(value or os.environ.get(f"RECORDER_{key.upper()}") or personal.get(key, "")) for key, value in given.items()
@@ -86,14 +87,17 @@ def chosen_model(
         return None
     elif not endpoint.startswith(("http://", "https://")):
         raise RecorderError(
-            "A model needs an endpoint, and there is no default. Give the base URL of an OpenAI-compatible "
-            f"server, ending in /v1, with --endpoint, in RECORDER_ENDPOINT or in {path}."
+            tr(
+                "A model needs an endpoint, and there is no default. Give the base URL of an "
+                "OpenAI-compatible server, ending in /v1, with --endpoint, in RECORDER_ENDPOINT or in {}.",
+                path,
+            )
         )
     try:
         own = {task: path.parent / os.path.expanduser(file) for task, file in personal.get("prompts", {}).items()}
         seconds = float(timeout or Model.timeout)
     except (AttributeError, TypeError, ValueError) as error:
-        raise RecorderError(f"{path}: timeout must be a number, and prompts a table of paths.") from error
+        raise RecorderError(tr("{}: timeout must be a number, and prompts a table of paths.", path)) from error
     for task in own:
         require_known(task, PROMPTS, str(path))
     return Model(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from recorder.agents.llm.access import Model, chosen_model
 from recorder.errors import RecorderError
+from recorder.language.messages import tr
 from recorder.model import Statement, Turn
 from recorder.storage import clock
 from recorder.storage.store import Store
@@ -67,4 +68,4 @@ def advice_for_a_hook(store: Store, warn: Callable[[str], object]) -> Advice | N
 
 
 def _by_the_rules(error: RecorderError) -> str:
-    return f"sorted by the rules instead. {str(error).partition('. Nothing was written')[0]}"
+    return tr("sorted by the rules instead. {}", getattr(error, "cause", error))

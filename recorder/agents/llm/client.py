@@ -13,6 +13,7 @@ from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_ope
 from recorder.agents.llm.access import Model
 from recorder.agents.llm.headless import AgentFailed, run_agent
 from recorder.errors import RecorderError
+from recorder.language.messages import tr
 from recorder.language.secrets import MASK, mask
 from recorder.recall.recap import tokens_in
 from recorder.text.cleaning import one_line, shorten
@@ -33,7 +34,8 @@ _SMALLEST_CHUNK = 200
 
 
 class ModelError(RecorderError):
-    pass
+    # The message without its advice, for a hook that goes on regardless.
+    cause: str
 
 
 class TooLong(ModelError):
@@ -81,7 +83,7 @@ def ask(model: Model, task: str, text: str, schema: Schema) -> dict[str, Any]:
     else:
         reply = _complete(model, task, mask(text), schema)
     if not isinstance(reply, dict) or not _fits(reply, schema):
-        raise _failure(model, "its reply does not fit the schema")
+        raise _failure(model, tr("its reply does not fit the schema"))
     return reply
 
 
@@ -101,19 +103,19 @@ def _complete(model: Model, task: str, text: str, schema: Schema) -> object:
     try:
         choice = json.loads(raw)["choices"][0]
         if choice["finish_reason"] == "length":
-            raise _failure(model, "its reply was cut off", TooLong)
+            raise _failure(model, tr("its reply was cut off"), TooLong)
         if refusal := choice["message"].get("refusal") or (
             choice["finish_reason"] != "stop" and choice["finish_reason"]
         ):
-            raise _failure(model, f"it refused ({shorten(one_line(str(refusal)), 200)})")
+            raise _failure(model, tr("it refused ({})", shorten(one_line(str(refusal)), 200)))
         return json.loads(choice["message"]["content"])
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise _failure(model, "its reply is not the JSON that was asked for") from error
+        raise _failure(model, tr("its reply is not the JSON that was asked for")) from error
 
 
 def _seconds(model: Model) -> float:
     if (left := model.deadline - time.monotonic()) < 1:
-        raise _failure(model, "the hook's time ran out")
+        raise _failure(model, tr("the hook's time ran out"))
     return min(model.timeout, left)
 
 
@@ -143,7 +145,9 @@ def _fits(value: object, schema: Schema) -> bool:
 
 def _failure(model: Model, cause: str, kind: type[ModelError] = ModelError) -> ModelError:
     cause = cause.replace(model.api_key, MASK) if model.api_key else cause
-    return kind(f"The model {model.name} failed: {cause}. Nothing was written; retry, or use --model none.")
+    error = kind(tr("The model {} failed: {}. Nothing was written; retry, or use --model none.", model.name, cause))
+    error.cause = f"{model.name}: {cause}"
+    return error
 
 
 def _post(model: Model, body: Mapping[str, object]) -> bytes:
@@ -172,14 +176,17 @@ def _post(model: Model, body: Mapping[str, object]) -> bytes:
             ):
                 kind = next((kind for sign, kind in _SIGNS.items() if sign in detail), ModelError)
                 raise _failure(
-                    model, f"the server answered {error.code} {shorten(detail, 200)}".strip(), kind
+                    model, tr("the server answered {} {}", error.code, shorten(detail, 200)).strip(), kind
                 ) from error
         except (OSError, HTTPException, ValueError) as error:
             cause = getattr(error, "reason", error)
             if attempt == _RETRIES or not isinstance(cause, ConnectionResetError | BrokenPipeError | IncompleteRead):
                 late = isinstance(cause, TimeoutError)
                 raise _failure(
-                    model, f"no answer in {seconds:.3g} seconds" if late else f"cannot reach it ({cause})"
+                    model,
+                    tr("no answer in {} seconds", format(seconds, ".3g"))
+                    if late
+                    else tr("cannot reach it ({})", cause),
                 ) from error
         time.sleep(wait)
         attempt += 1

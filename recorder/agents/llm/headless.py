@@ -9,6 +9,7 @@ from pathlib import Path
 
 from recorder.agents.cursor import NESTED
 from recorder.errors import cause_of
+from recorder.language.messages import tr
 from recorder.text.cleaning import one_line, shorten
 
 _CLAUDE = "-p --safe-mode --output-format json --no-session-persistence --strict-mcp-config"
@@ -25,7 +26,7 @@ class AgentFailed(Exception):
 def run_agent(agent: str, prompt: str, text: str, schema: object, seconds: float) -> object:
     program = shutil.which(agent)
     if not program:
-        raise AgentFailed("it is not on PATH")
+        raise AgentFailed(tr("it is not on PATH"))
     # An empty folder, so that it finds no project's instructions.
     with tempfile.TemporaryDirectory() as folder:
         if agent == "claude":
@@ -52,9 +53,9 @@ def run_agent(agent: str, prompt: str, text: str, schema: object, seconds: float
                 check=False,
             )
         except subprocess.TimeoutExpired:
-            raise AgentFailed(f"no answer in {seconds:.0f} seconds") from None
+            raise AgentFailed(tr("no answer in {} seconds", format(seconds, ".0f"))) from None
         except OSError as error:
-            raise AgentFailed(f"cannot run it ({cause_of(error)})") from error
+            raise AgentFailed(tr("cannot run it ({})", cause_of(error))) from error
     try:
         reply = json.loads(done.stdout)
         if not done.returncode:
@@ -65,4 +66,4 @@ def run_agent(agent: str, prompt: str, text: str, schema: object, seconds: float
         (done.stderr.strip() if done.returncode else b"").decode(errors="replace")
         or done.stdout.decode(errors="replace")
     )
-    raise AgentFailed(f"it gave no answer in the form that was asked for ({shorten(said[-300:], 300)})")
+    raise AgentFailed(tr("it gave no answer in the form that was asked for ({})", shorten(said[-300:], 300)))

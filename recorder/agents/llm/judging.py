@@ -9,6 +9,7 @@ from recorder.agents.llm.client import TooLong, ask, list_of, record_of
 from recorder.agents.llm.tasks import TEXT, is_drawn_from, said, traced
 from recorder.document.entry import KIND_NAMES
 from recorder.document.fields import BY_MODEL, source_of
+from recorder.language.messages import tr
 from recorder.language.terms import terms_of
 from recorder.model import OPEN, PROTECTED, USER, Kind, Statement, Turn
 from recorder.parser.wording import plain, tidy
@@ -81,8 +82,12 @@ class Judging:
         ref = f"#{ref}" if ref.isdecimal() else ref
         found = self._verified(change, exchanges)
         if not found or (ref not in (*self._live, *self._new) and (ref or label in _ACTIONS)):
-            cause = "the conversation does not say it" if not found else f"no entry has the ref {shorten(ref, 20)!r}"
-            self._warn(f'ignored the model\'s "{shorten(said(change["text"]), 60)}": {cause}')
+            cause = (
+                tr("the conversation does not say it")
+                if not found
+                else tr("no entry has the ref {}", repr(shorten(ref, 20)))
+            )
+            self._warn(tr('ignored the model\'s "{}": {}', shorten(said(change["text"]), 60), cause))
         elif earlier := self._new.get(ref):
             del self._new[ref]
             if label == "Reopened" and not earlier.refs:

@@ -10,6 +10,7 @@ from recorder.agents.llm.client import ModelError, ask, in_chunks, list_of, most
 from recorder.document.entry import KIND_NAMES
 from recorder.language import wording
 from recorder.language.lexicon import lexicon
+from recorder.language.messages import tr
 from recorder.language.secrets import mask
 from recorder.language.terms import terms_of
 from recorder.memory.updates import Judgement
@@ -54,7 +55,7 @@ def sort_by_model(
             text, fields = read_fields(statement.kind, statement.text, turn.date or today, statement.fields)
             statements.append(replace(statement, text=text, fields=fields))
         else:
-            warn(f'ignored the model\'s "{shorten(said(proposal["text"]), 60)}": the delta does not say it')
+            warn(tr('ignored the model\'s "{}": the delta does not say it', shorten(said(proposal["text"]), 60)))
     return sorted(statements, key=lambda statement: statement.line)
 
 
@@ -98,7 +99,7 @@ def facts_by_model(model: Model, strategy: str, turns: Iterable[Turn], warnings:
         # A fact is reworded, so it is traced by its words rather than as a quote.
         traced = [one for one in facts if len(one) <= LONGEST_FACT and is_drawn_from(one, chunk)]
         warnings.extend(
-            f'ignored the model\'s "{shorten(one, 60)}": nobody said it' for one in facts if one not in traced
+            tr('ignored the model\'s "{}": nobody said it', shorten(one, 60)) for one in facts if one not in traced
         )
         return traced
 
@@ -121,7 +122,9 @@ def judge_by_model(model: Model, fact: str, stored: Mapping[str, str]) -> Judgem
     reply = ask(model, "update", json.dumps(request, ensure_ascii=False), schema)
     if reply["event"] != "ADD" and reply["id"] not in nearest:
         unknown = shorten(reply["id"], 20)
-        raise ModelError(f"The model {model.name} named a fact that does not exist ({unknown!r}). Nothing was written.")
+        raise ModelError(
+            tr("The model {} named a fact that does not exist ({}). Nothing was written.", model.name, repr(unknown))
+        )
     return reply["event"], None if reply["event"] == "ADD" else reply["id"]
 
 
