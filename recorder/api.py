@@ -119,7 +119,7 @@ class Project:
         """The best matches in progress.md, the archive and .memory/."""
         from recorder.recall.search import search
 
-        return search(self._store.read(), query)[:limit]
+        return search(self._store.read(), query, limit)
 
 
 def _each(refs: Refs) -> Sequence[Ref]:

@@ -1,5 +1,6 @@
 import datetime
 import os
+import shutil
 import subprocess
 import sys
 
@@ -59,6 +60,8 @@ class Folder:
         return self.call([*RECORDER, *arguments], **options)
 
     def git(self, *arguments, **options):
+        if not shutil.which("git"):
+            pytest.skip("needs git")
         return self.call(["git", *arguments], **options)
 
     def commit(self, message="work"):
@@ -77,6 +80,9 @@ def own_environment(monkeypatch, tmp_path):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_EDITOR", "true")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    (tmp_path / "home").mkdir()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
     monkeypatch.setenv("LANG", "C.UTF-8")
 
 

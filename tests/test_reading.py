@@ -129,3 +129,21 @@ def test_digest_gives_each_day_three_short_lines_from_both_files(farm):
     assert len(days[0]["lines"]) == 3
     assert max(map(len, days[0]["lines"])) <= 50
     assert "2020" not in farm.run("digest", "--since", "2021-01-01").stdout
+
+
+def test_search_of_a_large_record_finds_what_that_of_a_small_one_does(folder):
+    filler = "".join(f"- 2025-01-05: Watered row {number}\n" for number in range(1500))
+    wanted = (
+        "- 2025-02-01: Grafted the quince\n  - with rootstock from Angers\n"
+        "\n## Archived Done\n| ID | Task |\n|---|---|\n| 7 | Net the cherries |\n"
+        "\n### #8: Mend the press\n- **Owner**: Odile\n- needs a new spindle\n"
+    )
+    tasks = "".join(f"- [P1][OPEN][#{number}] Check tree {number} (Added: 2026-01-05)\n" for number in range(10, 1500))
+    found = []
+    for notes, todo in (("", ""), (filler, tasks)):
+        folder.write(f"# Project Archive: orchard\n\n## Archived Notes\n{notes}{wanted}", "progress.archive.md")
+        folder.write(f"# Project: orchard\n\n## TODO\n- [P1][OPEN][#9] Order quince crates\n{todo}")
+        queries = ("rootstock", "cherries", "spindle", "qiunce", "#7", "#8", "#9")
+        found.append([[item.text for item in folder.project.search(query)] for query in queries])
+    assert found[0] == found[1]
+    assert all(found[0])

@@ -91,7 +91,7 @@ def search(
     from recorder.recall import search
 
     record = read_record(file)
-    items = search.search(record, " ".join(query))[:limit]
+    items = search.search(record, " ".join(query), limit)
     show_items(items, record.progress.language, as_json, "nothing_listed", with_place=True)
 
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
@@ -20,8 +21,7 @@ _TAG = regex(r"`[^`\n]+`|<context(\s[^<>]{1,400})>((?:(?!<context\s).)*?)</conte
 _ATTRIBUTE = regex(r"""(\w+)\s*=\s*(?:["“”]([^"“”]*)["“”]|'([^']*)')""")
 
 
-@dataclass(frozen=True)
-class Tag:
+class Tag(NamedTuple):
     group: str
     key: str
     value: str

@@ -16,7 +16,7 @@ from recorder.document.progress import BOM, STAMP
 from recorder.document.reading import iso_date, kind_named, read_entry
 from recorder.language import data, worded, wording
 from recorder.text.cleaning import newline_of, split_lines
-from recorder.text.markdown import escape
+from recorder.text.markdown import escape, indent_of
 from recorder.text.regex import regex
 
 # An ID among the marks, date and tags that open a line. A bare "#7" counts only on a line that is not indented.
@@ -33,6 +33,7 @@ _LOWER = bytes.maketrans(bytes(range(65, 91)), bytes(range(97, 123)))
 _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum() and code != 10)
 _WITHOUT_TASKS = ("notes", "pinned", "decisions", "risks")
 _RECENT_LINES = 1000
+_LONGEST_ENTRY = 200
 _FORGOTTEN = "Forgotten "
 
 
@@ -112,6 +113,15 @@ class Archive:
             end = haystack.rfind(b"\n", 0, found) + 1
             yield from self._at(index)
 
+    def holding(self, indexes: Iterable[int]) -> list[Entry]:
+        """The entries that these lines belong to, in the order of the file."""
+        found = {}
+        for index in indexes:
+            around = (entry for start in reversed(list(self._openers(index))) for entry in self._at(start))
+            if entry := next((one for one in around if one.line + len(one.lines) > index + 1), None):
+                found[entry.line] = entry
+        return [found[line] for line in sorted(found)]
+
     def copies_of(self, entry: Entry) -> Iterator[Entry]:
         return (copy for copy in self.containing(entry.text) if copy.verbatim == entry.verbatim and not copy.retired)
 
@@ -179,13 +189,25 @@ class Archive:
             indexes.append(index)
         return indexes
 
+    def _openers(self, index: int) -> Iterator[int]:
+        """Lines at or above this one where its entry may start: each one further out than the last."""
+        depth = _LONGEST_ENTRY
+        for at in range(index, max(index - _LONGEST_ENTRY, -1), -1):
+            line = self._lines[at]
+            if line.startswith("#"):
+                yield at
+                return
+            if depth and line.strip() and indent_of(line) < depth and not _RETIRED.match(line):
+                depth = indent_of(line)
+                yield at
+
     def _at(self, index: int) -> list[Entry]:
         """The entry that starts on one line, read with just enough of its surroundings."""
         lines = self._lines
         start, end = index, index + 1
         while start and lines[start].lstrip().startswith("|") and lines[start - 1].lstrip().startswith("|"):
             start -= 1
-        while end < min(len(lines), index + 200) and not (lines[end][:2] == lines[index][:2] != "  "):
+        while end < min(len(lines), index + _LONGEST_ENTRY) and not (lines[end][:2] == lines[index][:2] != "  "):
             end += 1
         if lines[index].lstrip().startswith("|"):
             end += 1

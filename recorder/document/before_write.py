@@ -27,10 +27,11 @@ def _problem(old: list[Entry], archive: Archive, new: list[Entry], new_archive: 
     if gained is None:
         return tr("the archive would lose or change a line")
     kept = [*new, *Archive(gained).entries]
+    lost = list(lost_entries(old, kept))
     counts, old_counts = Counter(map(identity, new)), Counter(map(identity, old))
     # A task that has no ID, or is given another, can only be followed by counting.
-    arrivals = sum(entry.kind in TASKS for entry in lost_entries(kept, old))
-    for entry in lost_entries(old, kept):
+    arrivals = sum(entry.kind in TASKS for entry in lost_entries(kept, old)) if lost else 0
+    for entry in lost:
         if any(archive.copies_of(entry)) or archive.forgot(entry.text):
             continue
         arrivals -= 1

@@ -75,8 +75,8 @@ class Entry:
     @property
     def ref(self) -> str:
         """A handle that stays the same wherever the entry moves."""
-        if self.id is not None:
-            return self.label if self.label[-1].isalpha() else str(self.id)
+        if (number := number_of(self.label)) is not None:
+            return self.label if self.label[-1].isalpha() else str(number)
         letter = "t" if self.kind in TASKS else self.kind[0]
         # A decision that is taken again on the same day is another entry.
         words = self.date + wording(self.text) + self.fields.get("replaces", "") + "'" * self.twin
@@ -121,7 +121,7 @@ class Entry:
     @property
     def verbatim(self) -> tuple[str, ...]:
         """The lines, without the differences in line ends and trailing space that git and editors make."""
-        return tuple(line.rstrip() for line in self.lines if line.strip())
+        return tuple(filter(None, map(str.rstrip, self.lines)))
 
 
 def quoted(text: str) -> str:
@@ -135,6 +135,8 @@ def describe(entry: Entry) -> str:
 
 @lru_cache(maxsize=16384)
 def number_of(label: str) -> int | None:
+    if label.isdecimal() and len(label) < 10:
+        return int(label)
     match = _NUMBERED.fullmatch(label)
     return int(match[1]) if match else None
 

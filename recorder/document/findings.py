@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from recorder.document.archive import Archive, without_stamp
 from recorder.document.entry import TASK_SECTIONS, Entry, describe
@@ -15,8 +15,7 @@ from recorder.model import TASKS, Kind
 from recorder.text.markdown import BULLET, FENCE
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     code: str
     line: int
     message: str
@@ -36,12 +35,12 @@ def duplicate_ids(progress: Progress, archive: Archive) -> Iterator[Finding]:
     for task in progress.entries:
         if task.id is None:
             continue
-        first = seen.setdefault(identity(task), task)
+        first = seen.setdefault(task.ref, task)
         if first is not task:
             yield Finding(
                 "duplicate-id", task.line, tr("ID #{} is also on line {}", task.label, first.line), entry=task
             )
-        elif not _is_pointer(task):
+        elif task.id in archive.ids and not _is_pointer(task):
             for twin in [twin for twin in archive.with_id(task.id) if identity(twin) == identity(task)][:1]:
                 message = tr("ID #{} is also in the archive, on line {}", task.label, twin.line)
                 yield Finding("duplicate-id", task.line, message, entry=task)

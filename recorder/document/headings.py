@@ -20,7 +20,7 @@ _LONGEST_TITLE = 48
 Headings = dict[int, tuple[int, str]]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Opening:
     """A heading that opens a section."""
 

@@ -14,6 +14,7 @@ from recorder.text.markdown import BULLET, HEADING, RULE, TABLE_RULE, indent_of,
 from recorder.text.regex import regex
 
 _ENTRY_HEADING = regex(r"\[?(?:#\d|(?:T|TODO|TASK|ID)-[\w-]*\d|T\d\d)|\[P\d\]\s?\[")
+_OWN_LINE = regex(r"- (?:\[P\d\]\[\w+\]\[#|\d{4}-\d\d-\d\d: )")
 _ITEM = 10
 _DATE_AND_TIME = worded(r"\d+|«date_unit»|\([^)]*\)|（[^）]*）|[\W_]")
 
@@ -100,6 +101,14 @@ class _SectionReader:
                 header = ()
             if index in self.opaque:
                 stop = self.opaque[index] + 1
+            elif is_read and stop < self.end and _OWN_LINE.match(line) and self.lines[stop].startswith("- "):
+                # A shortcut for the lines that fill big files: one of our own, with no sub-lines.
+                entry = self._entry([line], group, Form.BULLET, ())
+                entry.line, entry.date = index + self.first_line, entry.date or group_date
+                entry.is_loose = opening.is_loose and not self.everything
+                section.blocks.append(entry)
+                index = stop
+                continue
             elif index in self.headings:
                 level, title = self.headings[index]
                 if index > start and (self._is_block(index) if is_read else _ENTRY_HEADING.match(title)):

@@ -294,7 +294,7 @@ class Progress:
 
     def _own_language(self) -> str:
         headings = [str(section.blocks[0]).strip() for section in self._known]
-        if any(map(CHINESE.search, headings)):
+        if any(not heading.isascii() and CHINESE.search(heading) for heading in headings):
             return "zh"
         entries = self.entries
         # A file that we started in English stays English, whatever is recorded into it.

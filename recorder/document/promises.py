@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cached_property
 
 from recorder.document.archive import Archive, without_stamp
@@ -45,7 +44,7 @@ def check(
     if old and findings:
         # Conflict markers stop every write, so they are an error however old they are.
         inherited = {_fingerprint(finding) for finding in _faults(old) if finding.code != "conflict-markers"}
-        findings = [replace(one, is_error=False) if _fingerprint(one) in inherited else one for one in findings]
+        findings = [one._replace(is_error=False) if _fingerprint(one) in inherited else one for one in findings]
     if not any(finding.code == "conflict-markers" for finding in findings):
         findings += _warnings(new, settings)
         findings += broken_promises(new, old, ever_used) if old and not conflict_line(old.text) else ()

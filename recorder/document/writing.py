@@ -1,7 +1,7 @@
 """Writing one entry in the form of its neighbours."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from recorder.document.entry import BOXED, DEFAULT_PRIORITY, KIND_NAMES, Entry, Form, number_of
 from recorder.document.fields import ORDER, write_fields
@@ -17,8 +17,7 @@ _DATED = (Kind.DECISION, Kind.DONE, Kind.NOTE)
 _MARKED = (Kind.RISK, Kind.ASSUMPTION, Kind.NEEDS_CONFIRMATION)
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(NamedTuple):
     language: str
     newline: str
     indent: str

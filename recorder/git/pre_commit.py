@@ -100,7 +100,7 @@ def _update(location: Location, git: Git, warn: Warn, staged: list[str]) -> None
         git.ask("add", "--", names[1])
     may_stage = may_stage and not _has_unstaged_edits(git, names, existing)
     store = Store(
-        location if settings.hook_archive else replace(location, settings=replace(settings, archive_threshold=10**9))
+        location if settings.hook_archive else location._replace(settings=replace(settings, archive_threshold=10**9))
     )
     steps: list[tuple[bool, Callable[[], Result | None]]] = [
         (settings.hook_record, lambda: _record_delta(store, git, warn)),

@@ -13,12 +13,25 @@ LANGUAGES = ("en", "zh")
 _NEUTRAL = regex(r"[\s*_`\"'\\,;:!?()\[\]、「」『』【】《》…]+|\.(?!\d)")
 
 
+class _Tables(dict[str, Any]):
+    """Each table is parsed at its first use: most commands need none of the long word lists."""
+
+    def __init__(self, text: str) -> None:
+        self._sources: dict[str, str] = {}
+        for source in re.split(r"\n(?=\[[a-z_.]+\]\n)", "\n" + text)[1:]:
+            name = source[1 : source.index("]")].partition(".")[0]
+            self._sources[name] = self._sources.get(name, "") + source + "\n"
+
+    def __missing__(self, name: str) -> Any:
+        import tomllib
+
+        return self.setdefault(name, tomllib.loads(self._sources.get(name, "")).get(name, {}))
+
+
 @cache
 def data(language: str) -> dict[str, Any]:
-    import tomllib
-
-    with open(os.path.join(os.path.dirname(__file__), f"{language}.toml"), "rb") as file:
-        return tomllib.load(file)
+    with open(os.path.join(os.path.dirname(__file__), f"{language}.toml"), encoding="utf-8") as file:
+        return _Tables(file.read())
 
 
 def items(text: str) -> list[str]:
@@ -32,7 +45,7 @@ def lists(table: str) -> dict[str, list[str]]:
     """One table of lists, such as "words", with the members of all languages together."""
     merged: dict[str, list[str]] = {}
     for language in LANGUAGES:
-        for name, members in data(language).get(table, {}).items():
+        for name, members in data(language)[table].items():
             merged.setdefault(name, []).extend(items(members))
     return merged
 
@@ -60,6 +73,8 @@ def say(language: str, message: str, **values: object) -> str:
 def language_of(text: str) -> str:
     """Chinese text is full of English terms and paths, so a modest share of characters decides."""
     sample = text[:4000]
+    if sample.isascii():
+        return "en"
     return "zh" if len(CHINESE.findall(sample)) >= max(1, len(re.findall("[A-Za-z]+", sample))) else "en"
 
 

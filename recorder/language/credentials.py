@@ -93,7 +93,8 @@ def _link() -> re.Pattern[str]:
 
 def credentials_in(text: str) -> Iterator[Span]:
     folded = fold(text)
-    yield from (flag.span(1) for flag in _FLAG.finditer(text) if " -" in flag[0] and not _is_placeholder(flag[1]))
+    flags = _FLAG.finditer(text) if re.search(r"\S -[-A-Za-z]", text) else ()
+    yield from (flag.span(1) for flag in flags if not _is_placeholder(flag[1]))
     for name in _names().finditer(folded):
         kind = str(name.lastgroup)
         if _stands_alone(text, name):

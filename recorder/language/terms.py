@@ -1,8 +1,8 @@
 """The words that carry a text's meaning, reduced to one form each, so that two texts can be compared."""
 
 import re
-from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from recorder.language import lists, worded
 from recorder.language.lexicon import Token, lexicon
@@ -72,8 +72,7 @@ def has_number(terms: frozenset[str]) -> bool:
     return any(_NUMBER.search(term) for term in terms)
 
 
-@dataclass(frozen=True)
-class Terms:
+class Terms(NamedTuple):
     ordered: tuple[str, ...]
     words: frozenset[str]
     negated: bool

@@ -1,8 +1,8 @@
 """Whether a new rule or decision contradicts an old one."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from recorder.language import lists
 from recorder.language.lexicon import Token, lexicon
@@ -10,8 +10,7 @@ from recorder.language.terms import has_number, listed, opposed, term_of, terms_
 from recorder.text.cleaning import CHINESE
 
 
-@dataclass(frozen=True)
-class _Claim:
+class _Claim(NamedTuple):
     negated: bool
     # What it is about, without modals and verbs of choosing.
     words: frozenset[str]

@@ -1,8 +1,10 @@
 """What someone returning needs to know, within a budget of tokens."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import cached_property
 from itertools import accumulate
+from typing import NamedTuple
 
 from recorder.document.entry import KIND_NAMES, Entry
 from recorder.document.fields import write_fields
@@ -49,19 +51,24 @@ _HEADING_OF: dict[str, str] = {
 _EVERYONES = 0.8
 
 
-@dataclass(frozen=True)
-class Recap:
+class Recap(NamedTuple):
     text: str
     tokens: int
     left_out: int
     warnings: tuple[str, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class _Line:
-    heading: str
-    text: str
-    is_entry: bool = True
+    """Of a large record few lines are shown, so an entry's is written only if its own words would fit."""
+
+    def __init__(self, heading: str, words: str, write: Callable[[], str] | None = None, is_entry: bool = True) -> None:
+        self.heading, self.is_entry = heading, is_entry
+        self.least = tokens_in(one_line(words))
+        self._write = write or (lambda: words)
+
+    @cached_property
+    def text(self) -> str:
+        return self._write()
 
 
 def tokens_in(text: str) -> float:
@@ -162,7 +169,7 @@ def _within(tiers: dict[str, list[_Line]], room: float) -> list[_Line]:
     for shares in (_SHARES, dict.fromkeys(_SHARES, 1.0)):
         for name, lines in tiers.items():
             limit = min(room, spent + room * shares[name])
-            for line in (line for line in lines if line not in taken):
+            for line in (line for line in lines if line not in taken and spent + line.least <= limit):
                 cost = tokens_in(line.text + "\n" + ("" if line.heading in headings else f"\n## {line.heading}\n"))
                 if spent + cost <= limit:
                     taken.add(line)
@@ -172,21 +179,27 @@ def _within(tiers: dict[str, list[_Line]], room: float) -> list[_Line]:
 
 
 def _line(entry: Entry, item: Item, language: str, claimant: str, *notes: str) -> _Line:
-    heading, marks, prefix = _HEADING_OF[item.kind], [*["auto"] * item.auto, *notes], f"[{item.handle}] "
+    heading = _HEADING_OF[item.kind]
+    if entry.kind is Kind.TODO and (item.waits_for or claimant):
+        heading = "Blocked"
+    elif entry.is_question or entry.is_failed_approach:
+        heading = "Open Questions" if entry.is_question else "Tried"
+    return _Line(heading, item.text, lambda: _written(entry, item, language, claimant, *notes))
+
+
+def _written(entry: Entry, item: Item, language: str, claimant: str, *notes: str) -> str:
+    marks, prefix = [*["auto"] * item.auto, *notes], f"[{item.handle}] "
     if entry.kind in OPEN:
         prefix = f"[{item.priority}][{'OPEN' if entry.kind is Kind.TODO else 'DOING'}]{prefix}"
         marks += [say(language, "waits_for", what="; ".join(item.waits_for))] * bool(item.waits_for)
         marks += [say(language, "claimed_by", owner=claimant)] * bool(claimant and entry.kind is Kind.TODO)
-        heading = "Blocked" if entry.kind is Kind.TODO and (item.waits_for or claimant) else heading
-    elif entry.is_question or entry.is_failed_approach:
-        heading = "Open Questions" if entry.is_question else "Tried"
     elif entry.kind in (Kind.RISK, Kind.ASSUMPTION):
         prefix += f"{KIND_NAMES[entry.kind]}: "
-    elif entry.kind in (Kind.DECISION, Kind.DONE, Kind.NOTE) and item.date:
+    elif entry.kind in (Kind.DECISION, Kind.DONE, Kind.NOTE) and item.date and not entry.is_failed_approach:
         prefix = f"{item.date}: {prefix}"
     fields = {name: one for name, one in item.fields.items() if name not in ("after", "waiting", "replaces", "source")}
     text = escape(one_line(item.text)) + write_fields(fields, language) + "".join(f" — {escape(one)}" for one in marks)
-    return _Line(heading, "\n  - ".join([f"- {prefix}{text}", *_sub_lines(entry, item)]))
+    return "\n  - ".join([f"- {prefix}{text}", *_sub_lines(entry, item)])
 
 
 def _sub_lines(entry: Entry, item: Item) -> list[str]:

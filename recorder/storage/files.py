@@ -6,15 +6,14 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from recorder.errors import RecorderError, cause_of
 from recorder.language.messages import tr
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     """A file's text before and after. None means that the file does not exist."""
 
     path: Path

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
@@ -19,8 +19,7 @@ DEPTH = 20
 _MOST_CHANGES = 200
 
 
-@dataclass(frozen=True)
-class Reversal:
+class Reversal(NamedTuple):
     edits: list[Edit]
     changes: list[Change]
     # The highest ID that the change gave out.

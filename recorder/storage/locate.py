@@ -3,9 +3,8 @@
 import json
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from recorder.errors import RecorderError, cause_of
 from recorder.language.messages import tr
@@ -16,8 +15,7 @@ from recorder.text.cleaning import newline_of
 _USUAL_PLACES = ("PROGRESS.md", "Progress.md", "memory-bank/progress.md", "docs/progress.md", "docs/PROGRESS.md")
 
 
-@dataclass(frozen=True)
-class Location:
+class Location(NamedTuple):
     progress: Path
     settings: Settings
     git_root: Path | None

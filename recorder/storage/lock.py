@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from recorder.errors import RecorderError
@@ -43,7 +43,8 @@ def _acquire(path: Path, flags: int) -> int:
 
 
 def _try_lock(descriptor: int) -> bool:
-    try:
+    # Windows says "held" with EACCES, and Wine with no error number at all.
+    with suppress(OSError if sys.platform == "win32" else BlockingIOError, PermissionError):
         if sys.platform == "win32":
             import msvcrt
 
@@ -52,6 +53,5 @@ def _try_lock(descriptor: int) -> bool:
             import fcntl
 
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True
+        return True
+    return False

@@ -1,8 +1,8 @@
 """Asking git."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from recorder.errors import RecorderError, cause_of
 from recorder.language.messages import tr
@@ -10,8 +10,7 @@ from recorder.language.messages import tr
 _OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
 
-@dataclass(frozen=True)
-class Git:
+class Git(NamedTuple):
     root: Path
 
     @property
