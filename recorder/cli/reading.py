@@ -76,7 +76,7 @@ def recap(
     for warning in result.warnings:
         warn(warning)
     if as_json:
-        show_json(vars(result))
+        show_json(result._asdict())
     else:
         show(result.text.rstrip())
 

@@ -7,7 +7,6 @@ from heapq import nlargest
 from itertools import chain
 from math import log
 
-from recorder.document.lookup import archived
 from recorder.errors import RecorderError
 from recorder.language import fold, lists
 from recorder.language.messages import tr
@@ -29,13 +28,8 @@ def search(record: Record, words: str, limit: int) -> list[Item]:
     query = _Query(words, [*raw, *lines, *map(_text, record.memory)])
     room = max(limit, _SHORTLIST)
     if len(live) > room:
-        best = set(query.best(raw, room))
-        live = [entry for at, entry in enumerate(live) if at in best or query.number == (entry.id or -1)]
-    if len(lines) > room:
-        numbered = [entry.line - 1 for entry in archived(record.archive, query.number)] if query.number else []
-        old = record.archive.holding([*query.best(lines, room), *numbered])
-    else:
-        old = record.archive.entries
+        live = [live[at] for at in sorted(query.best(raw, room))]
+    old = record.archive.holding(query.best(lines, room)) if len(lines) > room else record.archive.entries
     items = [record.item(entry, record.names[0]) for entry in live] + record.memory
     items += [record.item(entry, record.names[1]) for entry in old]
     scored = [(score, item) for score, item in zip(query.relevance(items), items, strict=True) if score >= _ENOUGH]
@@ -71,8 +65,13 @@ class _Query:
         return [1.0 if item.id == self.number is not None else score for item, score in scores]
 
     def best(self, texts: Sequence[str], count: int) -> list[int]:
-        """The positions of the best texts; of equals, the later."""
-        return [at for _, at in nlargest(count, ((one, at) for at, one in enumerate(self._scores(texts)) if one))]
+        """The positions of the best raw texts; of equals, the later."""
+        scores = self._scores(texts)
+        if self.number is not None:
+            # An ID may be written in many ways, but not as part of a date.
+            written = re.compile(rf"(?<!\d)(?<!\d-)0*{self.number}(?![\d-])")
+            scores = [score + bool(written.search(text)) for score, text in zip(scores, texts, strict=True)]
+        return [at for _, at in nlargest(count, ((score, at) for at, score in enumerate(scores) if score))]
 
     def _scores(self, texts: Sequence[str]) -> list[float]:
         if self.number is not None:
