@@ -87,6 +87,7 @@ def test_secrets_are_masked_in_values(folder):
             "I like tea, coffee and juice. My favourite pear is Comice.",
             ["Likes tea, coffee and juice", "Favourite pear is Comice"],
         ),
+        ("Me favourite films are Up and Jaws", ["Favourite films are Up and Jaws"]),
         ("I usually review my notes at night. I use Neovim.", ["Usually reviews their notes at night", "Uses Neovim"]),
         ("I plan to visit Kent. I'm looking for a press.", ["Plans to visit Kent", "Is looking for a press"]),
         ("I went to a pruning course last week", ["Went to a pruning course last week"]),
