@@ -210,3 +210,11 @@ def test_documents_too_prefer_silence_to_a_false_entry(text, kinds):
     statements = recorder.parse(text)
     assert statements
     assert [one.kind for one in statements if one.kind != "note"] == kinds
+
+
+def test_finished_work_has_the_commit_of_its_report_and_no_courtesy_in_its_title(folder):
+    folder.project.record(
+        "用户：请给称重页增加打印按钮。\n助手：已经给称重页增加了打印按钮，见 commit 9d41c7e，测试全部通过。"
+    )
+    [done] = folder.project.entries()
+    assert (done.kind, done.text, done.fields["evidence"]) == ("done", "给称重页增加打印按钮", "commit 9d41c7e")

@@ -12,7 +12,7 @@ from recorder.document.fields import source_of
 from recorder.language import wording
 from recorder.language.talk import talk
 from recorder.model import PROTECTED, USER, Kind, Statement
-from recorder.parser.fields import read_fields
+from recorder.parser.fields import cited_in, read_fields
 from recorder.parser.wording import tidy
 from recorder.settings import Settings
 
@@ -124,6 +124,9 @@ def as_statement(one: Claim, origin: str, today: datetime.date, doubted: bool = 
     kind = Kind.ASSUMPTION if one.kind is Kind.RISK and "reads as assumption" in one.features else one.kind
     kind = Kind.NEEDS_CONFIRMATION if doubted else kind
     text, fields = read_fields(kind, one.text, date or today, {"evidence": one.evidence})
+    # Where the request is the title, the report that names the commit is a sub-line.
+    if kind is Kind.DONE and (evidence := cited_in("\n".join(one.details))):
+        fields.setdefault("evidence", evidence)
     # "@src" in a prompt names a file, not an owner.
     fields = {name: value for name, value in fields.items() if name != "owner"}
     fields["source"] = source_of(origin, max(one.exchange, one.touched))

@@ -24,8 +24,9 @@ _PATH = (
     r"|[\w-]{1,60}\.(?:py|tsx?|jsx|go|rs|java|kt|cpp|md|toml|ya?ml|json|sql|sh|vue|css|html))(?::\d+)?(?![\w/])"
 )
 _PLACE = regex(f"{_LINK}|{_PATH}", re.ASCII)
+_CITED = r"(?i:\b(?:PR|MR|pull request|issue) ?[#!]?\d+|\bcommit:? `?[0-9a-f]{6,40}\b)"
 _EVIDENCE = regex(
-    rf"{_LINK}|(?i:\b(?:PR|MR|pull request|issue) ?[#!]?\d+|\bcommit:? `?[0-9a-f]{{6,40}}\b)"
+    rf"{_LINK}|{_CITED}"
     rf"|(?<![\w#./-])(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{{7,40}}(?![\w-])|{_PATH}",
     re.ASCII,
 )
@@ -128,6 +129,11 @@ def _priority(text: str) -> tuple[str, str]:
         )
         return text[tag.end() :] if tag else text, meanings("priorities")[match[0]]
     return text, ""
+
+
+def cited_in(text: str) -> str:
+    """The commits and pull requests alone, without the paths and links that may be evidence too."""
+    return _evidence(" ".join(re.findall(_CITED, text, re.ASCII)))
 
 
 def _evidence(text: str) -> str:
