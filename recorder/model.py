@@ -69,6 +69,8 @@ class Turn:
     # What a prompt follows. Two prompts that follow the same thing show a rewind.
     parent: str = ""
     event: "Event | None" = None
+    # Which of the files of one call it comes from.
+    file: int = 0
 
 
 @dataclass(frozen=True)

@@ -6,17 +6,15 @@ import shutil
 import pytest
 from samples import FIXTURES
 
-FROZEN = FIXTURES / "formats" / "1"
+
+@pytest.fixture(params=["1/en", "1/zh", "2/en", "2/zh"])
+def sample(request, folder):
+    shutil.copytree(FIXTURES / "formats" / request.param, folder.path, dirs_exist_ok=True)
+    return FIXTURES / "formats" / request.param
 
 
-@pytest.fixture(params=["en", "zh"])
-def language(request, folder):
-    shutil.copytree(FROZEN / request.param, folder.path, dirs_exist_ok=True)
-    return request.param
-
-
-def frozen(language, command):
-    return json.loads((FROZEN / "json" / f"{language}.{command}.json").read_text("utf-8"))
+def frozen(sample, command):
+    return json.loads((sample.parent / "json" / f"{sample.name}.{command}.json").read_text("utf-8"))
 
 
 def holds(new, old, same=lambda new, old: new == old):
@@ -29,14 +27,15 @@ def holds(new, old, same=lambda new, old: new == old):
 
 
 @pytest.mark.parametrize("command", ["list", "search CSV", "context list", "check"])
-def test_the_frozen_record_reads_as_it_did(folder, language, command):
+def test_the_frozen_record_reads_as_it_did(folder, sample, command):
     output = json.loads(folder.run(*command.split(), "--json").stdout)
-    assert holds(output, frozen(language, command.split()[0]))
+    assert holds(output, frozen(sample, command.split()[0]))
 
 
-def test_the_frozen_record_knows_its_history_and_can_go_on(folder, language):
+def test_the_frozen_record_knows_its_history_and_can_go_on(folder, sample):
     before = folder.files()
-    assert json.loads(folder.run("record", "day1.txt", "day2.txt", "--json").stdout)["changes"] == []
+    deltas = sorted(path.name for path in sample.glob("*.txt"))
+    assert json.loads(folder.run("record", *deltas, "--json").stdout)["changes"] == []
     assert folder.files() == before
     archive = folder.read("progress.archive.md").split("\n", 2)[2]
     assert folder.project.add("todo", "Order a new router").changes[0].id == 7
@@ -45,10 +44,16 @@ def test_the_frozen_record_knows_its_history_and_can_go_on(folder, language):
     assert json.loads(folder.run("remember", "--json", stdin="I like chess.").stdout)["memory"][0]["id"] == "2"
 
 
-def test_json_keeps_its_keys_and_their_types(folder, language):
+def test_json_keeps_its_keys_and_their_types(folder, sample):
     outputs = {command: folder.run(command, "--json") for command in ("recap", "digest")}
     elsewhere = ("--file", "new/progress.md", "--json")
     outputs["record"] = folder.run("record", "day1.txt", "--date", "2026-03-02", *elsewhere)
     outputs["remember"] = folder.run("remember", *elsewhere, stdin="I'm Mira and I like running.")
     for command, output in outputs.items():
-        assert holds(json.loads(output.stdout), frozen(language, command), lambda new, old: type(new) is type(old))
+        assert holds(json.loads(output.stdout), frozen(sample, command), lambda new, old: type(new) is type(old))
+
+
+@pytest.mark.parametrize("sample", ["2/en", "2/zh"], indirect=True)
+def test_steps_and_waits_read_as_they_did(folder, sample):
+    assert holds(json.loads(folder.run("show", "1", "--json").stdout), frozen(sample, "show"))
+    assert [task.id for task in folder.project.entries(ready=True)] == [5]

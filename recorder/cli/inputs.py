@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -20,10 +21,11 @@ def read_turns(
 ) -> Iterator[Turn]:
     if not names and (not sys.stdin or sys.stdin.isatty()):
         raise RecorderError(tr("No input. Name a file, as in `recorder record delta.txt`, or pipe text in."))
-    for name in names or ["-"]:
+    for number, name in enumerate(names or ["-"]):
         try:
             with _opened(name) as stream:
-                yield from read_delta(stream, "stdin" if name == "-" else name, format, speaker, encoding, warn)
+                turns = read_delta(stream, "stdin" if name == "-" else name, format, speaker, encoding, warn)
+                yield from (replace(turn, file=number) for turn in turns) if number else turns
         except OSError as error:
             is_speech = " " in name or not name.isascii()
             advice = tr("Check the path, or use --text if that is what it is.") if is_speech else tr("Check the path.")

@@ -92,7 +92,9 @@ class Listener:
             if origin:
                 self._follow(own, ledger)
             else:
-                self.heard.deltas.append([one for turn in own for one in self._sorted(turn, self._adviser)])
+                # Each file is a delta of its own, so that it is known again in any company.
+                for _, file in groupby(own, lambda turn: turn.file):
+                    self.heard.deltas.append([one for turn in file for one in self._sorted(turn, self._adviser)])
         return self.heard
 
     def _spoken(self, turn: Turn) -> Turn:
