@@ -37,10 +37,10 @@ class Project:
 
     def record(self, text: str, speaker: str | None = None, dry_run: bool = False) -> Result:
         """Sort a delta and merge it into the record."""
-        from recorder.deltas.formats import read_text
+        from recorder.deltas.formats import turns_in
         from recorder.operations.recording import ingest, listen
 
-        return ingest(self._store, listen(self._store, read_text(text, speaker=speaker)), dry_run=dry_run)
+        return ingest(self._store, listen(self._store, turns_in(text, speaker=speaker)), dry_run=dry_run)
 
     def archive(self, *, keep: int | None = None, if_needed: bool = False, dry_run: bool = False) -> Result:
         """Move all but the newest `keep` Notes and `keep` Done entries to the archive."""

@@ -239,6 +239,7 @@ def test_other_agents_get_instructions_and_lose_them_again(repo, agent, old):
 @pytest.mark.parametrize("agent", SETTINGS)
 def test_install_is_repeatable_and_uninstall_takes_out_exactly_ours(repo, agent):
     theirs = {"model": "梨", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}}
+    theirs["hooks"]["Stop"][0]["hooks"].append({"type": "command", "command": "screen-recorder hook stop"})
     repo.write(json.dumps(theirs, indent=4, ensure_ascii=False), SETTINGS[agent])
     repo.write("my own", ".claude/commands/archive.md")
     before = repo.files()
@@ -303,3 +304,10 @@ def test_mcp_serves_the_library_over_stdio(folder):
 def test_mcp_without_the_extra_says_how_to_get_it(folder):
     script = "import sys; sys.modules['mcp'] = None; import recorder.__main__ as m; m.main()"
     assert "[mcp]" in folder.call([sys.executable, "-c", script, "mcp"], status=1).stderr
+
+
+def test_a_hook_with_a_windows_path_is_known_as_ours(folder):
+    hook = {"type": "command", "command": '"C:/My Tools/recorder.EXE" hook stop'}
+    folder.write(json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}}), SETTINGS["claude"])
+    folder.run("uninstall", "claude")
+    assert folder.files() == {}

@@ -198,8 +198,10 @@ def test_under_the_real_pre_commit_framework_it_writes_but_does_not_stage(repo, 
     assert "edited or removed" in run("recorder-check", 1).stdout
 
 
+@pytest.mark.parametrize("autocrlf", ["false", "true"])
 @pytest.mark.parametrize("rolled_back", [True, False])
-def test_a_delta_that_reached_no_commit_is_recorded_again_only_if_all_was_rolled_back(hooked, rolled_back):
+def test_a_delta_that_reached_no_commit_is_recorded_again_only_if_all_was_rolled_back(hooked, rolled_back, autocrlf):
+    hooked.git("config", "core.autocrlf", autocrlf)
     hooked.write("Decision: Use Celery\nNote: a stray remark", "delta.txt")
     hooked.write(hooked.read().replace("whole cents", "rough guesses"))
     commit(hooked, "-a", status=1)

@@ -10,8 +10,8 @@ from test_properties import WORDS, lines_of, record
 
 from recorder.document.archive import Archive
 from recorder.document.progress import Progress
+from recorder.git.archives import merge_archives
 from recorder.git.branches import merge_progress
-from recorder.git.sections import merge_archives
 
 
 @pytest.fixture
@@ -35,7 +35,8 @@ def meet(request, clones):
         if request.param == "fix":
             ours.git("pull", "--no-rebase", status=None)
             ours.run("check", "--fix")
-            ours.commit()
+            ours.git("add", "-A")
+            ours.git("commit", "--allow-empty", "-qm", "mended")
         else:
             ours.run("install", "git")
             ours.git("pull", "--rebase" if request.param == "rebase" else "--no-rebase")
@@ -189,3 +190,25 @@ def test_a_task_that_one_side_finished_and_archived_reads_as_finished_at_once(cl
     ours.run("install", "git")
     ours.git("pull", "--no-rebase")
     assert [item.kind for item in ours.project.entries()] == ["pinned"]
+
+
+def test_an_id_that_is_live_here_and_dropped_there_is_mended_by_the_next_write(clones, meet):
+    clones[0].project.record("TODO: Prune the pears")
+    clones[1].project.record("TODO: Order crates")
+    clones[1].project.drop(3, reason="we have enough")
+    assert "[#4] Prune the pears" in meet()
+
+
+def test_code_under_a_task_stays_code(clones, meet):
+    code = "  ```sh\n  nail --all\n  ```\n"
+    clones[0].project.start(1)
+    clones[1].write(re.sub(r"(Mend the north fence.*\n)", rf"\1{code}", clones[1].read()))
+    assert code in meet()
+
+
+def test_their_archived_line_does_not_join_our_archived_block():
+    start = "# Archive\n\n## Archived Done\n"
+    merged = merge_archives(
+        start + "### T2: Paint the shed\n**Status**: done\n", start + "- 2026-03-02: [#3] Oil the gate\n"
+    )
+    assert [one.id for one in Archive(merged).entries] == [2, 3]

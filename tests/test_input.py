@@ -1,6 +1,7 @@
 """Deltas as people save them, and text that must stay text."""
 
 import json
+import os
 
 import pytest
 
@@ -123,6 +124,8 @@ def test_text_cannot_change_the_structure_another_entry_or_the_terminal(folder, 
         ("the password is {}", "swordfish"),
         ("数据库密码是{}，别告诉别人", "abc123"),
         ("Authorization: Bearer {}", "abcd1234" * 3),
+        ("Cookie: lang=en; sessionid={}", "k3x9w1q7z5m2v8b4n6"),
+        ("the bot is 123456789:{}", "AA" + "Hq3" * 11),
         ("jwt {}", "eyJ" + "hbGciOi1" * 2 + ".eyJzdWIiOjF9.c2lnbmF0dXJl"),
     ],
 )
@@ -143,6 +146,9 @@ def test_secrets_are_masked(template, secret):
         "密钥改为KMS管理，密码是AES加密的",
         "- [p-1cd8d] Rotate the password (Source: auto, claude, 7b417eaf/1, Added: 2026-03-02)",
         "Fixed the password form in commit 3f2a9c1d",
+        '<input type="password" id="pass" required="required">',
+        "test_password_locks_after_10_tries fails",
+        "key = f'user:{user_id}:cart:v3'",
         "the password is required",
         "the token is expired",
         "API_KEY=$API_KEY and max_tokens=200",
@@ -186,3 +192,22 @@ def test_a_secret_reaches_no_file_and_no_output(folder):
 def test_an_oversized_delta_is_refused(folder):
     with pytest.raises(RecorderError, match="2,000,000"):
         folder.project.record("x" * 2_000_001)
+
+
+def test_json_in_another_encoding_is_refused_until_it_is_named(folder):
+    folder.write('{"role": "user", "content": "决策：订单存进数据库"}\n'.encode("gb18030"), "chat.jsonl")
+    assert "--encoding" in folder.run("record", "chat.jsonl", status=1).stderr
+    folder.run("record", "chat.jsonl", "--encoding", "gb18030")
+    assert "订单存进数据库" in folder.read()
+
+
+def test_arguments_are_text_and_only_file_names_have_wildcards(folder):
+    folder.write("Note: The shed is locked", "day1.txt")
+    folder.run("add", "note", "--", "*.txt is under %HOME% or $HOME")
+    folder.run("record", "day*.txt" if os.name == "nt" else "day1.txt")
+    assert [one.text for one in folder.project.entries()] == ["*.txt is under %HOME% or $HOME", "The shed is locked"]
+
+
+def test_a_deadline_past_the_calendar_stays_in_the_text(folder):
+    folder.run("record", "--date", "9999-12-31", "--text", "TODO: Ship it by tomorrow")
+    assert "Ship it by tomorrow (Added" in folder.read()

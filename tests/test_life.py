@@ -373,3 +373,59 @@ def test_commits_take_the_given_date(repo):
     repo.commit("Oil the gate")
     repo.run("record", "--git", "HEAD", "--date", "2020-02-03")
     assert repo.project.entries()[0].date == "2020-02-03"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *["Never run git add .", "Test with go test ./...", "Never write above ..", "Keep all logs since 2020"],
+        *["The buffer is 2**10 bytes and the cap is 2**20", "Use <strong> instead of <b>"],
+    ],
+)
+def test_a_labelled_line_keeps_what_only_looks_like_punctuation_or_a_reason(folder, text):
+    folder.project.record(f"Decision: {text}")
+    assert [one.text for one in folder.project.entries()] == [text]
+
+
+def test_a_sign_makes_another_statement(folder):
+    folder.project.record("Decision: Retry when status != 200")
+    assert folder.project.record("Decision: Retry when status = 200").changes[0].action == "added"
+
+
+def test_an_archived_block_does_not_swallow_what_follows(folder):
+    folder.write("# P\n## TODO\n- [P1][OPEN][#1] Oil the gate\n## Done\n### T2: Paint the shed\n**Status**: done\n")
+    folder.project.drop([2, 1], reason="sold")
+    assert [folder.project.show(ref).entry.kind for ref in (1, 2)] == ["todo", "done"]
+
+
+def test_confirming_brings_back_what_was_dropped(project):
+    project.drop(item(project, "Use JSON").ref, reason="slow")
+    project.record("Question: Use JSON for now?")
+    project.confirm(item(project, "for now").ref, kind="decision", text="Use JSON")
+    assert item(project, "Use JSON").kind == "decision"
+
+
+def test_evidence_that_starts_like_the_old_is_added(project):
+    for evidence in ("PR #123", "PR #12", "PR #12"):
+        project.done(1, evidence=evidence)
+    assert item(project, "CSV").fields["evidence"] == "PR #123, PR #12"
+
+
+@pytest.mark.parametrize("line", ["Done: #1.0", "Blocked: Add PDF export, by #2"])
+def test_a_line_that_cannot_act_is_a_warning_and_the_rest_is_recorded(project, line):
+    assert project.record(f"{line}\nNote: The shed is locked").warnings[0].startswith("line 1")
+    assert [item(project, words).kind for words in ("CSV", "shed")] == ["todo", "note"]
+
+
+def test_a_labelled_line_off_the_record_takes_no_neighbour_with_it(folder):
+    folder.project.record(
+        "Note: Off the record, the lease ends\nTODO: Oil the gate\n\nOff the record:\nNote: Ana leaves"
+    )
+    assert [one.text for one in folder.project.entries()] == ["Oil the gate"]
+
+
+def test_quitting_review_at_the_wording_merges_nothing(folder):
+    folder.project.record("TODO: Show the harvest chart on the dashboard\nTODO: Show the yield chart on the dashboard")
+    before = folder.files()
+    assert "  2  Show the yield" in folder.run("review", stdin="yq").stdout
+    assert folder.files() == before

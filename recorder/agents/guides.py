@@ -12,7 +12,9 @@ from recorder.language import data
 from recorder.text.regex import regex
 
 SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
-OUR_HOOK = regex(r"""(.*recorder(?:\.exe)?['"]?) hook (?:session-start|prompt|stop|session-end)(?: \|\| true)?$""")
+OUR_HOOK = regex(
+    r"""((?:.*[ /\\'"])?recorder(?i:\.exe)?['"]?) hook (?:session-start|prompt|stop|session-end)(?: \|\| true)?$"""
+)
 
 
 def guide(language: str, name: str, launcher: str = "recorder") -> str:

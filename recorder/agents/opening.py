@@ -18,8 +18,8 @@ def opening_context(store: Store) -> tuple[str, list[str]]:
     launcher, language = launcher_in(location.git_root or location.progress.parent), record.progress.language
     has_doubts = any(one.kind is Kind.NEEDS_CONFIRMATION and not one.is_question for one in record.progress.entries)
     how = "\n".join(guide(language, name, launcher) for name in ("opening", *["doubts"] * has_doubts))
-    if "GEMINI_PROJECT_DIR" in os.environ:
-        # Gemini CLI asks before any redirection, whatever its allow rules say.
+    if "GEMINI_PROJECT_DIR" in os.environ or os.name == "nt":
+        # Gemini CLI asks before any redirection, whatever its allow rules say, and PowerShell has no here-documents.
         how = how.replace("- <<'EOF'\n", "--text '").replace("\nEOF", "'")
     budget = DEFAULT_BUDGET
     while True:

@@ -51,9 +51,7 @@ def command_named(name: tuple[str, ...]) -> Command:
 
 def _call(words: list[str]) -> None:
     name = next((name for name in COMMANDS if name == tuple(words[: len(name)])), None)
-    # On Windows it is typer that expands wildcards.
-    wild = os.name == "nt" and any("*" in word for word in words)
-    if name and not wild and (values := read_call(command_named(name), words[len(name) :])) is not None:
+    if name and (values := read_call(command_named(name), words[len(name) :])) is not None:
         return command_named(name)(**values)
     from recorder.cli import typer_app
 

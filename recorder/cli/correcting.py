@@ -4,8 +4,9 @@ import sys
 from collections.abc import Callable
 from typing import Annotated
 
+from recorder.cli.listings import show_items
 from recorder.cli.options import DryRun, File, Json, Owner, Priority, State, kind_from, open_store
-from recorder.cli.reports import report, show_items
+from recorder.cli.reports import report
 from recorder.cli.signatures import Argument, Option
 from recorder.cli.terminal import show, warn
 from recorder.document.draft import Draft
@@ -158,14 +159,15 @@ def review(file: File = None, dry_run: DryRun = False, as_json: Json = False) ->
         wordings = {str(key): item.text for key, ref in enumerate(refs, 1) for item in record.live if item.ref == ref}
         for key, wording in wordings.items():
             show(f"  {key}  {wording}")
-        if (key := _answer(doubt, language)) == "q":
+        key = _answer(doubt, language)
+        choice = _key(say(language, "ask_wording"), "12q") if key == "y" and len(wordings) == 2 else ""
+        if "q" in (key, choice):
             return
         try:
             if key == "n":
                 drop([doubt.ref], file=file, dry_run=dry_run)
             elif key != "s":
-                text = wordings.get(_key(say(language, "ask_wording"), "12q")) if len(wordings) == 2 else None
-                confirm([doubt.ref], _KEYS.get(key), text, file, dry_run)
+                confirm([doubt.ref], _KEYS.get(key), wordings.get(choice), file, dry_run)
         except RecorderError as error:
             warn(str(error))
 

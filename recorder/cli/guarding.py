@@ -4,8 +4,9 @@ import os
 from enum import StrEnum
 from typing import Annotated
 
+from recorder.cli.listings import finding_data, show_findings
 from recorder.cli.options import DryRun, File, Json, open_store
-from recorder.cli.reports import finding_data, report, show_findings
+from recorder.cli.reports import report
 from recorder.cli.signatures import Argument, Option
 from recorder.cli.terminal import show, show_json
 from recorder.errors import RecorderError, UsageError

@@ -23,7 +23,7 @@ def run(arguments: list[str]) -> int:
 
         if idle.nothing_to_commit_for_us():
             return 0
-        from recorder.cli.reports import show_findings
+        from recorder.cli.listings import show_findings
         from recorder.cli.terminal import prepare_streams
         from recorder.git.pre_commit import pre_commit
 

@@ -21,6 +21,10 @@ def read_turns(
 ) -> Iterator[Turn]:
     if not names and (not sys.stdin or sys.stdin.isatty()):
         raise RecorderError(tr("No input. Name a file, as in `recorder record delta.txt`, or pipe text in."))
+    if sys.platform == "win32":  # Its shells leave wildcards to the program.
+        from glob import glob
+
+        names = [path for name in names or () for path in ("*" in name and sorted(glob(name))) or [name]]
     for number, name in enumerate(names or ["-"]):
         try:
             with _opened(name) as stream:

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from recorder.cli.listings import show_items, show_story
 from recorder.cli.options import (
     Endpoint,
     File,
@@ -15,7 +16,6 @@ from recorder.cli.options import (
     kind_from,
     read_record,
 )
-from recorder.cli.reports import show_items, show_story
 from recorder.cli.signatures import Argument, Option
 from recorder.cli.terminal import show, show_json, show_table, warn
 from recorder.errors import UsageError

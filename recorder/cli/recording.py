@@ -54,7 +54,7 @@ def record(
     from recorder.agents.llm.access import chosen_model
     from recorder.agents.llm.advice import Advice
     from recorder.cli.inputs import read_turns
-    from recorder.deltas.formats import read_text
+    from recorder.deltas.formats import turns_in
     from recorder.operations.recording import ingest, listen
 
     day, store = day_from(date, "--date"), open_store(file)
@@ -66,7 +66,7 @@ def record(
         result = record_commits(store, revisions, day, then_archive, dry_run)
     else:
         form = format_from(format)
-        turns = read_turns(deltas, form, speaker, encoding) if text is None else read_text(text, form, speaker)
+        turns = read_turns(deltas, form, speaker, encoding) if text is None else turns_in(text, form, speaker)
         warnings: list[str] = []
         chosen = chosen_model(model, endpoint, {"sort": prompt, "conversation": prompt}, agent)
         turns = (

@@ -59,7 +59,8 @@ class _Translated(io.StringIO):
 def run(app: typer.Typer) -> None:
     if translations("typer"):
         sys.stdout, sys.stderr = _Translated(sys.stdout), _Translated(sys.stderr)
-    app(prog_name="recorder")
+    # On Windows it would put the values of variables into users' text.
+    app(prog_name="recorder", windows_expand_args=False)
 
 
 def _declared(command: Command) -> Command:

@@ -54,15 +54,15 @@ def read_delta(
     warn: Callable[[str], object] = lambda _: None,
 ) -> Iterator[Turn]:
     head = stream.read(_HEAD)
-    if _JSON_START.match(head) and format in (None, *JSON_READERS):
-        return _read_json(chain(io.BytesIO(head + stream.readline()), stream), name, format)
+    if _JSON_START.match(head) and format in (None, *JSON_READERS) and not encoding:
+        return _read_json(_in_utf8(chain(io.BytesIO(head + stream.readline()), stream), name), name, format)
     text = decode(_whole([head, stream.read(_LARGEST_WHOLE_FILE)], name), name, encoding, warn)
     if not text.strip():
         raise RecorderError(tr("{} is empty, so there is nothing to record.", name))
-    return read_text(text, format, speaker, name)
+    return turns_in(text, format, speaker, name)
 
 
-def read_text(text: str, format: str | None = None, speaker: str | None = None, name: str = "text") -> Iterator[Turn]:
+def turns_in(text: str, format: str | None = None, speaker: str | None = None, name: str = "text") -> Iterator[Turn]:
     if format in JSON_READERS or (not format and _JSON_START.match(text[:_HEAD].encode(errors="replace"))):
         return _read_json(iter(io.BytesIO(text.encode(errors="replace"))), name, format)
     head = printable(text[:_HEAD])
@@ -94,6 +94,14 @@ def _shape_of(record: Json) -> str | None:
     if "type" in record and (inner(record, "message") or "sessionId" in record or "leafUuid" in record):
         return "claude"
     return "openai" if any("role" in one and ("content" in one or "parts" in one) for one in (record, first)) else None
+
+
+def _in_utf8(lines: Iterable[bytes], name: str) -> Iterator[bytes]:
+    """JSON in another encoding would parse, and be recorded as nonsense. The last line may be half written."""
+    for line in lines:
+        if line.endswith((b"\n", b"}")) and not line.isascii():
+            decode(line, name, "utf-8")
+        yield line
 
 
 def _whole(pieces: Iterable[bytes], name: str) -> bytes:

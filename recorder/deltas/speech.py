@@ -1,8 +1,9 @@
 """Making a turn ready to be read."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import groupby
 
 from recorder.deltas.echo import without_echo
 from recorder.language import fold, meanings
@@ -28,11 +29,25 @@ def without_private(turn: Turn, warn: Callable[[str], object]) -> Turn:
     turn = replace(turn, text=_PRIVATE.sub(lambda match: "\n" * match[0].count("\n"), turn.text))
     if turn.speaker == ASSISTANT or not is_off_the_record(turn.text):
         return turn
-    warn(tr("line {}: left out what asks not to be recorded", turn.line))
-    if turn.speaker:
-        return replace(turn, text="", name="", event=Event.UNHEARD)
-    parts = ("\n" * part.count("\n") if is_off_the_record(part) else part for part in turn.text.split("\n\n"))
-    return replace(turn, text="\n\n".join(parts))
+    lines = turn.text.split("\n")
+    for start, end in [(0, 0)] if turn.speaker else list(_private_runs(lines)):
+        where = f"{turn.line + start}–{turn.line + end}" if end > start else turn.line + start
+        warn(tr("line {}: left out what asks not to be recorded", where))
+        lines[start : end + 1] = [""] * (end + 1 - start)
+    return (
+        replace(turn, text="", name="", event=Event.UNHEARD) if turn.speaker else replace(turn, text="\n".join(lines))
+    )
+
+
+def _private_runs(lines: list[str]) -> Iterator[tuple[int, int]]:
+    """The first and last line of each. Among labelled lines, each speaks for itself alone."""
+    labels = meanings("labels") | meanings("actions")
+    for _, group in groupby(range(len(lines)), lambda at: bool(lines[at])):
+        paragraph = list(group)
+        if all(fold(re.split("[:：]", lines[at])[0]) in labels for at in paragraph):
+            yield from ((at, at) for at in paragraph if is_off_the_record(lines[at]))
+        elif is_off_the_record("\n".join(lines[at] for at in paragraph)):
+            yield paragraph[0], paragraph[-1]
 
 
 def without_instructions(turn: Turn) -> tuple[Turn, bool]:

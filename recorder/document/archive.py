@@ -28,6 +28,7 @@ _ID = worded(
     r"(?:\[[^\]\n#]{1,24}\][ :*]{0,4}){0,4}#|#{3,6} #)(\d{1,9})"
 )
 _HEADING = regex(r"\n## [^\r\n]*")
+_BLOCK = regex(r"\n(#{3,6}) ")
 _RETIRED = regex(r"\s*- (Dropped|Edited|Confirmed|Merged|Reopened)(?: on (\d{4}-\d\d-\d\d))? ?[(（]")
 _LOWER = bytes.maketrans(bytes(range(65, 91)), bytes(range(97, 123)))
 _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum() and code != 10)
@@ -132,8 +133,11 @@ class Archive:
 
     def append(self, section: str, entries: Iterable[Entry], today: str) -> None:
         header: tuple[str, ...] = ()
-        self._open(section, today)
+        opened = None
         for entry in entries:
+            marks = entry.lines[0].split()[0] if entry.form is Form.BLOCK else ""
+            if marks != opened:
+                self._open(section, today, opened := marks)
             if entry.header != header:
                 header = entry.header
                 self._write(["", *header])
@@ -160,14 +164,15 @@ class Archive:
     def _write(self, lines: Iterable[str]) -> None:
         self.added += "".join(line if line.endswith(("\n", "\r")) else line + self._newline for line in lines)
 
-    def _open(self, section: str, today: str) -> None:
-        """Start a batch, unless the last one is of the same kind and day."""
+    def _open(self, section: str, today: str, marks: str) -> None:
+        """Start a batch, unless the last one is of the same kind and day, and has no block to swallow the entry."""
         text = self.added if "## " in self.added else self.old
         last = _HEADING.match(text, max(text.rfind("\n## "), 0))
         stamp = STAMP.search(self.old, 0, 2000)
         first_day = not self.old.strip() or (stamp and stamp["date"] == today and last and not iso_date(last[0]))
         ours = last and last[0].startswith("\n## Archived") and section_named(last[0][4:]) == section
-        if last and ours and (first_day or iso_date(last[0]) == today):
+        block = _BLOCK.search(text, last.end()) if last else None
+        if last and ours and (first_day or iso_date(last[0]) == today) and (not block or block[1] == marks):
             return
         heading = data(self._language)["file"]["archive_headings"][section]
         self._write(["", f"## {heading}" + (f" — {today}" if self.old.strip() else "")])

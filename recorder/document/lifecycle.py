@@ -64,7 +64,7 @@ def advance(
     if kind is Kind.DOING:
         claim(draft, task, values.get("owner", ""))
     old, new = task.fields.get("evidence", ""), values.get("evidence", "")
-    evidence = old if new in old else ", ".join(filter(None, (old, new)))
+    evidence = old if f", {new}, " in f", {old}, " else ", ".join(filter(None, (old, new)))
     return revise(
         draft, task, with_fields(moved(task, kind, date or draft.today), {**values, "evidence": evidence}), details
     )

@@ -1,9 +1,10 @@
 """Merging two branches' versions of progress.md, entry by entry."""
 
+from collections import Counter
 from dataclasses import replace
 
 from recorder.document.archive import Archive
-from recorder.document.entry import Entry, quoted
+from recorder.document.entry import Entry, Form, quoted
 from recorder.document.fields import refs_in
 from recorder.document.links import note_text, renumbering_note, renumberings, superseded
 from recorder.document.progress import STAMP, Progress
@@ -11,6 +12,7 @@ from recorder.document.steps import BOX, steps_of, ticked
 from recorder.git.sections import markers, merge_sections
 from recorder.language import wording
 from recorder.model import PROTECTED, TASKS, Kind
+from recorder.text.markdown import BULLET
 from recorder.text.regex import regex
 
 _MENTION = regex(r"(?i)(\b(?:pr|mr|issue|request|ticket) ?)?(?<![\[&])#(\d+)(?![\da-z])")
@@ -145,8 +147,25 @@ def _merge_task(old: Entry | None, mine: Entry, other: Entry, ours: Progress, th
     done = {words for is_ticked, words in steps_of(other) if is_ticked}
     for number, (_, words) in enumerate(steps_of(mine), 1):
         merged = ticked(merged, number) if words in done else merged
-    known = {BOX.sub("", detail, count=1) for detail in (*mine.details, *(old.details if old else ()))}
-    ours.update(mine, merged, [detail for detail in other.details if BOX.sub("", detail, count=1) not in known])
+    if mine.form is other.form is Form.BULLET:
+        ours.update(mine, replace(merged, lines=merged.lines + _added_lines(old, mine, other)))
+    else:
+        known = {BOX.sub("", detail, count=1) for detail in (*mine.details, *(old.details if old else ()))}
+        ours.update(mine, merged, [detail for detail in other.details if BOX.sub("", detail, count=1) not in known])
+
+
+def _added_lines(old: Entry | None, mine: Entry, other: Entry) -> list[str]:
+    """Verbatim, so that code stays code. What both sides added is added once."""
+
+    def bare(entry: Entry) -> list[str]:
+        return [BOX.sub("", BULLET.sub("", line, count=1), count=1).strip() for line in entry.lines[1:]]
+
+    before, added = Counter(bare(old) if old else ()), []
+    for line, words in zip(other.lines[1:], bare(other), strict=True):
+        before[words] -= 1
+        if before[words] < 0 and not (BULLET.match(line) and words in bare(mine)):
+            added.append(line)
+    return [] if "".join(added) in "".join(mine.lines) else added
 
 
 def _combined(old: Entry, mine: Entry, other: Entry) -> Entry:

@@ -30,7 +30,7 @@ def check_record(location: Location, staged: bool = False, against: str | None =
 
 
 def fix(store: Store, against: str | None = None, dry_run: bool = False) -> Result:
-    from recorder.git.sections import merge_archives
+    from recorder.git.archives import merge_archives
 
     location = store.location
     old, ever_used = _base(location, against)
@@ -74,8 +74,9 @@ def _base(location: Location, against: str | None) -> tuple[Version | None, Call
 def _without_markers(location: Location, text: str, archive: str, dry_run: bool) -> tuple[str, str]:
     """Resolve conflict markers as the merge driver would have."""
     from recorder.document.archive import ids_in
+    from recorder.git.archives import merge_archives
     from recorder.git.branches import merge_progress
-    from recorder.git.sections import merge_archives, sides_of
+    from recorder.git.sections import sides_of
 
     if conflict_line(archive):
         archive = merge_archives(*sides_of(archive)[1:])

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError
+from recorder.git.archives import merge_archives
 from recorder.git.branches import merge_progress
-from recorder.git.sections import merge_archives
 from recorder.language.messages import tr
 from recorder.storage.files import read_text
 from recorder.storage.ids import highest_elsewhere

@@ -166,9 +166,13 @@ def _record_delta(store: Store, git: Git, warn: Warn) -> Result | None:
     now["others"] = git.line(
         "log", "-1", "--format=%H", "--all", "--not", now["head"] or "--all", "--", git.name_of(location.progress)
     )
+    # With core.autocrlf, only the line ends differ.
+    committed, here = (
+        (text or "").splitlines() for text in (git.text("HEAD", location.progress), read_text(location.progress))
+    )
     # Until a commit on some branch holds our change, the framework or `git restore` may take all of it back.
     is_undone = all(last.get(key) == now[key] for key in ("head", "others")) and (
-        last.get("record") == now["record"] or git.text("HEAD", location.progress) == read_text(location.progress)
+        last.get("record") == now["record"] or committed == here
     )
     if last.get("delta") == now["delta"] and not is_undone:
         return None

@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from recorder.document.archive import without_stamp
 from recorder.document.entry import Entry
-from recorder.document.outline import Section, read_sections
-from recorder.document.progress import BOM, STAMP, Progress
+from recorder.document.outline import Section
+from recorder.document.progress import Progress
 from recorder.document.reading import is_placeholder
-from recorder.text.cleaning import newline_of, split_lines
+from recorder.text.cleaning import split_lines
 from recorder.text.markdown import HEADING
 
 Block = Entry | str
@@ -19,11 +18,11 @@ def markers(ours: Sequence[str], theirs: Sequence[str], newline: str) -> str:
     return "".join([f"<<<<<<< ours{newline}", *ours, f"======={newline}", *theirs, f">>>>>>> theirs{newline}"])
 
 
-def _text(block: Block) -> str:
+def text_of(block: Block) -> str:
     return block if isinstance(block, str) else "".join(block.lines)
 
 
-def _key(block: Block) -> str:
+def key_of(block: Block) -> str:
     return block.rstrip() if isinstance(block, str) else "\n".join(block.verbatim)
 
 
@@ -31,7 +30,7 @@ def _by_name(progress: Progress) -> dict[tuple[str, int], Section]:
     seen: Counter[str] = Counter()
     named = {}
     for index, section in enumerate(progress.sections):
-        heading = _key(section.blocks[0]) if index else ""
+        heading = key_of(section.blocks[0]) if index else ""
         name = section.name or ("#" if heading.lstrip().startswith("# ") else heading)
         named[name, seen[name]] = section
         seen[name] += 1
@@ -41,28 +40,28 @@ def _by_name(progress: Progress) -> dict[tuple[str, int], Section]:
 def merge_sections(base: Progress, ours: Progress, theirs: Progress) -> None:
     old, mine = _by_name(base), _by_name(ours)
     previous = ours.sections[0]
-    in_base, in_ours = (Counter(map(_key, side.entries)) for side in (base, ours))
+    in_base, in_ours = (Counter(map(key_of, side.entries)) for side in (base, ours))
     # What we removed must not come back by being moved, and what both sides added is added once.
     unwanted = (in_base - in_ours) + (in_ours - in_base)
     for name, section in _by_name(theirs).items():
         before = old.pop(name, Section(""))
-        if name not in mine and list(map(_key, before.blocks)) == list(map(_key, section.blocks)):
+        if name not in mine and list(map(key_of, before.blocks)) == list(map(key_of, section.blocks)):
             continue
         if name in mine:
             previous = mine[name]
             previous.blocks = _merged(before, previous, section.blocks, unwanted, ours.newline)
         else:
-            if previous.blocks and _key(previous.blocks[-1]):
+            if previous.blocks and key_of(previous.blocks[-1]):
                 previous.blocks.append(ours.newline)
             ours.sections.insert(ours.sections.index(previous) + 1, previous := section)
     for name, section in old.items():
-        if name in mine and list(map(_key, section.blocks)) == list(map(_key, mine[name].blocks)):
+        if name in mine and list(map(key_of, section.blocks)) == list(map(key_of, mine[name].blocks)):
             ours.sections.remove(mine[name])
 
 
 def _merged(base: Section, ours: Section, theirs: list[Block], unwanted: Counter[str], newline: str) -> list[Block]:
     old = base.blocks
-    if not old and ours.blocks and theirs and HEADING.match(_text(theirs[0])):
+    if not old and ours.blocks and theirs and HEADING.match(text_of(theirs[0])):
         # Both sides added the section, or the whole file.
         old, theirs = ours.blocks[:1], [ours.blocks[0], *theirs[1:]]
     ours_kept, ours_added = _edits(old, ours.blocks)
@@ -77,7 +76,7 @@ def _merged(base: Section, ours: Section, theirs: list[Block], unwanted: Counter
         both_replaced = [old[at] for at in range(gap, index) if at not in ours_kept and at not in theirs_kept]
         other = [block for block in other if not _consumed(block, unwanted, mine)]
         if _clash(both_replaced, mine, other, ours.name):
-            result.append(markers(list(map(_text, mine)), list(map(_text, other)), newline))
+            result.append(markers(list(map(text_of, mine)), list(map(text_of, other)), newline))
         else:
             result += _interleaved(mine, other, ours.name)
         result += [ours_kept[index]] if index < len(old) else []
@@ -89,7 +88,7 @@ def _edits(old: list[Block], new: list[Block]) -> tuple[dict[int, Block], dict[i
     """The old blocks that stayed, and the new blocks, each by old position."""
     kept: dict[int, Block] = {}
     added: dict[int, list[Block]] = {}
-    matcher = SequenceMatcher(None, list(map(_key, old)), list(map(_key, new)), autojunk=False)
+    matcher = SequenceMatcher(None, list(map(key_of, old)), list(map(key_of, new)), autojunk=False)
     for action, start, _, first, last in matcher.get_opcodes():
         if action == "equal":
             kept |= dict(enumerate(new[first:last], start))
@@ -100,9 +99,9 @@ def _edits(old: list[Block], new: list[Block]) -> tuple[dict[int, Block], dict[i
 
 def _consumed(block: Block, unwanted: Counter[str], mine: list[Block]) -> bool:
     if isinstance(block, str):
-        return _key(block) in map(_key, mine)
-    unwanted[_key(block)] -= 1
-    return unwanted[_key(block)] >= 0
+        return key_of(block) in map(key_of, mine)
+    unwanted[key_of(block)] -= 1
+    return unwanted[key_of(block)] >= 0
 
 
 def _clash(replaced: list[Block], mine: list[Block], other: list[Block], section: str) -> bool:
@@ -110,7 +109,7 @@ def _clash(replaced: list[Block], mine: list[Block], other: list[Block], section
 
     def rewrites(old: Block, new: Block) -> bool:
         if isinstance(old, str) or isinstance(new, str):
-            return type(old) is type(new) and bool(_key(old) and _key(new)) and not is_placeholder(_key(old))
+            return type(old) is type(new) and bool(key_of(old) and key_of(new)) and not is_placeholder(key_of(old))
         return section in ("pinned", "decisions", "risks") and SequenceMatcher(None, old.text, new.text).ratio() > 0.6
 
     return any(all(any(rewrites(old, new) for new in side) for side in (mine, other)) for old in replaced)
@@ -119,7 +118,7 @@ def _clash(replaced: list[Block], mine: list[Block], other: list[Block], section
 def _interleaved(mine: list[Block], other: list[Block], section: str) -> list[Block]:
     """Ours first, before any closing blank line. Dated entries keep their section's usual order."""
     end = len(mine)
-    while end and other and not _key(mine[end - 1]):
+    while end and other and not key_of(mine[end - 1]):
         end -= 1
     both = [*mine[:end], *other]
     entries = [block for block in both if isinstance(block, Entry) and block.date]
@@ -129,41 +128,6 @@ def _interleaved(mine: list[Block], other: list[Block], section: str) -> list[Bl
         entries.sort(key=lambda entry: entry.date, reverse=backwards)
         both = [*entries]
     return [*both, *mine[end:]]
-
-
-def merge_archives(ours: str, theirs: str) -> str:
-    """Ours, then what only theirs holds, each line under its own heading."""
-    if not ours.strip() or without_stamp(theirs).startswith(without_stamp(ours)):
-        return theirs
-    our_sections, their_sections = (
-        read_sections(split_lines(text.removeprefix(BOM)), everything=True) for text in (ours, theirs)
-    )
-    have = Counter(_key(block) for section in our_sections for block in section.blocks)
-    newline = newline_of(ours)
-    last_heading = _key(our_sections[-1].blocks[0])
-    added: list[str] = []
-    for section in filter(lambda section: section.blocks, their_sections):
-        heading = _key(section.blocks[0]) if HEADING.match(_text(section.blocks[0])) else ""
-        new = [block for block in section.blocks[bool(heading) :] if _is_new(block, have)]
-        if heading and heading != last_heading and (new or heading not in have) and not heading.startswith("# "):
-            added += ["", last_heading := heading]
-        header: tuple[str, ...] = ()
-        for block in new:
-            if isinstance(block, Entry) and block.header != header:
-                header = block.header
-                added += ["", *map(str.rstrip, header)]
-            added += [line.rstrip("\r\n") for line in split_lines(_text(block))]
-    stamp, their_stamp = STAMP.search(ours, 0, 2000), STAMP.search(theirs, 0, 2000)
-    if stamp and their_stamp:
-        ours = ours[: stamp.start("date")] + max(stamp["date"], their_stamp["date"]) + ours[stamp.end("date") :]
-    return ours + ("" if ours.endswith("\n") or not added else newline) + "".join(line + newline for line in added)
-
-
-def _is_new(block: Block, have: Counter[str]) -> bool:
-    if isinstance(block, str):
-        return bool(_key(block)) and _key(block) not in have and not STAMP.match(block) and block.lstrip()[0] != "|"
-    have[_key(block)] -= 1
-    return have[_key(block)] < 0
 
 
 def sides_of(text: str) -> tuple[str, str, str]:

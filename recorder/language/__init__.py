@@ -10,7 +10,7 @@ from recorder.text.regex import regex
 
 LANGUAGES = ("en", "zh")
 
-_NEUTRAL = regex(r"[\s*_`\"'\\,;:!?()\[\]、「」『』【】《》…]+|\.(?!\d)")
+_NEUTRAL = regex(r"[\s*_`\"'\\,;:?()\[\]、「」『』【】《》…]+|\.(?!\d)|!(?!=)")
 
 
 class _Tables(dict[str, Any]):

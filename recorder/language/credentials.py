@@ -44,7 +44,9 @@ _ENOUGH = {
 }
 _REACH = 80
 _ENDS = r"""\s"'`“”「」『』【】，。；、：（）,;|<>\u3400-\u9fff"""
-_CANDIDATE = regex(rf"""(?<=["'`“「])[^"'`”」\n]{{3,200}}(?=["'`”」])|[^{_ENDS}()=:](?:&amp;|[^{_ENDS}]){{2,300}}""")
+_CANDIDATE = regex(
+    rf"""(?<=["'`“「])(?! )[^"'`”」\n]{{3,200}}(?=["'`”」])|[^{_ENDS}()=:](?:&amp;|[^{_ENDS}]){{2,300}}"""
+)
 _NO_VALUE = regex(
     # Placeholders and references; links, paths and calls; measures, dates, versions and addresses; our own handles.
     r"[$<{%*\[]|\.\.|…|x{3,}$|your[-_ ]|(?:true|false|null|none|nil|string|str)$|(?:os|process)\.env"
@@ -122,10 +124,12 @@ def _after(kind: str, text: str, folded: str, start: int, end: int) -> list[Span
         gap = folded[start : match.start()]
         if len(gap) > _REACH or count > 12 or re.search(r"\.(?: |$)|;", gap) or "REDACTED" in match[0]:
             break
+        # In "_STAGING=x" the name's own tail runs into the value. In "_reset_after_24h" it is all there is.
+        tail = re.match(r"[\w.*-]*[=:]\**(?=[^=])", match[0]) if match.start() == start else None
+        if match.start() == start and not tail and re.match(r"(?:_[a-z]+)+(?![^\W_])", match[0]):
+            continue
         if kind in ("account", "password") and count < 8 and (pair := _second_of_pair(text, start, match, end)):
             return [pair]
-        # In "_STAGING=x" the name's own tail runs into the value.
-        tail = re.match(r"[\w.*-]*[=:]\**(?=[^=])", match[0]) if match.start() == start else None
         first = match.start() + (tail.end() if tail else 0)
         value = _bare(text[first : match.end()])
         if _is_secret(kind, _link_in(folded[start:first]), value, text[first - 1], folded[first + len(value) : end]):

@@ -32,6 +32,7 @@ _SHAPES = (
         r"(?:slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{20,})",
     ),
     (("://",), r"://[^\s/:@]{0,80}:(?!\[REDACTED|[$<{*]|[A-Z_]+@|pass(?:word)?@)(?P<secret>[^\s/]{1,200})@"),
+    ((":aa",), r"\d{8,10}:(?P<secret>AA[\w-]{30,})"),
     (("basic ",), r"(?i:authorization: basic) (?P<secret>[\w+/=]{12,})"),
 )
 _COMMANDS = ("curl ", "wget ", "mysql", "mariadb", "mongo", "redis-cli", "sqlcmd", "ldap")

@@ -31,12 +31,17 @@ def act(draft: Draft, statement: Statement) -> list[Statement]:
         if not entry or _is_new_task(entry, statement):
             left.append(_unknown(draft, statement, ref, warn=not entry))
             continue
-        try:
-            left += _apply(draft, entry, statement, int(step or 0))
-        except RecorderError as error:
-            draft.warnings.append(tr("line {}: {}", statement.line, error))
-            left += [_as_doubt(statement)] * bool(statement.remark)
+        left += _attempt(draft, entry, statement, int(step) if step else None)
     return left[:1]
+
+
+def _attempt(draft: Draft, entry: Entry, statement: Statement, step: int | None = None) -> list[Statement]:
+    """A line that cannot act does not stop the rest of its delta."""
+    try:
+        return _apply(draft, entry, statement, step)
+    except RecorderError as error:
+        draft.warnings.append(tr("line {}: {}", statement.line, error))
+        return [_as_doubt(statement)] * bool(statement.remark)
 
 
 def _is_new_task(entry: Entry, statement: Statement) -> bool:
@@ -77,19 +82,19 @@ def _by_words(draft: Draft, statement: Statement) -> list[Statement]:
     sure = [entry for entry in sure if wording(entry.text) in (wording(name), wording(statement.text))] or sure
     if len(sure) == 1 and sure[0].kind not in PROTECTED:
         remark = "".join(why).strip(" )）") if wording(sure[0].text) != wording(statement.text) else ""
-        return _apply(draft, sure[0], replace(statement, remark=remark), 0)
+        return _attempt(draft, sure[0], replace(statement, remark=remark))
     likely = next((entry for match, entry in sorted(near, key=lambda pair: -pair[0]) if match), None)
     hint = tr("; if it means {}, name {}", describe(likely), likely.handle) if likely else ""
     draft.warnings.append(tr("line {}: it is not certain which entry is meant{}", statement.line, hint))
     return [_as_doubt(statement, likely)]
 
 
-def _apply(draft: Draft, entry: Entry, statement: Statement, step: int) -> list[Statement]:
+def _apply(draft: Draft, entry: Entry, statement: Statement, step: int | None) -> list[Statement]:
     action, date = statement.action, str(statement.date or draft.today)
     why = "; ".join(filter(None, (statement.remark, statement.fields.get("reason"), *statement.details)))
     if entry.kind not in TASKS and action not in _RETIRING and (action or statement.kind in TASKS):
         raise RecorderError(tr("{} is not a task.", describe(entry)))
-    if step and (action or statement.kind not in (Kind.DONE, Kind.NOTE)):
+    if step is not None and (action or statement.kind not in (Kind.DONE, Kind.NOTE)):
         raise RecorderError(tr("Only Done: acts on a single step of {}.", describe(entry)))
     if action == "reopened" and (entry.kind is Kind.DONE or entry not in draft.progress):
         lifecycle.reopen(draft, entry, why, date)
@@ -103,17 +108,15 @@ def _apply(draft: Draft, entry: Entry, statement: Statement, step: int) -> list[
         _wait(draft, entry, statement, why, date)
     else:
         known = {wording(undated(detail)) for detail in entry.details}
-        remark = statement.text if step and statement.remark else statement.remark
+        remark = statement.text if step is not None and statement.remark else statement.remark
         details = lifecycle.remarks(entry, [remark], date)
         details += [one for one in statement.details if wording(undated(one)) not in known]
         _note_or_advance(draft, entry, statement, step, details)
     return []
 
 
-def _note_or_advance(draft: Draft, entry: Entry, statement: Statement, step: int, details: list[str]) -> None:
-    if statement.kind is not Kind.DONE:
-        step = 0
-    if step:
+def _note_or_advance(draft: Draft, entry: Entry, statement: Statement, step: int | None, details: list[str]) -> None:
+    if step is not None and statement.kind is Kind.DONE:
         lifecycle.tick(draft, entry, step, details)
     elif statement.kind in (Kind.DOING, Kind.DONE):
         lifecycle.advance(draft, entry, statement.kind, statement.fields, details, str(statement.date or ""))

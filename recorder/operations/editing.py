@@ -91,11 +91,11 @@ def _remarks(draft: Draft, entry: Entry, note: str | None) -> list[str]:
     return lifecycle.remarks(entry, [typed(draft, note or "")], draft.today)
 
 
-def add(draft: Draft, kind: Kind, text: str, values: Values) -> None:
+def add(draft: Draft, kind: Kind, text: str, values: Values, details: Iterable[str] = ()) -> None:
     entry = _with(draft, Entry(kind, ""), text, values)
     named = entry.fields.get("replaces")
     old = lifecycle.replaced_by(draft, kind, named) if named else _rivals_of_revived(draft, entry)
-    entry = draft.add(lifecycle.with_fields(entry, {"replaces": ", ".join(one.ref for one in old)}))
+    entry = draft.add(lifecycle.with_fields(entry, {"replaces": ", ".join(one.ref for one in old)}), details)
     lifecycle.give_way(draft, old, entry)
     if not entry.label and any(draft.archive.copies_of(entry)):
         draft.progress.mark_twin(entry)
@@ -217,7 +217,17 @@ def _promote(draft: Draft, doubt: Entry, kind: Kind | None, text: str | None) ->
     words = without_hedge(doubt.text, lexicon(), kind) if text is None else _with(draft, doubt, text, {}).text
     given = {name: value for name, value in doubt.fields.items() if FIELDS[name].allowed}
     words, fields = read_fields(kind, words, draft.now.date(), given)
+    skipped = len(draft.skipped)
     merge(draft, [Statement(kind, words, 1, fields=fields, details=tuple(doubt.details), rule="label")])
+    if draft.skipped[skipped:] and not _is_in_force(draft, draft.skipped[-1].ref):
+        # A replay must not bring back what has gone, but the owner's word does.
+        del draft.skipped[skipped:]
+        add(draft, kind, words, fields, doubt.details)
+
+
+def _is_in_force(draft: Draft, ref: str) -> bool:
+    entry = lookup.live(draft.progress, ref)
+    return bool(entry) and entry not in superseded(draft.progress, draft.archive)
 
 
 def _unite(draft: Draft, doubt: Entry, text: str | None) -> None:

@@ -54,12 +54,12 @@ def find_due(text: str, today: datetime.date) -> datetime.date | None:
 
 
 def _resolve(match: re.Match[str], today: datetime.date) -> datetime.date | None:
-    if match["near"]:
-        return today + datetime.timedelta(int(meanings("days")[match["near"]]))
-    if match["weekday"]:
-        ahead = int(meanings("weekdays")[match["weekday"]]) - today.weekday()
-        return today + datetime.timedelta(ahead + 7 if match["next"] else ahead % 7)
     try:
+        if match["near"]:
+            return today + datetime.timedelta(int(meanings("days")[match["near"]]))
+        if match["weekday"]:
+            ahead = int(meanings("weekdays")[match["weekday"]]) - today.weekday()
+            return today + datetime.timedelta(ahead + 7 if match["next"] else ahead % 7)
         if match["year"]:
             return datetime.date(int(match["year"]), int(match["month"]), int(match["day"]))
         if match["last_year"]:

@@ -159,6 +159,9 @@ def _split_at(text: str, word_list: str) -> tuple[str, str]:
     value = text[match.end() :].strip() if match else ""
     if not match or not match.start() or not value or len(value) > LONGEST_VALUE:
         return text, ""
+    is_of_time = match[0].strip() in lists("words")["also_of_time"]
+    if is_of_time and re.split(r"\W", fold(value))[0] not in lists("words")["subject"]:
+        return text, ""
     if fold(text[: match.start()]).rpartition(" ")[2] in lists("words")["joiner"]:
         # In "we decided that since X, Y", the statement itself is still to come.
         return text, ""

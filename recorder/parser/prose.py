@@ -17,14 +17,14 @@ from recorder.parser.layout import Block
 from recorder.parser.spans import Span, read_spans
 from recorder.parser.topics import INVERTING, Scope, is_name, is_roster_line, size_of, split_lead, topic_for, words_of
 from recorder.parser.verdict import NOTHING, Place, Verdict
-from recorder.parser.wording import capitalised, plain, tidy
+from recorder.parser.wording import capitalised, end_of_words, plain, tidy
 from recorder.text.cleaning import CHINESE
 
 _SHORTEST_NOTE = 3
 _UNDONE_BY_A_CROSS = (Kind.DONE, Kind.DOING, Kind.DECISION)
 
 
-def read_text(block: Block, scope: Scope, lexicon: Lexicon) -> list[Found]:
+def read_prose(block: Block, scope: Scope, lexicon: Lexicon) -> list[Found]:
     whole = plain(block.text)
     mark, is_box, text = read_mark(whole)
     lead, rest = split_lead(text)
@@ -204,7 +204,8 @@ def wording_of(span: Span, text: str, prefix: str) -> str:
     is_order = span.verdict.kind is Kind.TODO and "opener" in first and first.matched("opener")[0].start <= start
     if is_order:
         start = first.tokens[first.hits["opener"].end].start
-    words = tidy(text[start : last.end]) + (text[last.end : last.end + 1] if last.mark == "?" and not is_order else "")
+    words = tidy(text[start : end_of_words(text, last.end)])
+    words += text[last.end : last.end + 1] if last.mark == "?" and not is_order else ""
     speaks_for_itself = span.verdict.kind and ("@not" in first.tokens[0].tags or first.first("must", "ban"))
     if prefix and not speaks_for_itself:
         return prefix + ("：" if CHINESE.search(prefix) else ": ") + words

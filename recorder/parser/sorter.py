@@ -15,7 +15,7 @@ from recorder.parser.found import Found, finish
 from recorder.parser.labels import is_labelled, read_label, read_mark
 from recorder.parser.layout import Block, Shape, read_parts
 from recorder.parser.machine import is_machine, worth_keeping
-from recorder.parser.prose import read_text
+from recorder.parser.prose import read_prose
 from recorder.parser.tables import read_row
 from recorder.parser.topics import INVERTING, Scope, is_name, state_of, topic_for, without_numbering
 from recorder.parser.verdict import TOPIC_KINDS, Place
@@ -118,7 +118,7 @@ class _Sorter:
             return []
         place = replace(parent.place, direct=True) if chooses else Place(self._speaker)
         bare = replace(heading, text=title)
-        return [one for one in read_text(bare, Scope(place), self._lexicon) if one.kind is Kind.DECISION]
+        return [one for one in read_prose(bare, Scope(place), self._lexicon) if one.kind is Kind.DECISION]
 
     def _paragraph(
         self, block: Block, section: Scope, inherited: Scope, following: Block | None
@@ -135,7 +135,7 @@ class _Sorter:
             return section.under(topic, tidy(text)), None, True
         if is_title:
             inherited = replace(section, place=replace(section.place, direct=False))
-        found = read_text(block, inherited, self._lexicon)
+        found = read_prose(block, inherited, self._lexicon)
         self.found += found
         reported = next((one for one in found if one.kind is Kind.DONE and not one.labelled), None)
         if self._speaker == ASSISTANT:
@@ -178,7 +178,7 @@ class _Sorter:
         """Items agree with each other. Verbs may have no tense, so a list that is mostly finished work is a report."""
         if not scope.place.topic and not scope.label:
             place = replace(scope.place, listed=True, document=False)
-            firsts = [read_text(item, replace(scope, place=place), self._lexicon)[:1] for item in items[:12]]
+            firsts = [read_prose(item, replace(scope, place=place), self._lexicon)[:1] for item in items[:12]]
             kinds = Counter(found[0].kind for found in firsts if found and not found[0].labelled)
             if (self._speaker == ASSISTANT and self._summary) or kinds[Kind.DONE] * 3 >= len(firsts) > 1:
                 scope = replace(
@@ -207,7 +207,7 @@ class _Sorter:
             for child in block.children:
                 self._item(child, inner, None)
             return
-        found = read_text(block, replace(scope, place=replace(scope.place, listed=True)), self._lexicon)
+        found = read_prose(block, replace(scope, place=replace(scope.place, listed=True)), self._lexicon)
         if host and all(self._is_detail(one, host, block) for one in found):
             mark, is_box, words = read_mark(text)
             box = ("[x] " if mark is Kind.DONE else "[ ] ") * (is_box and host.labelled)

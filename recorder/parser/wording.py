@@ -8,15 +8,16 @@ from recorder.model import LONGEST_TEXT, Kind
 from recorder.text.cleaning import one_line
 from recorder.text.regex import regex
 
-_DECORATION = regex(
-    r"\[Image #\d+\]|</?(?:u|b|strong|em|mark)>"
-    r"|^(?:(?![🚫🛑🙅👎🚧])[\U0001f300-\U0001faff⚠❗✨⭐]\ufe0f? ?)+"
-)
-# Only marks that come in pairs are emphasis: **kwargs and __init__ are words.
+_DECORATION = regex(r"\[Image #\d+\]|^(?:(?![🚫🛑🙅👎🚧])[\U0001f300-\U0001faff⚠❗✨⭐]\ufe0f? ?)+")
+# Only marks that come in pairs are emphasis: **kwargs, 2**10, __init__ and a lone <b> are words.
 _CODE_OR_BOLD = regex(
-    r"(`[^`]*`)|(?<![/*])\*\*(?![/*\s])((?:`[^`]*`|[^*`]|\*(?!\*)){1,500}?)(?<![/,(])(?<![^:：] )\*\*"
+    r"(`[^`]*`)|<(u|b|strong|em|mark)>(.{1,500}?)</\2>"
+    r"|(?<![/*])(?!(?<=[A-Za-z\d)])\*\*[A-Za-z\d(])\*\*(?![/*\s])"
+    r"((?:`[^`]*`|[^*`]|\*(?!\*)){1,500}?)(?<![/,(])(?<![^:：] )\*\*"
     r"|(?<![\w*])\*(\w{1,20}:)\*(?= )|(?<!\w)__([^\W_][^_]*[ :：][^_]*)__(?!\w)"
 )
+# In "git add ." and "cd ../.." the dots are a path, and end no sentence.
+_PATH_DOTS = regex(r"(?:(?<=[A-Za-z\d] )\.\.?|(?<=/)\.\.\.?)(?![^\s,，。;；])")
 _SENTENCE_END = regex(r"[.!?;] |[。！？；]")
 
 
@@ -27,7 +28,13 @@ def plain(text: str) -> str:
 
 def tidy(text: str) -> str:
     trailing = " .。,，;；:：!！～、" + ("" if text.count("~~") > 1 else "~")
-    return text.strip().rstrip(trailing).lstrip(",，;；:：、 ") or text.strip()
+    end = len(text.rstrip().rstrip(trailing))
+    return text[: end_of_words(text, end)].lstrip().lstrip(",，;；:：、 ") or text.strip()
+
+
+def end_of_words(text: str, end: int) -> int:
+    dots = _PATH_DOTS.match(text, end + text.startswith(" ", end))
+    return dots.end() if dots else end
 
 
 def capitalised(text: str) -> str:

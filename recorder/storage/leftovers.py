@@ -6,6 +6,7 @@ from recorder.archiver import by_age
 from recorder.document.draft import Draft
 from recorder.document.entry import ARCHIVED_SECTIONS, Entry
 from recorder.document.findings import unexplained_twins
+from recorder.document.lookup import archived
 from recorder.language import wording
 from recorder.model import OPEN, Kind
 
@@ -18,6 +19,8 @@ def settle_leftovers(draft: Draft) -> None:
         draft.add(Entry(Kind.NOTE, draft.note_text("archived_twice", id=twin.id)), action="repaired")
     for task, twin in _twins(draft):
         _resolve_twin(draft, task, twin)
+    for task in [task for task in _sharing_an_id(draft) if _is_stranger_to_a_dropped_task(draft, task)]:
+        draft.renumber(task)
 
 
 def hide_finished(draft: Draft) -> None:
@@ -27,12 +30,24 @@ def hide_finished(draft: Draft) -> None:
             draft.progress.remove(task)
 
 
+def _sharing_an_id(draft: Draft) -> list[Entry]:
+    """An ID in a shape of the user's own is theirs to sort out; it is only warned about."""
+    return [one for one in draft.progress.entries if one.id in draft.archive.ids and f"[#{one.id}]" in one.lines[0]]
+
+
 def _twins(draft: Draft) -> Iterator[tuple[Entry, Entry]]:
-    for task in draft.progress.entries:
-        # An ID in a shape of the user's own is theirs to sort out; it is only warned about.
-        if task.id in draft.archive.ids and f"[#{task.id}]" in task.lines[0]:
-            twins = [twin for twin in draft.archive.with_id(task.id) if twin.label == task.label]
-            yield from ((task, twin) for twin in twins[:1])
+    for task in _sharing_an_id(draft):
+        twins = [twin for twin in draft.archive.with_id(task.id or 0) if twin.label == task.label]
+        yield from ((task, twin) for twin in twins[:1])
+
+
+def _is_stranger_to_a_dropped_task(draft: Draft, task: Entry) -> bool:
+    """Another clone gave out the same ID, and dropped its task before the merge."""
+    history = [one for one in archived(draft.archive, task.ref) if one.label == task.label]
+    dropped = [one for one in history if one.retired == "dropped"]
+    if not dropped or any(one.retired == "reopened" for one in history) or draft.archive.forgot(task.text):
+        return False
+    return not any(_is_same_task(draft, task, one) for one in dropped)
 
 
 def _finish_moves(draft: Draft) -> None:

@@ -63,7 +63,7 @@ def chosen_model(
     agent: str | None = None,
 ) -> Model | None:
     """Flags first, then the environment, then the personal settings. None if no model is named."""
-    from recorder.storage.locate import read_toml
+    from recorder.storage.settings_files import read_toml
 
     path = personal_file()
     personal = read_toml(path) if path.is_file() else {}

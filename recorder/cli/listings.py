@@ -1,0 +1,78 @@
+"""Showing what the record holds: entries, one entry's story, and findings."""
+
+from recorder.cli.terminal import show, show_json, show_table
+from recorder.document.entry import KIND_NAMES
+from recorder.document.fields import write_fields
+from recorder.document.findings import Finding
+from recorder.document.steps import undated
+from recorder.language import say
+from recorder.language.messages import translations
+from recorder.model import Kind
+from recorder.recall.items import Item
+from recorder.recall.story import Story
+from recorder.storage.locate import Location
+from recorder.text.cleaning import one_line, shorten
+from recorder.text.markdown import unescape
+
+_SHORT_NAMES = {kind.value: name for kind, name in KIND_NAMES.items()} | {Kind.NEEDS_CONFIRMATION.value: "Confirm?"}
+
+
+def kind_name(kind: str) -> str:
+    return _SHORT_NAMES.get(kind, kind)
+
+
+def show_items(items: list[Item], language: str, as_json: bool, if_none: str, with_place: bool = False) -> None:
+    if as_json:
+        show_json({"entries": list(map(vars, items))})
+    elif not items:
+        show(say(language, if_none))
+    else:
+        rows = [_item_row(item, language, with_place) for item in items]
+        show_table(
+            rows,
+            say(language, "columns").split(),
+            [item.priority if item.priority == "P0" else item.kind for item in items],
+        )
+
+
+def _item_row(item: Item, language: str, with_place: bool) -> tuple[str, ...]:
+    remarks = [
+        *([f"({_fate(item, language)})"] if item.superseded else []),
+        *([f"(+{len(item.details)})"] if item.details else []),
+        *([f"[{item.file}:{item.line}]"] if with_place else []),
+    ]
+    text = " ".join([shorten(one_line(item.text), 400) + write_fields(item.fields, language), *remarks])
+    return item.handle, " ".join([kind_name(item.kind), item.priority]).strip(), item.date, text
+
+
+def _fate(item: Item, language: str) -> str:
+    word = say(language, "is_overturned" if item.superseded == "overturned" else item.superseded)
+    return f"{word} {item.superseded_on}".strip() + (f": {item.why}" if item.why else "")
+
+
+def show_story(story: Story, language: str) -> None:
+    item = story.entry
+    place = f" [{item.file}:{item.line}]" + (f" ({_fate(item, language)})" if item.superseded else "")
+    ref, kind, date, _ = _item_row(item, language, False)
+    lines = ["  ".join(filter(None, (ref, kind, date, item.text + write_fields(item.fields, language) + place)))]
+    lines += [f"  [{'x' if done else ' '}] {ref}.{at} {text}" for at, (done, text) in enumerate(story.steps, 1)]
+    steps = {unescape(text) for _, text in story.steps}
+    lines += [f"  - {detail}" for detail in item.details if undated(detail) not in steps]
+    lines += [f"  {say(language, 'waits_for', what='; '.join(item.waits_for))}"] * bool(item.waits_for)
+    show("\n".join(lines))
+    if story.history:
+        show("")
+        show_items(story.history, language, False, "", with_place=True)
+
+
+def finding_data(finding: Finding, location: Location) -> dict[str, object]:
+    path = location.archive if finding.in_archive else location.progress
+    level = "error" if finding.is_error else "warning"
+    return {"file": path.name, "line": finding.line, "level": level, "code": finding.code, "message": finding.message}
+
+
+def show_findings(findings: list[Finding], location: Location) -> None:
+    for finding in findings:
+        found = finding_data(finding, location)
+        level = translations("words").get(str(found["level"]), found["level"])
+        show(f"{found['file']}:{finding.line}: {level}: {finding.message}")
