@@ -11,10 +11,10 @@ from recorder.language.messages import tr
 CUE_KINDS = ("pinned", "decision", "todo", "doing", "done", "risk", "assumption", "hedge")
 THRESHOLDS = {
     "pinned": 0.7,
-    "decision": 0.6,
+    "decision": 0.68,
     "todo": 0.55,
     "doing": 0.55,
-    "done": 0.62,
+    "done": 0.68,
     "risk": 0.55,
     "assumption": 0.55,
 }

@@ -23,7 +23,7 @@ _PLAIN: dict[Kind, list[tuple[list[set[str]], float]]] = {
     Kind.TODO: [([{"brief"}, _ORDER, _LEFT_OPEN], 0.65)],
     Kind.DONE: [
         ([{"brief"}, _ORDER, {"outcome finished"}], 0.75),
-        ([{"brief"}, {"done by finished"}, {"length<2"}, {"size<3", "size<6"}], 0.65),
+        ([{"brief"}, {"done by finished"}, {"length<2"}, {"size<3", "size<6"}], 0.68),
     ],
 }
 _CLOUDS = {
