@@ -10,7 +10,7 @@ from recorder.conversation.listening import Listener
 from recorder.deltas.dialogue import turns_of
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
-from recorder.model import Kind, Statement
+from recorder.model import OPEN, Kind, Statement
 from recorder.operations import editing
 from recorder.recall.items import Item
 from recorder.recall.story import Story, story
@@ -106,8 +106,14 @@ class Project:
         self, kind: str | None = None, *, ready: bool = False, since: datetime.date | str = "", auto: bool = False
     ) -> list[Item]:
         """The entries of progress.md, in file order."""
-        kinds = [editing.kind_from(kind)] if kind else []
-        return self._store.read().select(kinds, ready=ready, since=str(since), auto=auto)
+        kinds = OPEN if kind == "tasks" else (editing.kind_from(kind),) if kind else ()
+        try:
+            day = datetime.date.fromisoformat(str(since)[:10]).isoformat() if since else ""
+        except ValueError as error:
+            raise RecorderError(
+                tr("{} is not understood as {}. Write it like {}.", repr(since), "since", "2026-03-06")
+            ) from error
+        return self._store.read().select(kinds, ready=ready, since=day, auto=auto)
 
     def recap(self, *, budget: int | None = None, about: str | None = None, owner: str | None = None) -> str:
         """What someone returning needs to know, as Markdown of at most `budget` tokens."""

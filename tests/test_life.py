@@ -429,3 +429,40 @@ def test_quitting_review_at_the_wording_merges_nothing(folder):
     before = folder.files()
     assert "  2  Show the yield" in folder.run("review", stdin="yq").stdout
     assert folder.files() == before
+
+
+@pytest.mark.parametrize(
+    ("why", "is_freed"),
+    [("by #1 (needs the rows)", True), ("等 #1 完成", True), ("by #1 and legal", False), ("by PR #1", False)],
+)
+def test_a_task_is_free_once_the_task_that_blocked_it_is_done(project, why, is_freed):
+    project.record(f"Blocked: #2 {why}")
+    project.done(1)
+    assert [one.id for one in project.entries(ready=True)] == [2] * is_freed
+    assert why in str(vars(item(project, "PDF")))
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("不得使用可能伤到幼苗根部的农药", "pinned"),
+        ("所有可能冻伤的果树必须包草", "pinned"),
+        ("我们可能必须用新的地磅", "needs_confirmation"),
+    ],
+)
+def test_a_doubt_about_the_object_is_no_doubt_about_the_rule(folder, text, kind):
+    assert folder.project.record(f"约束：{text}").changes[0].kind == kind
+
+
+def test_a_note_that_replaces_another_retires_it_but_no_decision(project):
+    project.record("Note: The port is 8000")
+    project.record(f"Note: The port is 9000 (Replaces: {item(project, '8000').ref})")
+    assert [one.text for one in project.entries("note")] == ["The port is 9000"]
+    assert project.record(f"Note: YAML is nicer (Replaces: {item(project, 'JSON').ref})").warnings
+    assert not item(project, "JSON").superseded
+
+
+def test_python_lists_tasks_and_refuses_a_wrong_date(project):
+    assert [one.id for one in project.entries("tasks", since="2026-03-01")] == [1, 2]
+    with pytest.raises(RecorderError, match="since"):
+        project.entries(since="soon")

@@ -142,10 +142,10 @@ def drop(draft: Draft, entry: Entry, reason: str, forget: bool = False) -> None:
 
 
 def replaced_by(draft: Draft, kind: Kind, value: str) -> list[Entry]:
-    """The entries that a Replaces field names. A decision cannot set a rule aside."""
+    """The entries that a Replaces field names. A decision cannot set a rule aside, nor a Note a decision."""
     found = [lookup.find(draft.progress, draft.archive, ref) for ref in refs_in(value) or [value]]
     for old in found:
-        if old.kind in TASKS or (old.kind is Kind.PINNED and kind is not Kind.PINNED):
+        if old.kind in TASKS or (old.kind in PROTECTED and kind not in (Kind.PINNED, old.kind)):
             raise RecorderError(tr("A {} entry cannot replace {}.", KIND_NAMES[kind], describe(old)))
     return found
 

@@ -14,7 +14,7 @@ from recorder.language.messages import tr
 from recorder.language.terms import listed, terms_of
 from recorder.merger.index import LiveIndex
 from recorder.merger.protected import Protected
-from recorder.merger.references import act
+from recorder.merger.references import act, replaced_in
 from recorder.merger.replay import Holdings, new_details
 from recorder.merger.tasks import Tasks, entry_for
 from recorder.model import LONGEST_TEXT, OPEN, PROTECTED, TASKS, Change, Kind, Statement
@@ -108,9 +108,15 @@ class Merger:
             self.tasks.merge(statement)
         elif statement.kind in PROTECTED:
             self._protected.merge(statement)
+        elif statement.kind is Kind.NEEDS_CONFIRMATION:
+            self.holdings.cover(self._draft.add(entry_for(statement), statement.details, "flagged"), statement)
         else:
-            action = "flagged" if statement.kind is Kind.NEEDS_CONFIRMATION else "added"
-            self.holdings.cover(self._draft.add(entry_for(statement), statement.details, action), statement)
+            # The old entry leaves, so the new one needs no link to it.
+            old, new = replaced_in(self._draft, statement), entry_for(statement)
+            new.fields.pop("replaces", None)
+            new = self._draft.add(new, statement.details)
+            self.holdings.cover(new, statement)
+            lifecycle.give_way(self._draft, old, new)
 
     def _make_exact(self, guess: Entry, statement: Statement) -> None:
         if guess.kind in PROTECTED:

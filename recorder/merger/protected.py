@@ -7,11 +7,10 @@ from recorder.document import lifecycle
 from recorder.document.draft import Draft
 from recorder.document.entry import KIND_NAMES, Entry, quoted
 from recorder.document.links import superseded
-from recorder.errors import RecorderError
-from recorder.language.messages import tr
 from recorder.language.terms import terms_of
 from recorder.merger.conflicts import contradiction
 from recorder.merger.index import LiveIndex
+from recorder.merger.references import replaced_in
 from recorder.merger.replay import Holdings, new_details
 from recorder.merger.tasks import entry_for
 from recorder.model import PROTECTED, Kind, Statement
@@ -27,7 +26,7 @@ class Protected:
         self.superseded = set(superseded(draft.progress, draft.archive))
 
     def merge(self, statement: Statement) -> None:
-        replaced = self._replaced(statement)
+        replaced = replaced_in(self._draft, statement)
         rules, decisions = (
             [one for one in index.near(statement.text, _COMPARED) if one not in self.superseded and one not in replaced]
             for index in self._indexes.values()
@@ -63,14 +62,6 @@ class Protected:
         for decision, reason in () if is_rule or replaced else _contradicted(decisions, statement):
             self.superseded.add(decision)
             self._note("overturned", decision, reason, statement)
-
-    def _replaced(self, statement: Statement) -> list[Entry]:
-        try:
-            named = statement.fields.get("replaces")
-            return lifecycle.replaced_by(self._draft, statement.kind, named) if named else []
-        except RecorderError as error:
-            self._draft.warnings.append(tr("line {}: it replaces nothing. {}", statement.line, error))
-            return []
 
     def _note(self, message: str, old: Entry, reason: str, new: Statement, details: Sequence[str] = ()) -> None:
         """An overturning that we inferred stands in a Note, so that dropping the Note corrects it."""

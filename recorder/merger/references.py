@@ -35,6 +35,15 @@ def act(draft: Draft, statement: Statement) -> list[Statement]:
     return left[:1]
 
 
+def replaced_in(draft: Draft, statement: Statement) -> list[Entry]:
+    try:
+        named = statement.fields.get("replaces")
+        return lifecycle.replaced_by(draft, statement.kind, named) if named else []
+    except RecorderError as error:
+        draft.warnings.append(tr("line {}: it replaces nothing. {}", statement.line, error))
+        return []
+
+
 def _attempt(draft: Draft, entry: Entry, statement: Statement, step: int | None = None) -> list[Statement]:
     """A line that cannot act does not stop the rest of its delta."""
     try:
@@ -134,16 +143,24 @@ def _wait(draft: Draft, task: Entry, statement: Statement, why: str, date: str) 
         new = moved(task, Kind.TODO, date) if statement.action == "reopened" else task
         lifecycle.revise(draft, task, lifecycle.with_fields(new, {"waiting": ""}), lifecycle.remarks(task, [why], date))
         return
-    first = re.fullmatch(r"[^\d#]{0,12}(#\d+|t-[0-9a-f]{5})", why)
-    if first and lookup.live(draft.progress, first[1]) and not re.search(r"(?i)\b(?:pr|mr|issue)\b", why):
-        values = {
-            "after": ", ".join(dict.fromkeys(filter(None, (*task.fields.get("after", "").split(", "), first[1]))))
-        }
+    first, details = _tasks_waited_for(why), []
+    if first and all(lookup.live(draft.progress, ref) for ref in first):
+        values = {"after": ", ".join(dict.fromkeys(filter(None, (*task.fields.get("after", "").split(", "), *first))))}
+        details = [] if why.endswith(first[-1]) else lifecycle.remarks(task, [why], date)
     else:
         values = {"waiting": why or ("" if statement.fields else draft.say("blocked")), **statement.fields}
     new = lifecycle.with_fields(task, values)
     lifecycle.check_order(draft, new)
-    lifecycle.revise(draft, task, new, action="blocked")
+    lifecycle.revise(draft, task, new, details, "blocked")
+
+
+def _tasks_waited_for(why: str) -> list[str]:
+    """The tasks in "by #1 and #2 (needs the schema)". None if something else is awaited too, or it is a PR's number."""
+    ref, joint = r"(?:#\d+|t-[0-9a-f]{5})", "|".join(lists("words")["and"])
+    match = re.fullmatch(rf"([^\d#]{{0,12}})({ref}(?:[ ,，、]*(?:{joint})? ?{ref})*)(\D{{0,12}}| ?[,，:：(（].*)", why)
+    if not match or re.search(r"(?i)\b(?:pr|mr|issue)\b", match[1]) or re.match(rf"[ ,，]*(?:{joint})", match[3]):
+        return []
+    return re.findall(ref, match[2])
 
 
 def _beside(draft: Draft, entry: Entry, statement: Statement) -> list[Statement]:

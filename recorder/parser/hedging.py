@@ -25,6 +25,10 @@ def hedge_in(clause: Clause) -> str:
     embedded = any("@relative" in token.tags for token in clause.tokens[2:start]) or (
         start > 1 and any("@attributive" in token.tags for token in clause.tokens[end : end + 3])
     )
+    # Likewise where a firm word stands outside the phrase that the hedge opens, which Chinese puts before its noun.
+    closes = next((at for at in range(end, len(clause.tokens) - 1) if "@attributive" in clause.tokens[at].tags), 0)
+    firm = (clause.hits[name].start for name in ("must", "ban") if name in clause)
+    embedded = embedded or bool(start and closes and any(not start <= at <= closes for at in firm))
     return "" if embedded and end < len(clause.tokens) else clause.phrase("hedge")
 
 

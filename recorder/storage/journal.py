@@ -44,6 +44,7 @@ def note_write(location: Location, edits: Sequence[Edit], changes: Sequence[Chan
         }
         for edit in edits
     ]
+    files = [file | {"check": _digest(repr(file["old"]))} for file in files]
     shown = [
         {**asdict(change), "text": mask(change.text), "why": mask(change.why)} for change in changes[:_MOST_CHANGES]
     ]
@@ -79,6 +80,9 @@ def last_write(location: Location) -> Reversal:
 
 def _reversed(location: Location, file: dict[str, Any]) -> Edit:
     path = _own_file(location, file["name"])
+    # Undo data from 0.1.0 has no check.
+    if file.get("check") not in (None, _digest(repr(file["old"]))):
+        raise ValueError
     text = read_text(path)
     if _digest(text) != file["digest"]:
         raise RecorderError(
