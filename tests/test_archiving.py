@@ -1,4 +1,5 @@
 import json
+import os
 
 
 def notes(start, stop):
@@ -18,7 +19,8 @@ def test_recording_archives_only_above_the_threshold_and_keeps_the_newest(folder
 
 def test_with_nothing_to_move_nothing_is_written(folder):
     assert "Nothing to archive" in folder.run("archive").stdout
-    assert list(folder.path.iterdir()) == []
+    # Windows cannot lock a folder, so it needs a file for that.
+    assert [path.name for path in folder.path.iterdir()] == [".recorder"] * (os.name == "nt")
     folder.project.record(notes(0, 60))
     before = folder.files()
     folder.run("archive", "--if-needed")
