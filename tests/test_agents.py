@@ -3,7 +3,9 @@
 import asyncio
 import json
 import os
+import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 
@@ -259,6 +261,7 @@ def test_broken_settings_are_left_alone(repo):
     assert repo.read(SETTINGS["claude"]) == "{ oops"
 
 
+@pytest.mark.skipif(os.name == "nt" and not find_spec("mcp"), reason="needs the mcp extra")
 def test_mcp_serves_the_library_over_stdio(folder):
     from mcp import Client, StdioServerParameters
 
@@ -311,3 +314,17 @@ def test_a_hook_with_a_windows_path_is_known_as_ours(folder):
     folder.write(json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}}), SETTINGS["claude"])
     folder.run("uninstall", "claude")
     assert folder.files() == {}
+
+
+def test_the_installed_hooks_run_in_the_systems_own_shell_without_git(folder):
+    folder.run("install", "claude")
+    hooks = json.loads(folder.read(SETTINGS["claude"]))["hooks"]
+    rows = [
+        {"type": role, "message": {"content": text}} for role, text in (("user", "待办：修剪梨树"), ("assistant", "好"))
+    ]
+    folder.write("".join(json.dumps(row) + "\n" for row in rows), "my chat.jsonl")
+    event = {"cwd": str(folder.path), "transcript_path": str(folder.path / "my chat.jsonl")}
+    for name in ("Stop", "SessionStart"):
+        command = hooks[name][0]["hooks"][0]["command"]
+        done = subprocess.run(command, shell=True, input=json.dumps(event).encode(), capture_output=True, check=True)
+    assert "修剪梨树" in done.stdout.decode()

@@ -61,6 +61,7 @@ def test_ci_runs_the_readmes_test_command():
     assert blocks("README.md", "sh")[1] in (ROOT / ".ci/run").read_text()
 
 
+@pytest.mark.skipif(not shutil.which("sh"), reason="needs a POSIX shell")
 def test_the_other_examples_work(folder):
     folder.call([sys.executable, "-c", blocks("docs/python.md", "python")[0]])
     assert "src/shop" in folder.call(["sh", "-ec", blocks("docs/memory.md", "sh")[0]], env=ON_PATH).stdout
