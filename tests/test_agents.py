@@ -327,4 +327,4 @@ def test_the_installed_hooks_run_in_the_systems_own_shell_without_git(folder):
     for name in ("Stop", "SessionStart"):
         command = hooks[name][0]["hooks"][0]["command"]
         done = subprocess.run(command, shell=True, input=json.dumps(event).encode(), capture_output=True, check=True)
-    assert "修剪梨树" in done.stdout.decode()
+    assert "修剪梨树" in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]

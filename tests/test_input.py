@@ -149,6 +149,7 @@ def test_secrets_are_masked(template, secret):
         '<input type="password" id="pass" required="required">',
         "test_password_locks_after_10_tries fails",
         "key = f'user:{user_id}:cart:v3'",
+        r"C:\Users\admin\Temp\Run-2026_a1\out and the key src\Auth2\Key_17.py",
         "the password is required",
         "the token is expired",
         "API_KEY=$API_KEY and max_tokens=200",

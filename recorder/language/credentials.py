@@ -50,8 +50,8 @@ _CANDIDATE = regex(
 _NO_VALUE = regex(
     # Placeholders and references; links, paths and calls; measures, dates, versions and addresses; our own handles.
     r"[$<{%*\[]|\.\.|…|x{3,}$|your[-_ ]|(?:true|false|null|none|nil|string|str)$|(?:os|process)\.env"
-    r"|\w+://|[~.]?/|[a-z]:\\|[\w.-]+(?:/[\w.-]+)*\.[a-z]{1,4}(?::\d+)?$|[a-z-]+(?:/[a-z\d-]+)+$|[\w.]+[(\[]"
-    r"|--?[a-z]|\w+(?::[\w{}]+){2,}$"
+    r"|\w+://|[~.]?[/\\]|[a-z]:\\|[\w.-]+(?:[/\\][\w.-]+)*\.[a-z]{1,4}(?::\d+)?$|[a-z-]+(?:/[a-z\d-]+)+$"
+    r"|[\w.]+[(\[]|--?[a-z]|\w+(?::[\w{}]+){2,}$"
     r"|[\d.]+[a-z]{0,2}-[a-z]+$|\d{4}-\d\d-\d\d|v?\d+(?:[.~-]\d+)+$|[\w.+-]+@[\w-]+\.[a-z.]+$"
     r"|[pdtran]-[0-9a-f]{5}\]?$|[0-9a-f]{8}/\d+$|#\d+",
     re.IGNORECASE,
