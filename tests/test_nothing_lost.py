@@ -10,12 +10,15 @@ import pytest
 from conftest import RECORDER
 
 from recorder import RecorderError
+from recorder.storage.files import ChangedMeanwhile, Edit, save
 from recorder.storage.locate import locate
 from recorder.storage.store import Store
 
 FAULTS = [sys.executable, str(Path(__file__).with_name("faults.py"))]
 OLD = ["first remark", "second remark", "Paint the shed", "Mend the fence"]
 DELTA = "Done: Mend the fence\nNote: third remark"
+# Syncs and renames in one write. Windows cannot sync a folder.
+STEPS = 6 if os.name == "posix" else 4
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and limits")
 
 
@@ -44,7 +47,7 @@ def test_24_simultaneous_runs_give_24_entries_with_ids_1_to_24(folder):
     assert (sorted(map(int, ids)), sorted(map(int, chores))) == (list(range(1, 25)), list(range(24)))
 
 
-@pytest.mark.parametrize("step", range(1, 7))
+@pytest.mark.parametrize("step", range(1, STEPS + 1))
 @pytest.mark.parametrize("fault", ["kill", "full"])
 @pytest.mark.parametrize("command", ["record", "archive"])
 def test_a_fault_at_any_step_loses_nothing_and_the_next_run_tidies_up(busy, command, fault, step):
@@ -59,7 +62,7 @@ def test_a_fault_at_any_step_loses_nothing_and_the_next_run_tidies_up(busy, comm
     assert [live_text(busy).count(text) for text in expected] == [1] * len(expected)
 
 
-@pytest.mark.parametrize("step", range(1, 5))
+@pytest.mark.parametrize("step", range(1, STEPS // 2 + 2))
 def test_an_editor_that_saves_between_our_read_and_write_keeps_its_change(busy, step):
     busy.call([*FAULTS, "edit", str(step), "record"], stdin=DELTA)
     expected = [*OLD, "third remark", "typed by hand"]
@@ -115,3 +118,16 @@ def test_a_plan_that_would_lose_an_entry_writes_nothing(busy):
 def test_working_files_never_show_in_git_status(repo):
     repo.project.record("Note: rain again")
     assert repo.git("status", "--porcelain", "-uall").stdout == "?? progress.md\n"
+
+
+def test_an_editor_that_holds_the_file_on_windows_keeps_what_it_saves(busy, monkeypatch):
+    def held_by_an_editor(*_):
+        busy.write(busy.read().replace("## Pinned\n", "## Pinned\n- typed by hand\n"))
+        raise PermissionError
+
+    edit = Edit(busy.path / "progress.md", busy.read(), "ours")
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setattr(os, "replace", held_by_an_editor)
+    with pytest.raises(ChangedMeanwhile):
+        save([edit])
+    assert "typed by hand" in busy.read()

@@ -67,15 +67,7 @@ def save(edits: Sequence[Edit], scratch: Path | None = None) -> None:
                 staged[current] = _temporary(current.path.resolve(), scratch)
                 _write(staged[current], current.after, current.path)
         for index, current in enumerate(edits):
-            # Editors ignore our lock.
-            if any(read_text(edit.path) != edit.before for edit in edits[index:]):
-                raise ChangedMeanwhile
-            target = current.path.resolve()
-            if current in staged:
-                _rename(staged[current], target)
-            else:
-                target.unlink()
-            _sync(target.parent)
+            _put_in_place(staged.get(current), edits[index:])
     except OSError as error:
         raise RecorderError(
             tr("Cannot write {}: {}. No entry was lost; fix that and run this again.", current.path, cause_of(error))
@@ -111,13 +103,22 @@ def _write(temporary: Path, text: str, original: Path) -> None:
         os.fsync(file.fileno())
 
 
-def _rename(source: Path, target: Path) -> None:
+def _put_in_place(copy: Path | None, remaining: Sequence[Edit]) -> None:
+    """Replace, or without a copy delete, the first of the remaining files."""
+    target = remaining[0].path.resolve()
     # Windows refuses while an editor, indexer or virus scanner has the file open, usually for moments.
-    for _ in range(20 if sys.platform == "win32" else 0):
-        with suppress(PermissionError):
-            return os.replace(source, target)
-        time.sleep(0.1)
-    return os.replace(source, target)
+    for tries_left in reversed(range(20 if sys.platform == "win32" else 1)):
+        # Editors ignore our lock, and the one that we waited for may have saved.
+        if any(read_text(edit.path) != edit.before for edit in remaining):
+            raise ChangedMeanwhile
+        try:
+            os.replace(copy, target) if copy else target.unlink()
+            return _sync(target.parent)
+        except PermissionError:
+            if not tries_left:
+                raise
+            time.sleep(0.1)
+    return None
 
 
 def _sync(folder: Path) -> None:
