@@ -8,7 +8,7 @@ from conftest import Folder
 
 ROOT = Path(__file__).parent.parent
 # The hook must not need the virtual environment on PATH.
-BARE = {"PATH": os.defpath + os.pathsep + os.path.dirname(shutil.which("git"))}
+BARE = {"PATH": os.defpath + os.pathsep + os.path.dirname(shutil.which("git") or "")}
 
 
 @pytest.fixture
