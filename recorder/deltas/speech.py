@@ -29,14 +29,15 @@ def without_private(turn: Turn, warn: Callable[[str], object]) -> Turn:
     turn = replace(turn, text=_PRIVATE.sub(lambda match: "\n" * match[0].count("\n"), turn.text))
     if turn.speaker == ASSISTANT or not is_off_the_record(turn.text):
         return turn
+    if turn.speaker:
+        warn(tr("line {}: left out what asks not to be recorded", turn.line))
+        return replace(turn, text="", name="", event=Event.UNHEARD)
     lines = turn.text.split("\n")
-    for start, end in [(0, 0)] if turn.speaker else list(_private_runs(lines)):
+    for start, end in list(_private_runs(lines)):
         where = f"{turn.line + start}–{turn.line + end}" if end > start else turn.line + start
         warn(tr("line {}: left out what asks not to be recorded", where))
         lines[start : end + 1] = [""] * (end + 1 - start)
-    return (
-        replace(turn, text="", name="", event=Event.UNHEARD) if turn.speaker else replace(turn, text="\n".join(lines))
-    )
+    return replace(turn, text="\n".join(lines))
 
 
 def _private_runs(lines: list[str]) -> Iterator[tuple[int, int]]:

@@ -165,7 +165,7 @@ def _added_lines(old: Entry | None, mine: Entry, other: Entry) -> list[str]:
         before[words] -= 1
         if before[words] < 0 and not (BULLET.match(line) and words in bare(mine)):
             added.append(line)
-    return [] if "".join(added) in "".join(mine.lines) else added
+    return [] if "\n" + "".join(added) in "".join(mine.lines) else added
 
 
 def _combined(old: Entry, mine: Entry, other: Entry) -> Entry:

@@ -148,6 +148,11 @@ def _is_waiting(location: Location) -> bool:
     return state.recall(location.state, "delta").get("delta") != _digest(location.delta)
 
 
+def _is_as_committed(git: Git, path: Path) -> bool:
+    """With core.autocrlf, the line ends may differ."""
+    return (git.text("HEAD", path) or "").splitlines() == (read_text(path) or "").splitlines()
+
+
 def _record_delta(store: Store, git: Git, warn: Warn) -> Result | None:
     """Each statement of the delta is offered once, however the file grows and whichever branch is out."""
     from recorder.agents.llm.advice import advice_for_a_hook
@@ -166,13 +171,9 @@ def _record_delta(store: Store, git: Git, warn: Warn) -> Result | None:
     now["others"] = git.line(
         "log", "-1", "--format=%H", "--all", "--not", now["head"] or "--all", "--", git.name_of(location.progress)
     )
-    # With core.autocrlf, only the line ends differ.
-    committed, here = (
-        (text or "").splitlines() for text in (git.text("HEAD", location.progress), read_text(location.progress))
-    )
     # Until a commit on some branch holds our change, the framework or `git restore` may take all of it back.
     is_undone = all(last.get(key) == now[key] for key in ("head", "others")) and (
-        last.get("record") == now["record"] or committed == here
+        last.get("record") == now["record"] or _is_as_committed(git, location.progress)
     )
     if last.get("delta") == now["delta"] and not is_undone:
         return None
