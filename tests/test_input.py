@@ -126,6 +126,7 @@ def test_text_cannot_change_the_structure_another_entry_or_the_terminal(folder, 
         ("Authorization: Bearer {}", "abcd1234" * 3),
         ("Cookie: lang=en; sessionid={}", "k3x9w1q7z5m2v8b4n6"),
         ("the bot is 123456789:{}", "AA" + "Hq3" * 11),
+        ("use secret{} for CI", "_live_Zq8vN2mK7xT4wR9pL3cY"),
         ("jwt {}", "eyJ" + "hbGciOi1" * 2 + ".eyJzdWIiOjF9.c2lnbmF0dXJl"),
     ],
 )

@@ -126,7 +126,8 @@ def _after(kind: str, text: str, folded: str, start: int, end: int) -> list[Span
             break
         # In "_STAGING=x" the name's own tail runs into the value. In "_reset_after_24h" it is all there is.
         tail = re.match(r"[\w.*-]*[=:]\**(?=[^=])", match[0]) if match.start() == start else None
-        if match.start() == start and not tail and re.match(r"(?:_[a-z]+)+(?![^\W_])", match[0]):
+        is_rest_of_name = match.start() == start and not tail and re.match(r"(?:_[a-z]+)+(?![^\W_])", match[0])
+        if is_rest_of_name and _value(match[0].rpartition("_")[2]) < Value.STRONG:
             continue
         if kind in ("account", "password") and count < 8 and (pair := _second_of_pair(text, start, match, end)):
             return [pair]
