@@ -6,6 +6,7 @@ from dataclasses import replace
 from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, describe, moved
+from recorder.document.fields import handles_in
 from recorder.document.links import ASKS_TO_DROP, ASKS_TO_REOPEN
 from recorder.document.steps import undated
 from recorder.errors import RecorderError
@@ -160,7 +161,7 @@ def _tasks_waited_for(why: str) -> list[str]:
     match = re.fullmatch(rf"([^\d#]{{0,12}})({ref}(?:[ ,，、]*(?:{joint})? ?{ref})*)(\D{{0,12}}| ?[,，:：(（].*)", why)
     if not match or re.search(r"(?i)\b(?:pr|mr|issue)\b", match[1]) or re.match(rf"[ ,，]*(?:{joint})", match[3]):
         return []
-    return re.findall(ref, match[2])
+    return handles_in(match[2])
 
 
 def _beside(draft: Draft, entry: Entry, statement: Statement) -> list[Statement]:
