@@ -16,6 +16,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 RECORDER = [sys.executable, "-m", "recorder"]
+# What programs need in order to start, on Windows too, and what pytest itself keeps there.
+KEPT_VARIABLES = {"PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC", "TEMP", "TMP", "TMPDIR", "PYTEST_CURRENT_TEST"}
 
 
 class Folder:
@@ -71,8 +73,9 @@ class Folder:
 
 @pytest.fixture(autouse=True)
 def own_environment(monkeypatch, tmp_path):
+    """Tests and their subprocesses get an empty environment, so that a variable of this machine hides no fault."""
     for name in list(os.environ):
-        if name.startswith(("GIT_", "RECORDER_", "CLAUDE_", "PRE_COMMIT", "LC_", "FORCE_COLOR", "PYTHONDONTWRITE")):
+        if name.upper() not in KEPT_VARIABLES:
             monkeypatch.delenv(name)
     config = tmp_path / "gitconfig"
     config.write_text("[user]\nname = Test\nemail = test@example.org\n[init]\ndefaultBranch = main\n")

@@ -5,9 +5,11 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 from importlib.util import find_spec
 
 import pytest
+from conftest import Folder
 
 from recorder.agents.guides import launcher
 from recorder.recall.recap import tokens_in
@@ -328,3 +330,24 @@ def test_the_installed_hooks_run_in_the_systems_own_shell_without_git(folder):
         command = hooks[name][0]["hooks"][0]["command"]
         done = subprocess.run(command, shell=True, input=json.dumps(event).encode(), capture_output=True, check=True)
     assert "修剪梨树" in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
+
+
+def test_geminis_allow_rules_live_in_the_home_while_any_project_needs_them(repo, tmp_path):
+    policy, other = tmp_path / "home/.gemini/policies/recorder.toml", Folder(tmp_path / "vineyard")
+    assert "all your projects" in repo.run("install", "gemini").stdout
+    other.run("install", "gemini")
+    rules = tomllib.loads(policy.read_text())["rule"]
+    assert {rule["commandPrefix"].split()[-1] for rule in rules} & {"record", "drop", "undo", "install"} == {"record"}
+    assert "tools" not in json.loads(repo.read(".gemini/settings.json"))
+    assert "other projects" in repo.run("uninstall", "gemini").stdout
+    assert tomllib.loads(policy.read_text())["rule"] == rules
+    other.run("uninstall", "gemini")
+    assert not policy.exists()
+
+
+def test_installing_gemini_again_takes_out_the_rules_that_denied_other_commands(repo):
+    hooks = {"BeforeAgent": [{"hooks": [{"type": "command", "command": "recorder hook prompt || true"}]}]}
+    allowed = ["run_shell_command(recorder record)", "run_shell_command(recorder list)", "read_file"]
+    repo.write(json.dumps({"hooks": hooks, "tools": {"allowed": allowed}}), ".gemini/settings.json")
+    repo.run("install", "gemini")
+    assert json.loads(repo.read(".gemini/settings.json"))["tools"] == {"allowed": ["read_file"]}

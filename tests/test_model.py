@@ -8,6 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+LLAMA_ENDPOINT = os.environ.get("LLAMA_ENDPOINT")
+
 
 def answer(content, finish="stop"):
     text = content if isinstance(content, str) else json.dumps(content)
@@ -242,11 +244,9 @@ def test_a_hook_keeps_what_the_model_has_answered_and_the_rules_do_the_rest(fold
     assert recorded(folder) == [("pinned", "Never log emails"), ("decision", "SQLite wins")]
 
 
-@pytest.mark.skipif(
-    "LLAMA_ENDPOINT" not in os.environ, reason="opt-in: set LLAMA_ENDPOINT to a running llama.cpp server"
-)
+@pytest.mark.skipif(not LLAMA_ENDPOINT, reason="opt-in: set LLAMA_ENDPOINT to a running llama.cpp server")
 def test_the_protocol_against_a_real_server(folder):
-    flags = ["--model", "any", "--endpoint", os.environ["LLAMA_ENDPOINT"], "--json"]
+    flags = ["--model", "any", "--endpoint", LLAMA_ENDPOINT, "--json"]
     delta = "We decided to use SQLite."
     sorted_by_model = json.loads(folder.run("record", *flags, stdin=delta).stdout)
     assert all(one["text"] in delta and one["cues"] == ["model"] for one in sorted_by_model["statements"])

@@ -152,3 +152,9 @@ def test_a_typed_session_is_followed_to_its_end(repo, sandboxed, tmp_path):
         ("pinned", "Never log emails"),
         ("todo", "Add CSV export"),
     ]
+
+
+def test_gemini_may_still_run_other_commands(repo, sandboxed):
+    repo.run("install", "gemini")
+    command = [*COMMANDS["gemini"][:-1], "--yolo", "-p", "Look around."]
+    assert "No commits yet" in sandboxed(command, {"run": "git status"}, {"say": "OK"})

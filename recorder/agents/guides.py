@@ -7,14 +7,22 @@ import shutil
 import sys
 import sysconfig
 from pathlib import Path
+from typing import NamedTuple
 
 from recorder.language import data
 from recorder.text.regex import regex
 
 SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
+# Not `install`, and not `drop` or `undo`, which can remove a Pinned rule.
+EVERYDAY_COMMANDS = ("record", "recap", "list", "show", "search", "digest", "add", "start", "done", "edit", "confirm")
 OUR_HOOK = regex(
-    r"""((?:.*[ /\\'"])?recorder(?i:\.exe)?['"]?) hook (?:session-start|prompt|stop|session-end)(?: \|\| true)?$"""
+    r"""((?:.*[ /\\'"])?recorder(?i:\.exe)?['"]?) hook (session-start|prompt|stop|session-end)(?: \|\| true)?$"""
 )
+
+
+class Hook(NamedTuple):
+    launcher: str
+    event: str
 
 
 def guide(language: str, name: str, launcher: str = "recorder") -> str:
@@ -38,10 +46,19 @@ def _quoted(path: str) -> str:
     return name if re.fullmatch(r"[\w:/.~-]+", name) else f'"{name}"'
 
 
+def installed_hooks(settings: Path) -> list[Hook]:
+    """Our hooks in an agent's settings file, even if the rest of the file is not valid."""
+    hooks = []
+    if settings.is_file():
+        for value in re.findall(rb'"command": ?("(?:[^"\\]|\\.)*")', settings.read_bytes()):
+            if match := OUR_HOOK.match(json.loads(value)):
+                hooks.append(Hook(match[1], match[2]))
+    return hooks
+
+
 def launcher_in(root: Path) -> str:
     """The one that was installed, because allow rules match its very text."""
-    for path in (root / name for name in SETTINGS.values()):
-        for value in re.findall(rb'"command": ?("(?:[^"\\]|\\.)*")', path.read_bytes()) if path.is_file() else ():
-            if match := OUR_HOOK.match(json.loads(value)):
-                return str(match[1])
+    for name in SETTINGS.values():
+        if hooks := installed_hooks(root / name):
+            return hooks[0].launcher
     return launcher()

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from recorder.agents import wiring
+from recorder.agents.gemini_policy import policy_edit, policy_file
 from recorder.agents.guides import SETTINGS, guide, launcher
 from recorder.language.messages import tr
 from recorder.language.talk import talk
@@ -60,7 +61,20 @@ def uninstall(location: Location, agent: str) -> list[str]:
     for folder in (folder for edit in edits for folder in edit.path.parents if root in folder.parents):
         with suppress(OSError):
             folder.rmdir()
-    return [tr("removed from: {}", edit.path.relative_to(root).as_posix()) for edit in edits]
+    lines = [tr("removed from: {}", edit.path.relative_to(root).as_posix()) for edit in edits]
+    if agent == "gemini":
+        lines += _leave_policy(root)
+    return lines
+
+
+def _leave_policy(root: Path) -> list[str]:
+    policy = policy_edit(root, None)
+    if not policy or policy.before == policy.after:
+        return []
+    save([policy])
+    if policy.after:
+        return [tr("kept for your other projects: {}", policy.path)]
+    return [tr("removed from: {}", policy.path)]
 
 
 def _own_files(agent: str) -> dict[str, str]:
@@ -78,8 +92,7 @@ def _wired(root: Path, agent: str, language: str) -> tuple[list[Edit], list[str]
     path, command = root / SETTINGS[agent], launcher()
     text = read_text(path)
     wiring.unwire(settings := wiring.parsed(path, text, agent), agent, _users_rules(root, agent))
-    added = wiring.wire(settings, agent, command)
-    users = [rule for rule in wiring.rules_for(agent, command) if rule not in added]
+    users = wiring.wire(settings, agent, command)
     edits = [Edit(path, text, wiring.printed(settings, text))]
     lines = [tr("hooks and settings: {}", SETTINGS[agent])]
     for file, name in _own_files(agent).items():
@@ -88,6 +101,11 @@ def _wired(root: Path, agent: str, language: str) -> tuple[list[Edit], list[str]
         note = f"<!-- recorder: allowed before {json.dumps(users)} -->\n" * bool(users and name == "skill")
         edits += [Edit(root / file, old, f"{guide(language, name, command)}\n\n{mark}\n{note}")] * is_free
         lines.append(f"{'/' * (name != 'skill')}{name}: " + (file if is_free else tr("left your own as it is")))
+    if agent == "gemini" and (policy := policy_edit(root, command)):
+        edits.append(policy)
+        lines.append(tr("allow rules: {}, which is in your home folder and serves all your projects", policy.path))
+    elif agent == "gemini":
+        lines.append(f"{policy_file()}: " + tr("left your own as it is"))
     return edits, lines
 
 

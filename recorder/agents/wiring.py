@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from recorder.agents.guides import OUR_HOOK
+from recorder.agents.guides import EVERYDAY_COMMANDS, OUR_HOOK
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
 
@@ -15,9 +15,8 @@ Settings = dict[str, Any]
 
 _EVENTS = {"SessionStart": "session-start", "UserPromptSubmit": "prompt", "Stop": "stop", "SessionEnd": "session-end"}
 _GEMINI_EVENTS = {"UserPromptSubmit": "BeforeAgent", "Stop": "AfterAgent"}
-# Not `install`, and not `drop` or `undo`, which can remove a Pinned rule.
-_EVERYDAY = ("record", "recap", "list", "show", "search", "digest", "add", "start", "done", "edit", "confirm")
-# Codex's sandbox lets these run as it is.
+# Where each agent keeps allow rules. Codex's sandbox needs none. Gemini's are only taken out: release 0.2.0 wrote
+# them, but they make Gemini refuse every other shell command.
 _ALLOW = {"claude": ("permissions", "allow", "Bash({} *)"), "gemini": ("tools", "allowed", "run_shell_command({})")}
 
 
@@ -47,21 +46,24 @@ def allowed(settings: Settings, agent: str) -> Any:
 
 
 def rules_for(agent: str, launcher: str) -> list[str]:
-    return [_ALLOW[agent][2].format(f"{launcher} {command}") for command in _EVERYDAY] if agent in _ALLOW else []
+    if agent not in _ALLOW:
+        return []
+    return [_ALLOW[agent][2].format(f"{launcher} {command}") for command in EVERYDAY_COMMANDS]
 
 
 def wire(settings: Settings, agent: str, launcher: str) -> list[str]:
-    """Returns the allow rules that were not there yet."""
+    """Returns those of our allow rules that the user had already."""
     for event, name in _EVENTS.items():
         # A missing recorder must not disturb the agent.
         command = f"{launcher} hook {name}" + ("" if sys.platform == "win32" else " || true")
         hook = {"type": "command", "command": command, "timeout": 60_000 if agent == "gemini" else 60}
         event = _GEMINI_EVENTS.get(event, event) if agent == "gemini" else event
         settings.setdefault("hooks", {}).setdefault(event, []).append({"hooks": [hook]})
-    new = [rule for rule in rules_for(agent, launcher) if rule not in allowed(settings, agent)]
-    if new:
-        settings.setdefault(_ALLOW[agent][0], {}).setdefault(_ALLOW[agent][1], []).extend(new)
-    return new
+    users_own = [rule for rule in rules_for(agent, launcher) if rule in allowed(settings, agent)]
+    if agent == "claude":
+        new = [rule for rule in rules_for(agent, launcher) if rule not in users_own]
+        settings.setdefault("permissions", {}).setdefault("allow", []).extend(new)
+    return users_own
 
 
 def unwire(settings: Settings, agent: str, users_own: Collection[str]) -> None:

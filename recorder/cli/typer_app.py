@@ -55,6 +55,9 @@ class _Translated(io.StringIO):
             text = re.sub(english, own, text)
         return self.stream.write(text)
 
+    def flush(self) -> None:
+        self.stream.flush()
+
 
 def run(app: typer.Typer) -> None:
     if translations("typer"):

@@ -1,0 +1,47 @@
+"""Letting Gemini CLI run the everyday commands unprompted.
+
+Gemini reads policies only from the user's home, so one file serves every project. It lists those that need it.
+"""
+
+import json
+import os
+import re
+from pathlib import Path
+
+from recorder.agents.guides import EVERYDAY_COMMANDS, SETTINGS, installed_hooks
+from recorder.storage.files import Edit, read_text
+
+_MARK = "# Written by `recorder install gemini` for the projects below. Remove this line to make the file your own."
+
+
+def policy_file() -> Path:
+    return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini" / "policies" / "recorder.toml"
+
+
+def policy_edit(root: Path, launcher: str | None) -> Edit | None:
+    """The file with this project's rules or, given no launcher, without them. None if the user has taken it over."""
+    path = policy_file()
+    old = read_text(path)
+    if old is not None and _MARK not in old:
+        return None
+    launchers: dict[Path, str] = {}
+    for quoted in re.findall(r'(?m)^# Project: (".*")', old or ""):
+        project = Path(json.loads(quoted))
+        hooks = installed_hooks(project / SETTINGS["gemini"])
+        if hooks and project != root:
+            launchers[project] = hooks[0].launcher
+    if launcher:
+        launchers[root] = launcher
+    return Edit(path, old, _policy(launchers) if launchers else None)
+
+
+def _policy(launchers: dict[Path, str]) -> str:
+    lines = [_MARK]
+    for project in sorted(launchers):
+        lines.append(f"# Project: {json.dumps(str(project))}")
+    for launcher in sorted(set(launchers.values())):
+        for command in EVERYDAY_COMMANDS:
+            prefix = json.dumps(f"{launcher} {command}", ensure_ascii=False)
+            lines += ["", "[[rule]]", 'toolName = "run_shell_command"', f"commandPrefix = {prefix}"]
+            lines += ['decision = "allow"', "priority = 100"]
+    return "\n".join(lines) + "\n"
