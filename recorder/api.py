@@ -12,13 +12,13 @@ from recorder.errors import RecorderError
 from recorder.language.messages import tr
 from recorder.model import OPEN, Kind, Statement
 from recorder.operations import editing
+from recorder.operations.store import Store
 from recorder.recall.items import Item
 from recorder.recall.story import Story, story
 from recorder.settings import Settings
 from recorder.storage import clock
 from recorder.storage.locate import locate
 from recorder.storage.result import Result
-from recorder.storage.store import Store
 
 Ref = int | str
 Refs = Ref | Sequence[Ref]
@@ -94,7 +94,7 @@ class Project:
 
     def undo(self, *, dry_run: bool = False) -> Result:
         """Take back the last change."""
-        from recorder.storage.undo import take_back
+        from recorder.operations.undo import take_back
 
         return take_back(self._store, dry_run)
 

@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Kind(StrEnum):
@@ -49,7 +50,7 @@ class Event(StrEnum):
     TASK = "task"
     # A commit or pull request, by its name.
     EVIDENCE = "evidence"
-    # All since this line of the transcript, or this many prompts if negative, was taken back.
+    # Exchanges were taken back: from the prompt with the turn's `parent`, the last `back`, or all from `back_to_line`.
     REWIND = "rewind"
 
 
@@ -69,8 +70,53 @@ class Turn:
     # What a prompt follows. Two prompts that follow the same thing show a rewind.
     parent: str = ""
     event: "Event | None" = None
+    back: int = 0
+    back_to_line: int = 0
     # Which of the files of one call it comes from.
     file: int = 0
+
+
+class Action(StrEnum):
+    """What a line says is to happen to the entry that it names."""
+
+    NONE = ""
+    CANCELLED = "cancelled"
+    RESOLVED = "resolved"
+    REOPENED = "reopened"
+    BLOCKED = "blocked"
+    UNBLOCKED = "unblocked"
+
+
+class Guessed(StrEnum):
+    """How a guess came about. These are the words that stand in its Source field."""
+
+    BY_CUES = "auto"
+    BY_MODEL = "auto-model"
+    # The task is exact, and only its being finished is a guess.
+    FINISHED = "auto-closed"
+
+
+class Source(NamedTuple):
+    """Where a guess comes from."""
+
+    how: Guessed
+    # The agent and the session.
+    origin: str = ""
+    exchange: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.how}, {self.origin}/{self.exchange}" if self.exchange else f"{self.how}, {self.origin}"
+
+
+def source_in(fields: Mapping[str, str]) -> Source | None:
+    """None for an exact entry, even if it has a Source of its author's own."""
+    how, _, place = fields.get("source", "").partition(", ")
+    if not how or how not in tuple(Guessed):
+        return None
+    origin, _, exchange = place.rpartition("/")
+    if origin and exchange.isdecimal() and len(exchange) < 10:
+        return Source(Guessed(how), origin, int(exchange))
+    return Source(Guessed(how), place)
 
 
 @dataclass(frozen=True)
@@ -84,15 +130,14 @@ class Statement:
     fields: Mapping[str, str] = field(default_factory=dict)
     details: tuple[str, ...] = ()
     date: datetime.date | None = None
-    # What decided the kind: "label", "topic", "model", or the name of a cue in the language files.
-    rule: str = ""
+    # Whether a label or a dialog gave it its kind, so that it is stored as it was said.
+    is_exact: bool = False
     # The task that the statement names, as in "#7 is done".
     task: int | None = None
     # The REFs that open a labelled line, without "#", and the words after them.
     refs: tuple[str, ...] = ()
     remark: str = ""
-    # What is to happen to the entry that it names: "cancelled", "resolved", "reopened", "blocked" or "unblocked".
-    action: str = ""
+    action: Action = Action.NONE
     # Its place among the statements of its delta, by which others refer to it.
     number: int = 0
     # The number of the summary that this finished step belongs under.
@@ -101,8 +146,12 @@ class Statement:
     confidence: float = 1.0
     # For a guess: the other wordings that the same thing has had in its conversation.
     aliases: tuple[str, ...] = ()
-    # Why it is no entry of the kind that its cues suggest.
+    # Why it is no entry of the kind that its cues suggest, in words for people.
     left_out: str = ""
+
+    @property
+    def source(self) -> Source | None:
+        return source_in(self.fields)
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,26 @@ def conversation(exchanges, first=0):
     return "".join(rows)
 
 
+def recorded_exchange(number):
+    """An exchange in which the agent does the recording."""
+    call = {"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "recorder record -"}}
+    contents = [
+        ("user", f"Please fix widget {number}."),
+        ("assistant", [call]),
+        ("user", [{"type": "tool_result", "tool_use_id": "t", "content": "Recorded."}]),
+        ("assistant", [{"type": "text", "text": f"I fixed widget {number}. All tests pass."}]),
+    ]
+    return "".join(json.dumps({"type": role, "message": {"content": content}}) + "\n" for role, content in contents)
+
+
+def beside_an_agent(folder, recorder, files, exchanges):
+    """A session that has been captured up to here, and gains an exchange with each run."""
+    repository(folder, files | {"chat.jsonl": "".join(map(recorded_exchange, range(exchanges)))})
+    event = {"cwd": str(folder), "session_id": "s", "transcript_path": str(folder / "chat.jsonl")}
+    subprocess.run([recorder, "hook", "stop"], input=json.dumps(event).encode(), check=True)
+    return Job(folder, [recorder, "hook", "stop"], json.dumps(event), grows=recorded_exchange)
+
+
 def progress(open_tasks):
     others = iter(tasks(100, "others"))
     sections = {
@@ -123,7 +143,8 @@ class Job:
     stdin: str = ""
     seconds: float = float("inf")
     megabytes: float = 0
-    grows: bool = False
+    # Gives the exchange that each run adds to the transcript.
+    grows: object = None
     runs: int = 0
 
     def run(self):
@@ -132,7 +153,7 @@ class Job:
         self.runs += 1
         if self.grows:
             with open(self.folder / "chat.jsonl", "a", encoding="utf-8") as transcript:
-                transcript.write(conversation(self.runs, first=self.runs - 1))
+                transcript.write(self.grows(self.runs))
         # Or this run would wait for the files that the last one left unwritten.
         os.sync()
         started = time.perf_counter()
@@ -162,7 +183,10 @@ def everyday(root, recorder):
         "record": Job(usual, [recorder, "record", "30.txt"]),
         "recap": Job(usual, [recorder, "recap"]),
         "done": Job(usual, [recorder, "done", "450"]),
-        "hook stop": Job(talking, [recorder, "hook", "stop"], json.dumps(event), grows=True),
+        "hook stop": Job(
+            talking, [recorder, "hook", "stop"], json.dumps(event), grows=lambda run: conversation(run, first=run - 1)
+        ),
+        "stop, agent records": beside_an_agent(root / "beside", recorder, files, 5),
         "idle git hook": Job(repository(root / "idle", files), [recorder, "hook", "pre-commit"]),
         "search": Job(large, [recorder, "search", "calendar widget"]),
     }
@@ -178,6 +202,7 @@ def jobs(root, earlier):
     found |= {
         "import typer": Job(root, [sys.executable, "-c", "import typer"]),
         "hook prompt": Job(found["hook stop"].folder, [RECORDER, "hook", "prompt"], prompt),
+        "1,500 exchanges": beside_an_agent(root / "long", RECORDER, files, 1500),
         "100,000 archived": Job(archived, record.command),
         "200 branches": Job(repository(root / "branches", files, branches=200), record.command),
         "10 x the delta": Job(record.folder, [RECORDER, "record", "300.txt"]),
@@ -191,7 +216,11 @@ def jobs(root, earlier):
 
 
 COMPARED = [
-    *((name, f"earlier {name}") for name in ("done", "recap", "hook stop", "record", "search", "idle git hook")),
+    *(
+        (name, f"earlier {name}")
+        for name in ("done", "recap", "hook stop", "stop, agent records", "record", "search", "idle git hook")
+    ),
+    ("1,500 exchanges", "stop, agent records"),
     ("hook prompt", "import typer"),
     ("record", "Backlog.md"),
     *((name, "record") for name in ("100,000 archived", "200 branches", "10 x the delta", "10 x the tasks")),
@@ -210,7 +239,7 @@ def main(earlier, runs=7):
     for name, base in COMPARED:
         if base in timed:
             now, then = (f"{timed[one].seconds * 1000:.0f} ms, {timed[one].megabytes:.0f} MB" for one in (name, base))
-            print(f"{name:17}{now:>16} {timed[name].seconds / timed[base].seconds:5.2f} x {base} ({then})")
+            print(f"{name:22}{now:>16} {timed[name].seconds / timed[base].seconds:5.2f} x {base} ({then})")
 
 
 if __name__ == "__main__":

@@ -69,6 +69,8 @@ CASES = [
         [],
     ),
     ("U: We need to add PDF export later.\nA: Noted.", [("todo", "PDF export")]),
+    ("U: We need to add an RSS feed later.\nA: Noted.\nU: OK, sounds good.\nA: Great.", [("todo", "RSS feed")]),
+    ("U: We need to add an RSS feed later.\nA: Noted.\nU: Drop the RSS feed.\nA: OK.", []),
     ("U: 后续需要更新路线图\nA: 好的。\nU: 路线图不用更新了\nA: 好。", []),
     ("U: I'm worried that the import may lose rows.\nA: Noted.", [("risk", "lose rows")]),
     (
@@ -127,7 +129,9 @@ def test_a_guess_may_finish_an_exact_task_until_it_is_refuted(folder):
     assert folder.project.record(dialogue(EXPORT)).changes == []
 
 
-@pytest.mark.parametrize("words", ["Cancel task 1", "Forget the PDF export, we are not doing it"])
+@pytest.mark.parametrize(
+    "words", ["Cancel task 1", "Forget the PDF export, we are not doing it", "Drop the PDF export"]
+)
 def test_a_guess_drops_no_exact_task_but_asks(folder, words):
     folder.project.add("todo", "Add PDF export")
     for _ in range(2):

@@ -8,9 +8,9 @@ from samples import FIXTURES
 
 from recorder import RecorderError
 from recorder.document.archive import Archive, without_stamp
+from recorder.document.names import is_placeholder
 from recorder.document.placement import newest_first
 from recorder.document.progress import STAMP, Progress
-from recorder.document.reading import is_placeholder
 
 EXPECTED = json.loads((FIXTURES / "dialects" / "expected.json").read_text("utf-8"))
 OURS = [name for name in EXPECTED if not EXPECTED[name]["foreign"]]

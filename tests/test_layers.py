@@ -100,3 +100,15 @@ def test_chinese_words_stand_only_in_the_language_files():
         docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
         strings = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant) and node not in docstrings)
         assert [text for text in strings if re.search("[\u4e00-\u9ffe]", str(text))] == [], name
+
+
+@pytest.mark.parametrize(("layer", "strangers"), [("storage", {"merger", "recall"}), ("git", {"agents"})])
+def test_a_layer_knows_nothing_of_its_strangers(layer, strangers):
+    own = (name for name in FILES if layer_of(name) == layer)
+    assert {path[1] for name in own for path in imports(name) if path[0] == "recorder"}.isdisjoint(strangers)
+
+
+def test_entries_change_state_in_one_place():
+    calls = ("progress.update(", "progress.add(", "archive.retire(", "archive.forget(")
+    callers = [name for name in FILES if any(call in (PACKAGE / name).read_text("utf-8") for call in calls)]
+    assert callers == ["document/draft.py", "document/lifecycle.py"]

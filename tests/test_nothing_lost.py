@@ -10,9 +10,9 @@ import pytest
 from conftest import RECORDER
 
 from recorder import RecorderError
+from recorder.operations.store import Store
 from recorder.storage.files import ChangedMeanwhile, Edit, save
 from recorder.storage.locate import locate
-from recorder.storage.store import Store
 
 FAULTS = [sys.executable, str(Path(__file__).with_name("faults.py"))]
 OLD = ["first remark", "second remark", "Paint the shed", "Mend the fence"]

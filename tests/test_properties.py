@@ -12,9 +12,9 @@ from recorder.document.archive import Archive, without_stamp
 from recorder.document.before_write import verify
 from recorder.document.draft import Draft
 from recorder.document.progress import Progress
+from recorder.merger.leftovers import settle_leftovers
 from recorder.merger.merge import merge
 from recorder.settings import Settings
-from recorder.storage.leftovers import settle_leftovers
 from recorder.text.markdown import escape, unescape
 
 HOSTILE = [

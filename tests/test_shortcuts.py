@@ -99,7 +99,7 @@ def test_an_odd_call_is_left_to_typer_or_read_as_it_would(name, data):
 def test_an_ordinary_call_loads_no_heavy_library(folder, call):
     folder.project.add("todo", "Add CSV export")
     imported = folder.call([sys.executable, "-X", "importtime", "-m", "recorder", *call.split()], "Note: x").stderr
-    assert "recorder.storage.store" in imported
+    assert "recorder.operations.store" in imported
     assert not [library for library in ("typer", "rich", "dateutil", "urllib.request") if f" {library}" in imported]
 
 

@@ -3,6 +3,7 @@
     pip install -e ".[fit]" && python tools/fit_weights.py FOLDER
 
 FOLDER holds the scorers and their data; docs/measurements.md describes both. Only the tuning split is opened.
+The weights of a sentence are fitted first, on documents. Those of a conversation are then fitted as corrections.
 """
 
 import datetime
@@ -10,22 +11,26 @@ import json
 import sys
 import zlib
 from collections import Counter, defaultdict
+from functools import cache
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy
+from scipy.optimize import minimize
+from scipy.special import expit
 from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
 
-from recorder.conversation import reminding
-from recorder.conversation.claims import TITLE
-from recorder.conversation.exchange import exchanges
-from recorder.conversation.holding import as_statement, holding
+from recorder.conversation import following, reminding
+from recorder.conversation.claims import TITLE_WEIGHTS
+from recorder.conversation.exchange import Timeline, exchanges
 from recorder.conversation.ledger import Ledger
+from recorder.conversation.messages import Talk
 from recorder.deltas.speech import prepared
 from recorder.language import weights
 from recorder.language.lexicon import lexicon
 from recorder.model import Kind, Turn
-from recorder.parser.found import DOCUMENT, confidence_of, features_of
+from recorder.parser.candidates import SENTENCE_WEIGHTS
 from recorder.parser.sorter import read_turn
 from recorder.settings import Settings
 
@@ -35,28 +40,106 @@ import score  # noqa: E402
 import score_conversations as scorer  # noqa: E402
 
 FOLDS = 6
-# A feature must occur in this many sources, so that no single text leaves a trace.
+# A sign must occur in this many sources, so that no single text leaves a trace.
 FEWEST_SOURCES = 6
-# A whole case may stray further from zero than a single cue.
-CASE_SCALE = 3
 SMALLEST_WEIGHT = 0.09
-# The model-written conversations are short, and show the plain cases that real ones bury.
-WRITTEN_WEIGHT = 2
-STRENGTH = 0.06
+SENTENCE_STRENGTH = 0.06
+CONVERSATION_STRENGTH = 0.15
 # The patterns were written from the tuning passages, so they are right more often there than on other documents.
-# No fit can see that gap. These are set from the held-out totals.
-UNSEEN = {"running text": -0.5}
+# No fit can see that gap. The first offset is set from the held-out totals.
+# A line or two, on the other hand, are typed in order to be recorded, and a cue in them must work in its plain sense.
+OFFSETS = {"running text": -0.45, "a few lines": 0.35}
 
 
-def followed(row):
-    ledger = Ledger(kept=None)
-    turns = (
-        prepared(Turn(turn["text"], turn["speaker"], line, on_one_line=True))
-        for line, turn in enumerate(row["turns"], 1)
-    )
-    for exchange in exchanges(turns, lexicon()):
-        ledger.follow(exchange)
-    return ledger
+class Example(NamedTuple):
+    table: str
+    signs: list
+    is_right: bool
+    source: str
+    # The log-odds that the weights are to correct.
+    odds: float = 0.0
+
+
+class EveryTitle(Ledger):
+    """Keeps each way to name some work, so that the weights learn from the bad ones too."""
+
+    def choose_titles(self, titles):
+        return titles
+
+
+def fit(examples, strength=CONVERSATION_STRENGTH):
+    tables = defaultdict(list)
+    for example in examples:
+        tables[example.table].append(example)
+    return {name: fit_table(own, strength) for name, own in sorted(tables.items())}
+
+
+def fit_table(examples, strength):
+    """A logistic regression that starts from each example's own odds."""
+    sources = defaultdict(set)
+    for example in examples:
+        for sign in example.signs:
+            sources[sign].add(example.source)
+    # The intercept is hardly held back.
+    scales = {
+        sign: 5 if sign.endswith("always") else 1 for sign, seen in sources.items() if len(seen) >= FEWEST_SOURCES
+    }
+    if not scales:
+        return {}
+    vectors = DictVectorizer()
+    table = vectors.fit_transform({sign: scales[sign] for sign in one.signs if sign in scales} for one in examples)
+    right = numpy.array([example.is_right for example in examples])
+    start = numpy.array([example.odds for example in examples])
+
+    def loss(values):
+        odds = start + table @ values
+        error = numpy.sum(numpy.logaddexp(0, odds) - right * odds) + values @ values / (2 * strength)
+        return error, table.T @ (expit(odds) - right) + values / strength
+
+    values = minimize(loss, numpy.zeros(table.shape[1]), jac=True, method="L-BFGS-B").x
+    found = {
+        sign: round(float(value) * scales[sign], 2) for sign, value in zip(vectors.feature_names_, values, strict=True)
+    }
+    return {
+        sign: found[sign] for sign in sorted(found, key=found.get, reverse=True) if abs(found[sign]) >= SMALLEST_WEIGHT
+    }
+
+
+def passages():
+    for language in ("en", "zh"):
+        for row in score.read_rows(score.DATA / f"{language}.tune.jsonl"):
+            yield row["source"]["repo"], row
+        for name in (language, f"{language}-documents", f"{language}-sentences"):
+            for number, row in enumerate(samples.passages(name)):
+                yield f"{name} {number}", row
+
+
+def sentence_examples():
+    for source, row in passages():
+        for candidate in read_turn(prepared(Turn(row["text"], row["speaker"])), lexicon()):
+            if candidate.is_weighed:
+                label = row["labels"].get(str(candidate.line), {"need": [], "ok": []})
+                kind = "hedged" if candidate.kind is Kind.NEEDS_CONFIRMATION else candidate.kind
+                yield Example(SENTENCE_WEIGHTS, candidate.weighed_signs, kind in label["need"] + label["ok"], source)
+
+
+def conversations():
+    for row in score.read_rows(score.DATA / "conversations.tune.jsonl"):
+        yield row | {"set": row["language"], "source": row["source"]["repo"]}
+    for language in ("en", "zh"):
+        for row in samples.conversations(language):
+            yield row | {"set": f"written-{language}", "source": row["id"]}
+
+
+def read(row):
+    """Each exchange of a conversation, as the judge reads it."""
+    said = enumerate(row["turns"], 1)
+    turns = (prepared(Turn(turn["text"], turn["speaker"], line, on_one_line=True)) for line, turn in said)
+    timeline, talks = Timeline(), []
+    for exchange in exchanges(turns):
+        timeline.place(exchange)
+        talks.append(Talk(exchange, lexicon()))
+    return talks
 
 
 def is_right(claim, row):
@@ -65,145 +148,82 @@ def is_right(claim, row):
 
 
 def conversation_examples(row):
-    for claim in row["ledger"].claims:
-        if claim.kind is not Kind.NOTE and not claim.fate:
-            yield claim.model, claim.all_features, is_right(claim, row)
+    ledger = EveryTitle()
+    for talk in row["talks"]:
+        ledger.follow(talk)
+    for claim in ledger.claims:
+        if claim.weighed_signs and not claim.ending and not claim.is_hedged:
+            yield Example(claim.weights, list(claim.weighed_signs), is_right(claim, row), row["source"], claim.own_odds)
     needed = row | {"items": [item for item in row["items"] if item["needed"]]}
-    reports = (claim for claim in row["ledger"].claims if claim.kind is Kind.DONE and not claim.fate)
+    reports = (claim for claim in ledger.claims if claim.kind is Kind.DONE and not claim.ending)
     for _, rivals in groupby(reports, lambda claim: claim.exchange):
-        labelled = [(TITLE, claim.title_features, is_right(claim, needed)) for claim in rivals]
-        yield from labelled if len({label for *_, label in labelled}) == 2 else ()
-
-
-def reminder_examples(row):
+        titles = [Example(TITLE_WEIGHTS, claim.title_signs, is_right(claim, needed), row["source"]) for claim in rivals]
+        if len({title.is_right for title in titles}) == 2:
+            yield from titles
     rules = (item for item in row["items"] if item["kind"] in scorer.GROUPS["rules"])
-    binding = {at[0] for item in rules for at in item["at"]}
+    binding = {place[0] for item in rules for place in item["at"]}
     for index, turn in enumerate(row["turns"]):
         if turn["speaker"] == "user":
-            yield reminding.REMINDER, reminding.features_of(turn["text"]), index in binding
+            signs = list(reminding.signs_in(turn["text"], lexicon()))
+            yield Example(reminding.REMINDER_WEIGHTS, signs, index in binding, row["source"])
 
 
-def reminders(row):
-    fired = {
-        at for at, turn in enumerate(row["turns"]) if turn["speaker"] == "user" and reminding.may_bind(turn["text"])
-    }
-    asked = {at for at, turn in enumerate(row["turns"]) if turn["speaker"] == "user"}
-    rules = (item for item in row["items"] if item["needed"] and item["kind"] in scorer.GROUPS["rules"])
-    places = [found for item in rules if (found := asked & {at[0] for at in item["at"]})]
-    return Counter(asked=len(asked), fired=len(fired), rules=len(places), hit=sum(bool(one & fired) for one in places))
+def judged(row):
+    """The scorer's tally for one conversation, with that of its reminders."""
+    follower = following.Follower(Ledger("fit"), Settings())
+    for talk in row["talks"]:
+        follower.follow(talk)
+    guesses = follower.standing(datetime.date.today()).guesses
+    entries = [{"kind": guess.kind.value, "text": guess.text} for guess in guesses]
+    tally = scorer.judge(row, entries, row["set"] in sys.argv)
+    asked = {index for index, turn in enumerate(row["turns"]) if turn["speaker"] == "user"}
+    reminded = {index for index in asked if reminding.may_bind(row["turns"][index]["text"], lexicon())}
+    tally.update(asked=len(asked), reminded=len(reminded))
+    for item in row["items"]:
+        places = asked & {place[0] for place in item["at"]}
+        if item["needed"] and item["kind"] in scorer.GROUPS["rules"] and places:
+            tally.update(rules=1, covered=bool(places & reminded))
+    return tally
 
 
-def document_examples(row):
-    for found in read_turn(prepared(Turn(row["text"], row["speaker"])), lexicon()):
-        if confidence_of(found) < 1:
-            label = row["labels"].get(str(found.line), {"need": [], "ok": []})
-            kind = "hedged" if found.kind is Kind.NEEDS_CONFIRMATION else found.kind
-            yield (
-                DOCUMENT,
-                [name for name in features_of(found) if "running" not in name],
-                kind in label["need"] + label["ok"],
-            )
+def fold_of(source):
+    return zlib.crc32(source.encode()) % FOLDS
 
 
-def fit(rows):
-    examples, sources = defaultdict(list), defaultdict(set)
-    for row in rows:
-        for model, features, label in row["examples"]:
-            examples[model].append((features, label, row["weight"]))
-            for feature in features:
-                sources[model, feature].add(row["group"])
-    return {
-        model: fit_one(found, lambda name, model=model: len(sources[model, name]))
-        for model, found in sorted(examples.items())
-    }
-
-
-def fit_one(examples, sources):
-    def scale(name):
-        return 5 if name == "always" else CASE_SCALE if name.startswith("case") else 1
-
-    features, labels, counts = zip(*examples, strict=True)
-    vectors = DictVectorizer()
-    table = vectors.fit_transform(
-        {name: scale(name) for name in one if sources(name) >= FEWEST_SOURCES} for one in features
-    )
-    fitted = LogisticRegression(C=STRENGTH, fit_intercept=False, max_iter=1000).fit(table, labels, counts)
-    found = {
-        name: round(float(value) * scale(name), 2)
-        for name, value in zip(vectors.feature_names_, fitted.coef_[0], strict=True)
-    }
-    return dict(
-        sorted(
-            ((name, value) for name, value in found.items() if abs(value) >= SMALLEST_WEIGHT), key=lambda one: -one[1]
-        )
-    )
-
-
-def use(fitted):
-    weights.weights().clear()
-    weights.weights().update(fitted)
-
-
-def entries(row, settings):
-    chosen, doubts = holding(row["ledger"], settings)
-    found = [as_statement(one, "auto", datetime.date.today(), one in doubts) for one in (*chosen, *doubts)]
-    return [{"kind": one.kind.value, "text": one.text} for one in found]
-
-
-def cross_validate(rows):
+def cross_validate(rows, examples):
     tallies, calibration = defaultdict(Counter), defaultdict(list)
     for fold in range(FOLDS):
-        use(fit(row for row in rows if row["fold"] != fold))
-        for row in (row for row in rows if row["fold"] == fold):
-            if "ledger" in row:
-                tallies[row["set"]] += scorer.judge(row, entries(row, Settings()), row["set"] in sys.argv) + reminders(
-                    row
-                )
-            for model, features, label in row["examples"] if "source" in row else ():
-                if model in (TITLE, reminding.REMINDER):
-                    continue
-                confidence = weights.probability(weights.score(model, features))
-                calibration["conversations" if "ledger" in row else "documents", int(confidence * 5)].append(
-                    (confidence, label)
-                )
+        weights.weights().update(fit(example for example in examples if fold_of(example.source) != fold))
+        for row in rows:
+            if fold_of(row["source"]) == fold:
+                tallies[row["set"]] += judged(row)
+        for example in examples:
+            if fold_of(example.source) == fold and example.table not in (TITLE_WEIGHTS, reminding.REMINDER_WEIGHTS):
+                confidence = weights.probability(example.odds + weights.score(example.table, example.signs))
+                calibration[int(confidence * 5)].append((confidence, example.is_right))
     for name, tally in sorted(tallies.items()):
-        kinds = {
-            group: [scorer.total(tally, what, kinds) for what in ("right", "said", "found", "needed")]
-            for group, kinds in scorer.GROUPS.items()
-        }
-        print(f"{name}: {scorer.summary(tally)}\n  right, said, found, needed: {kinds}")
-        print(f"  reminders on {tally['fired'] / tally['asked']:.0%}, covering {tally['hit'] / tally['rules']:.0%}")
-    for (name, _), pairs in sorted(calibration.items()):
-        said, right = (sum(column) / len(pairs) for column in zip(*pairs, strict=True))
-        print(f"{name}: of {len(pairs)} near {said:.2f}, {right:.0%} are right")
-
-
-def documents():
-    for language in ("en", "zh"):
-        for row in score.read_rows(score.DATA / f"{language}.tune.jsonl"):
-            yield row | {"group": row["source"]["repo"], "weight": 1}
-        for name in (language, f"{language}-documents", f"{language}-sentences"):
-            for number, row in enumerate(samples.passages(name)):
-                yield row | {"group": f"{name} {number}", "weight": 1}
+        print(f"{name}: {scorer.summary(tally)}")
+        for group, kinds in scorer.GROUPS.items():
+            counts = [scorer.total(tally, what, kinds) for what in ("right", "said", "found", "needed")]
+            print("  {}: {} of {} right, {} of {} found".format(group, *counts), end=";")
+        reminded, covered = tally["reminded"] / tally["asked"], tally["covered"] / tally["rules"]
+        print(f"\n  reminders on {reminded:.0%}, covering {covered:.0%}")
+    for _, pairs in sorted(calibration.items()):
+        said, right = numpy.mean(pairs, axis=0)
+        print(f"of {len(pairs)} claims near {said:.2f}, {right:.0%} are right")
 
 
 def main():
-    rows = []
-    for row in score.read_rows(score.DATA / "conversations.tune.jsonl"):
-        rows.append(row | {"set": row["language"], "group": row["source"]["repo"], "weight": 1})
-    for language in ("en", "zh"):
-        for row in samples.conversations(language):
-            rows.append(row | {"set": f"written-{language}", "group": row["id"], "weight": WRITTEN_WEIGHT})
-    for row in rows:
-        row["ledger"] = followed(row)
-        row["examples"] = [*conversation_examples(row), *reminder_examples(row)]
-    for row in documents():
-        rows.append(row | {"examples": list(document_examples(row))})
-    for row in rows:
-        row["fold"] = zlib.crc32(row["group"].encode()) % FOLDS
-    cross_validate(rows)
-    fitted = fit(rows)
-    fitted[DOCUMENT] |= UNSEEN
+    reminding.signs_in = cache(reminding.signs_in)
+    fitted = weights.weights()
+    fitted.clear()
+    fitted.update(fit(sentence_examples(), SENTENCE_STRENGTH))
+    for sign, offset in OFFSETS.items():
+        fitted[SENTENCE_WEIGHTS][sign] = round(fitted[SENTENCE_WEIGHTS].get(sign, 0) + offset, 2)
+    rows = [row | {"talks": read(row)} for row in conversations()]
+    examples = [example for row in rows for example in conversation_examples(row)]
+    cross_validate(rows, examples)
+    fitted.update(fit(examples))
     Path(weights.FILE).write_text(json.dumps(fitted, ensure_ascii=False, indent=0) + "\n", "utf-8")
 
 

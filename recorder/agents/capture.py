@@ -1,155 +1,163 @@
-"""Recording the new turns of an agent's session.
-
-Each session has a cursor: where its last exchange starts in the transcript, and the ledger up to there. That exchange
-is read again each time, because it may have grown.
-"""
+"""Recording the new turns of an agent's session: what is exact and, if the agent does not record, a few guesses."""
 
 import os
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import IO, Any
+from dataclasses import dataclass, field, replace
+from typing import Any
 
+from recorder import __version__
 from recorder.agents.cursor import STATE_NAME, position_of
-from recorder.agents.llm.advice import advice_for_a_hook
 from recorder.agents.place import is_capturing
-from recorder.conversation.exchange import exchanges
-from recorder.conversation.ledger import Ledger
-from recorder.conversation.listening import Listener
-from recorder.conversation.saving import as_data, from_data
-from recorder.deltas.codex import without_plans
-from recorder.deltas.dialogue import LARGEST_DELTA
-from recorder.deltas.formats import read_records
-from recorder.deltas.records import Json, in_session, inner, json_lines, speech
-from recorder.document.entry import fingerprint
-from recorder.errors import RecorderError
-from recorder.language.lexicon import lexicon
+from recorder.agents.transcript import Place, Rewritten, Transcript
+from recorder.conversation.exchange import Exchange, exchanges
+from recorder.deltas.records import inner, json_lines
+from recorder.deltas.speech import may_be_exact
 from recorder.language.messages import tr
-from recorder.language.secrets import MASK
-from recorder.model import ASSISTANT, USER, Event, Turn
-from recorder.operations.recording import ingest
-from recorder.storage import clock, state
-from recorder.storage.store import Store
+from recorder.model import USER, Event
+from recorder.storage import authorship, state
+from recorder.storage.locate import Location
+from recorder.text.cleaning import fingerprint
 
 _SESSIONS_KEPT = 50
 _CURSORS_KEPT = 500
 _MARKS_KEPT = 5000
-_REWIND = "recorder_rewind"
+# A shorter session counts as work only if it made a commit.
+_EXCHANGES_OF_WORK = 3
 
 
-def capture(store: Store, payload: dict[str, Any]) -> list[str]:
-    """Returns what the user should be told."""
-    folder, path = store.location.state, str(payload.get("transcript_path") or "")
-    name = "session-" + fingerprint(ascii(path or payload.get("session_id")))
-    size = os.path.getsize(path) if os.path.isfile(path) else 0
-    cursor = state.recall(folder, name)
-    if not cursor and size:
-        _follow_rollback(store, path)
-    ledger = from_data(cursor.get("ledger"))
-    if not ledger or cursor.get("size", 0) > size:
-        cursor, ledger = {key: one for key, one in cursor.items() if key not in ("ledger", "line", "offset")}, Ledger()
+@dataclass
+class Session:
+    """What capture keeps about one transcript between its runs."""
+
+    version: str = ""
+    place: Place = field(default_factory=Place)
+    # The transcript's size and its last line, as they were read.
+    size: int = 0
+    last_line: int = 0
+    # The byte ranges that were spoken with capture off.
+    deaf: list[list[int]] = field(default_factory=list)
+    # Whether the user has been told that its shape is unknown.
+    told: bool = False
+    # The marks of the guesses that held last time.
+    held: list[str] = field(default_factory=list)
+    # The last exchange that a model has read.
+    judged: int = 0
+
+
+def capture(location: Location, payload: dict[str, Any], rewind_to: int | None = None) -> list[str]:
+    """Returns what the user should be told. `rewind_to` is the line from which all was taken back."""
+    folder, transcript = location.state, Transcript(payload)
+    name = "session-" + fingerprint(ascii(transcript.path or payload.get("session_id")))
+    saved = state.recall(folder, name)
+    if not saved and transcript.size:
+        _follow_rollback(location, transcript.path)
+    session = state.from_plain(Session, saved) or Session()
+    if session.version != __version__ or session.size > transcript.size:
+        session = replace(session, version=__version__, place=Place(), last_line=0, judged=0)
     warnings = []
-    if is_capturing(store.location.settings):
-        warnings = _record(store, payload, cursor, ledger)
+    if is_capturing(location.settings):
+        warnings = _read_on(location, name, session, transcript, rewind_to)
+    elif session.deaf and session.deaf[-1][1] == session.size:
+        session.deaf[-1][1] = transcript.size
     else:
-        cursor["deaf"] = [*cursor.get("deaf", []), (cursor.get("size", 0), size)]
-    state.remember(folder, name, cursor | {"size": size})
-    positions = {key: one for key, one in state.recall(folder, STATE_NAME).items() if key != name}
+        session.deaf.append([session.size, transcript.size])
+    state.remember(folder, name, state.as_plain(replace(session, size=transcript.size)))
+    positions = {key: value for key, value in state.recall(folder, STATE_NAME).items() if key != name}
     positions[name] = {"position": position_of(payload)}
     state.remember(folder, STATE_NAME, dict(list(positions.items())[-_SESSIONS_KEPT:]))
-    for old in sorted(folder.glob("session-*.json"), key=os.path.getmtime)[:-_CURSORS_KEPT]:
-        old.unlink(missing_ok=True)
+    if not saved:
+        state.keep_newest(folder, "session-*.json", _CURSORS_KEPT)
     return warnings
 
 
-def _record(store: Store, payload: dict[str, Any], cursor: dict[str, Any], ledger: Ledger) -> list[str]:
-    starts: dict[int, int] = {}
-    turns = _new_turns(payload, cursor, starts)
+def _read_on(
+    location: Location, name: str, session: Session, transcript: Transcript, rewind_to: int | None
+) -> list[str]:
+    try:
+        turns = transcript.turns_from(session.place, session.deaf)
+    except Rewritten:
+        session.place = Place()
+        turns = transcript.turns_from(session.place, session.deaf)
     if turns is None:
-        is_first, cursor["told"] = not cursor.get("told"), True
-        return [
-            tr("this transcript is in no known shape, so nothing is captured. Labelled lines still work.")
-        ] * is_first
+        was_told, session.told = session.told, True
+        notice = tr("this transcript is in no known shape, so nothing is captured. Labelled lines still work.")
+        return [] if was_told else [notice]
     if not turns:
         return []
+    if rewind_to is not None:
+        turns.append(replace(turns[-1], text="", speaker=USER, parent="", event=Event.REWIND, back_to_line=rewind_to))
+    talk = list(exchanges(turns))
+    new_turns = [turn for turn in turns if turn.line > session.last_line]
+    if any(turn.event is Event.RECORDED for turn in new_turns):
+        authorship.note_recording(location, name)
+    elif session.place.timeline.count + len(talk) >= _EXCHANGES_OF_WORK or talk[-1].events(Event.EVIDENCE):
+        authorship.note_silent_work(location, name)
+    guesses = not authorship.agent_records(location, name)
+    warnings = []
+    if guesses or any(map(may_be_exact, new_turns)):
+        warnings = _record(location, session, transcript, talk, guesses)
+    else:
+        _pass_over(session, transcript, talk)
+    session.last_line = max(transcript.offsets, default=0)
+    return warnings
+
+
+def _pass_over(session: Session, transcript: Transcript, talk: list[Exchange]) -> None:
+    line = talk[-1].turns[0].line
+    if line in transcript.offsets:
+        for exchange in talk:
+            if exchange.turns[0].line == line:
+                break
+            session.place.timeline.place(exchange)
+        session.place = Place(line, transcript.offsets[line], session.place.timeline)
+
+
+def _record(
+    location: Location, session: Session, transcript: Transcript, talk: list[Exchange], guesses: bool
+) -> list[str]:
+    from recorder.agents.llm.advice import advice_for_a_hook
+    from recorder.conversation.ledger import Ledger
+    from recorder.conversation.listening import Conversation, Listener
+    from recorder.language.secrets import MASK
+    from recorder.operations.recording import ingest
+    from recorder.operations.store import Store
+    from recorder.storage import clock
+
+    ledger = (state.from_plain(Ledger, session.place.ledger) or Ledger()) if guesses else None
+    conversation = Conversation(replace(session.place.timeline), ledger, session.judged)
+    last_line = talk[-1].turns[0].line
+
+    def keep_place(exchange: Exchange) -> None:
+        if exchange.turns[0].line == last_line > session.place.line and last_line in transcript.offsets:
+            saved_ledger = state.as_plain(conversation.ledger) or {}
+            session.place = Place(
+                last_line, transcript.offsets[last_line], replace(conversation.timeline), saved_ledger
+            )
+
+    conversation.before_exchange = keep_place
+    store = Store(location, by_agent=False)
     warnings: list[str] = []
-    listener = Listener(store.location.settings, clock.now().date(), advice_for_a_hook(store, warnings.append))
-    turns += (
-        [replace(turns[-1], text="", speaker=USER, event=Event.REWIND, name=str(payload[_REWIND]))]
-        if _REWIND in payload
-        else []
-    )
-    last = list(exchanges(turns, lexicon()))[-1].turns[0]
-    place: dict[str, Any] = {}
-
-    def keep_place(first: Turn) -> None:
-        # Gemini rewrites earlier messages, so its log is always read from the start.
-        if first.line == last.line and first.line in starts and not first.origin.startswith("gemini") and not place:
-            place.update(ledger=as_data(ledger), line=first.line, offset=starts[first.line])
-
-    listener.before_exchange = keep_place
-    heard = listener.hear(turns, ledger)
-    marks, held = state.texts(state.recall(store.location.state, "offered"), "marks"), heard.held_marks
-    heard.set_aside(set(marks))
+    listener = Listener(location.settings, clock.now().date(), advice_for_a_hook(store, warnings.append))
+    heard = listener.hear((turn for exchange in talk for turn in exchange.turns), conversation)
+    offered, held = state.texts(state.recall(location.state, "offered"), "marks"), heard.held_marks
+    heard.set_aside(set(offered))
     result = ingest(store, heard)
     # A guess that was taken back may hold again later.
-    spent = set(state.texts(cursor, "held")) - set(held)
-    marks = [one for one in dict.fromkeys([*marks, *heard.marks]) if one not in spent]
-    state.remember(store.location.state, "offered", {"marks": marks[-_MARKS_KEPT:]})
-    cursor |= place | {"held": held}
-    if place:
-        cursor["ledger"]["ledger"]["judged"] = ledger.judged
+    left_out = {mark for mark in heard.left_out_marks if mark in session.held and mark not in held}
+    offered = [mark for mark in dict.fromkeys([*offered, *heard.marks]) if mark not in left_out]
+    state.remember(location.state, "offered", {"marks": offered[-_MARKS_KEPT:]})
+    session.held, session.judged = held, conversation.judged
     return warnings + [warning for warning in result.warnings if MASK in warning]
 
 
-def _follow_rollback(store: Store, path: str) -> None:
+def _follow_rollback(location: Location, path: str) -> None:
     """After a rollback Codex goes on in a new file, which says how much of the old one still counts."""
     with open(path, "rb") as file:
-        base = next((inner(inner(one, "payload"), "history_base") for _, one in json_lines([file.readline()])), {})
-    for known in state.recall(store.location.state, STATE_NAME).values() if base else ():
+        base = next((inner(inner(head, "payload"), "history_base") for _, head in json_lines([file.readline()])), {})
+    if not base:
+        return
+    for known in state.recall(location.state, STATE_NAME).values():
         old = str(known.get("position")).rsplit(":", 2)[0]
         if old.endswith(f"{base.get('thread_id')}.jsonl") and old != path and os.path.isfile(old):
             with open(old, "rb") as file:
                 line = file.read(int(base.get("end_byte_offset", 0))).count(b"\n")
-            capture(store, {"transcript_path": old, _REWIND: line})
-
-
-def _new_turns(payload: dict[str, Any], cursor: dict[str, Any], starts: dict[int, int]) -> list[Turn] | None:
-    """None if the transcript has records, but of no known shape."""
-    path, last = (
-        str(payload.get("transcript_path") or ""),
-        payload.get("last_assistant_message") or payload.get("prompt_response"),
-    )
-    turns: list[Turn] = []
-    if os.path.isfile(path):
-        with open(path, "rb") as file:
-            found = read_records(_records(file, cursor.get("line", 1), cursor.get("offset", 0), starts))
-            if found is None and starts:
-                return None
-            turns = [_heard(turn, starts, cursor.get("deaf", [])) for turn in found or ()]
-    elif path and not last:
-        raise RecorderError(tr("Cannot read the transcript {}, so nothing was recorded.", path))
-    # The transcript may not hold the final reply yet.
-    if isinstance(last, str) and last.strip():
-        said = next((one for one in reversed(turns) if not one.event), None)
-        last = without_plans(speech(last)).strip()
-        if last and (not said or said.speaker != ASSISTANT or last[-200:] not in said.text):
-            final = Turn(last, ASSISTANT, max(starts, default=0) + 1, on_one_line=True)
-            turns += [replace(final, origin=turns[0].origin)] if turns else in_session([final], "agent")
-    return [replace(turn, text=turn.text[:LARGEST_DELTA]) for turn in turns]
-
-
-def _heard(turn: Turn, starts: dict[int, int], deaf: list[list[int]]) -> Turn:
-    is_off = any(start <= starts[turn.line] < end for start, end in deaf)
-    return replace(turn, text="", event=Event.UNHEARD, speaker=USER) if is_off else turn
-
-
-def _records(file: IO[bytes], first: int, offset: int, starts: dict[int, int]) -> Iterator[tuple[int, Json]]:
-    """The first record, which may say whose session this is, and all from the cursor on."""
-    head = file.readline() if offset else b""
-    yield from ((0, record) for _, record in json_lines([head]) if record.get("type") == "session_meta")
-    file.seek(offset)
-    for number, line in enumerate(file, first):
-        for _, record in json_lines([line]):
-            starts[number] = offset
-            yield number, record
-        offset += len(line)
+            capture(location, {"transcript_path": old}, rewind_to=line + 1)

@@ -26,26 +26,23 @@ def answer(event: str) -> None:
 def start(payload: Payload) -> Payload:
     from recorder.agents.opening import opening_context
     from recorder.agents.place import location_of
-    from recorder.storage.store import Store
+    from recorder.operations.store import Store
 
     text, warnings = opening_context(Store(location_of(payload)))
     return _context("SessionStart", text) | _notice(warnings)
 
 
 def prompt(payload: Payload) -> Payload:
-    from recorder.conversation.reminding import may_bind
-
-    text = str(payload.get("prompt") or "")
-    if not may_bind(text):
-        return {}
     from recorder.agents.place import is_capturing, location_of
+    from recorder.conversation.reminding import may_bind
     from recorder.language import data, language_of
+    from recorder.language.lexicon import lexicon
 
-    settings = location_of(payload).settings
+    text, settings = str(payload.get("prompt") or ""), location_of(payload).settings
+    if not is_capturing(settings) or not may_bind(text, lexicon(settings.add_cues, settings.remove_cues)):
+        return {}
     reminder = data(settings.language or language_of(text))["guide"]["reminder"]
-    return (
-        _context(str(payload.get("hook_event_name") or "UserPromptSubmit"), reminder) if is_capturing(settings) else {}
-    )
+    return _context(str(payload.get("hook_event_name") or "UserPromptSubmit"), reminder)
 
 
 def stop(payload: Payload) -> Payload:
@@ -53,9 +50,8 @@ def stop(payload: Payload) -> Payload:
         return {}
     from recorder.agents.capture import capture
     from recorder.agents.place import location_of
-    from recorder.storage.store import Store
 
-    return _notice(capture(Store(location_of(payload)), payload))
+    return _notice(capture(location_of(payload), payload))
 
 
 def _context(event: str, text: str) -> Payload:

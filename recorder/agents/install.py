@@ -8,8 +8,8 @@ from pathlib import Path
 from recorder.agents import wiring
 from recorder.agents.gemini_policy import policy_edit, policy_file
 from recorder.agents.guides import SETTINGS, guide, launcher
+from recorder.language import fold, worded
 from recorder.language.messages import tr
-from recorder.language.talk import talk
 from recorder.storage.files import Edit, read_text, save
 from recorder.storage.locate import Location
 from recorder.text.cleaning import newline_of
@@ -21,6 +21,7 @@ _COMMANDS = ("record", "archive", "recap")
 # The settings cannot hold a comment, so the skill says which allow rules must outlive an uninstall.
 _USERS_RULES = regex(r"<!-- recorder: allowed before (\[.*\]) -->")
 _BLOCK = regex(r"<!-- >>> recorder( \(new file\)| \(new line\))? -->\r?\n.*?<!-- <<< recorder -->(?:\r?\n)?", re.DOTALL)
+_TELLS_TO_WRITE = worded("«writes»")
 _INSTRUCTIONS = (
     *("CLAUDE.md", "AGENTS.md", "GEMINI.md", ".cursorrules", ".clinerules", ".clinerules/*.md", ".cursor/rules/*"),
     *(".github/copilot-instructions.md", ".claude/agents/*.md", ".claude/commands/*.md", ".claude/skills/*/SKILL.md"),
@@ -136,7 +137,7 @@ def _other_writers(root: Path, record: str) -> list[str]:
         if (
             "recorder install" not in text
             and "recorder record" not in text
-            and any(talk("writes", line) for line in lines)
+            and any(_TELLS_TO_WRITE.search(fold(line)) for line in lines)
         ):
             found.append(path.relative_to(root).as_posix())
     return found

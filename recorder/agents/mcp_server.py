@@ -22,8 +22,13 @@ _Arguments = ParamSpec("_Arguments")
 _Answer = TypeVar("_Answer")
 
 
-def serve(project: Callable[[], Project]) -> None:
-    """The project is opened for each call, so that changes to the settings take effect."""
+def serve(folder: str, file: str | None) -> None:
+    def project() -> Project:
+        """It is opened for each call, so that changes to the settings take effect."""
+        opened = Project(folder, file=file)
+        opened._store.by_agent = True
+        return opened
+
     server = MCPServer("recorder", instructions="The project's memory. Call recap first; never edit progress.md.")
 
     def tool(function: Callable[_Arguments, _Answer]) -> Callable[_Arguments, _Answer]:

@@ -5,8 +5,8 @@ import os
 from recorder.agents.guides import guide, launcher_in
 from recorder.language.secrets import safe
 from recorder.model import Kind
+from recorder.operations.store import Store
 from recorder.recall.recap import DEFAULT_BUDGET, recap
-from recorder.storage.store import Store
 
 # Beyond 10,000, Claude Code passes on only the start, and Codex cuts out the middle.
 _MOST_BYTES = 9800

@@ -140,7 +140,7 @@ def drop(
 
 def undo(file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
     """Take back the last change; repeat to go further."""
-    from recorder.storage.undo import take_back
+    from recorder.operations.undo import take_back
 
     store = open_store(file)
     report(take_back(store, dry_run), store.location, dry_run, as_json, done="took_back")

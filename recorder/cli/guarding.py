@@ -97,8 +97,6 @@ def hook(event: Annotated[str, Argument("pre-commit, merge, session-start, promp
 
 def mcp(file: File = None) -> None:
     """Serve the record to an agent over MCP."""
-    from recorder.api import Project
-
     try:
         from recorder.agents.mcp_server import serve
     except ImportError as error:
@@ -108,4 +106,4 @@ def mcp(file: File = None) -> None:
                 "(which installs progress-recorder[mcp])"
             )
         ) from error
-    serve(lambda: Project(os.environ.get("CLAUDE_PROJECT_DIR") or ".", file=file))
+    serve(os.environ.get("CLAUDE_PROJECT_DIR") or ".", file)

@@ -11,10 +11,10 @@ from recorder.errors import RecorderError, UsageError
 from recorder.language.messages import tr
 from recorder.model import Kind
 from recorder.operations import editing
+from recorder.operations.store import Store
 from recorder.recall.items import Record
 from recorder.storage import clock
 from recorder.storage.locate import locate
-from recorder.storage.store import Store
 
 
 class Speaker(StrEnum):

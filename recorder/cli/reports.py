@@ -60,7 +60,8 @@ def explain(result: Result) -> None:
                 str(one.line),
                 kind_name(one.kind),
                 f"{one.confidence:.2f}",
-                words.get(one.left_out, one.left_out) or shorten(", ".join(one.cues), 30),
+                words.get(one.left_out, one.left_out)
+                or shorten(", ".join(words.get(cue, cue) for cue in one.cues), 40),
                 one.text,
             )
             for one in statements

@@ -1,83 +1,72 @@
-"""What an agent puts up for choice, and which of it the user takes."""
+"""What an agent puts up for choice or approval, and which of it the user takes."""
 
 import re
+from dataclasses import dataclass, field
 
-from recorder.conversation.exchange import Exchange
-from recorder.conversation.sentences import Sentence
-from recorder.language import fold, lists, worded
-from recorder.language.talk import talk
-from recorder.model import ASSISTANT, Kind
+from recorder.conversation.messages import Message, Sentence, Talk
+from recorder.language import fold, meanings, worded
+from recorder.model import ASSISTANT, Event, Kind
 from recorder.parser.wording import plain, tidy, without_hedge
 from recorder.text.regex import regex
 
-_OPTION = worded(r"(?<![a-z])(?:«option») ?(«option_name»)(?![a-z0-9])")
-_BARE = regex(r"^(?:\w{1,8} ){0,3}?\W?([a-d1-4])\W*(?:\w{1,6}\W*)?$")
+_OPTION = worded(r"(?:^|(?<=[.:;]) ?)(?:«option») ?(«option_name»)(?![a-z0-9])\W*")
 _ITEM = regex(r"\(?([a-d1-4])[.):、] *")
+_QUESTION_END = worded(r"«question_end»$")
 _LONGEST = 300
 
 
-def options_in(exchange: Exchange) -> dict[str, str]:
-    """Options that are named as such, else the one list that is introduced as a choice."""
-    lines = [plain(line).lstrip("-*#> ") for turn in exchange.spoken(ASSISTANT)[-1:] for line in turn.text.split("\n")]
-    lines = [line[:2000] for line in lines if line]
+@dataclass
+class Offer:
+    # The options by their number, from "1".
+    options: dict[str, str] = field(default_factory=dict)
+    # What a "yes" would agree to: one proposal, or a whole plan.
+    proposal: str = ""
+    kind: Kind = Kind.TODO
+    plan: str = ""
+    # In a long reply, a list or a suggestion is seldom what the next message answers.
+    is_plain: bool = True
+
+
+def offer_in(talk: Talk, earlier: Offer) -> Offer:
+    """Options stay open while the user only asks about them."""
+    offer = Offer(_options_in(talk) or (earlier.options if talk.prompt.has("asked") else {}))
+    offer.is_plain = talk.reply.size <= 80 and not talk.reports
+    offer.plan = next((turn.text for turn in talk.exchange.events(Event.PROPOSED)), "")
+    last = talk.reply.sentences[-3:]
+    proposals = [said for said in last if said.verdict.would_be] or [said for said in last if said.has("offers_work")]
+    if len(proposals) == 1 and not proposals[0].has("vague"):
+        [said] = proposals
+        offer.kind = Kind.DECISION if said.verdict.would_be is Kind.DECISION or said.has("choice") else Kind.TODO
+        offer.proposal = _QUESTION_END.sub("", without_hedge(said.text.rstrip("?？"), talk.lexicon, offer.kind))
+    return offer
+
+
+def agrees(prompt: Message) -> bool:
+    opening = prompt.sentences[:2]
+    return bool(opening) and opening[0].has("agrees", "goes_on") and not any(said.has("objects") for said in opening)
+
+
+def picked(sentence: Sentence, offer: Offer) -> str:
+    """The option that the sentence takes, if any."""
+    if not sentence.span or sentence.has("asked", "hedge", "condition"):
+        return ""
+    for clause in sentence.span.clauses:
+        if "picks" in clause and "rejects" not in clause:
+            return offer.options.get(meanings("options").get(clause.matched("picks")[0].text, ""), "")
+    return ""
+
+
+def _options_in(talk: Talk) -> dict[str, str]:
+    """Options that are named as such, else the last numbered list of a reply that speaks of a choice."""
     named: dict[str, str] = {}
-    for line in lines:
-        marks = [mark for mark in _OPTION.finditer(fold(line)) if _opens_an_option(mark)]
-        for mark, end in zip(marks, [*(one.start() for one in marks[1:]), None], strict=False):
-            words = re.sub(
-                rf"^\W*(?:{'|'.join(lists('choices')['links_option'])})?\W*", "", line[mark.end() : end], count=1
-            )
-            named.setdefault(_number(mark[1]), words)
-    runs: list[tuple[str, dict[str, str]]] = []
-    for above, line in zip(["", *lines], lines, strict=False):
-        if item := _ITEM.match(fold(line)):
-            runs += [(above, {})] if _number(item[1]) == "1" or not runs else []
-            runs[-1][1][_number(item[1])] = line[item.end() :]
-    offered = [run for above, run in runs if talk("alternatives", above)]
-    if not offered and lines and talk("alternatives", lines[-1]):
-        offered = [run for _, run in runs[-1:]]
-    options = named if len(named) > 1 else offered[-1] if offered else {}
-    return {key: _first_sentence(text) for key, text in options.items() if tidy(text)}
-
-
-def _opens_an_option(mark: re.Match[str]) -> bool:
-    before, after = mark.string[: mark.start()].rstrip(), mark.string[mark.end() :]
-    return not before or before[-1] in ".:;" or after.lstrip().startswith((":", "("))
-
-
-def _first_sentence(text: str) -> str:
-    return tidy(re.split(r"[.?] |[。？]", text)[0])[:_LONGEST]
-
-
-def _number(name: str) -> str:
-    return next((str(at % 4 + 1) for at, names in enumerate(lists("choices")["option_names"]) if name in names), name)
-
-
-def picked(sentence: Sentence, options: dict[str, str]) -> str | None:
-    """The option that the sentence takes; "" if it only speaks of options, and None if it does not."""
-    mentions = False
-    for clause in re.split(rf"[,;]|\b(?:{'|'.join(lists('words')['contrast'])})\b", fold(sentence.text)):
-        mark = _OPTION.search(clause) or (options and _BARE.match(clause.strip()))
-        ordinal = talk("ordinals", clause) if options else None
-        key = _number(mark[1]) if mark else str(ordinal.lastindex) if ordinal else ""
-        mentions = mentions or bool(key)
-        against = talk("rejects", clause)
-        at = mark.end() if mark else ordinal.end() if ordinal else 0
-        is_refused = against and (against.start() < at or not _OPTION.search(clause, at))
-        if key in options and not is_refused and not sentence.has("question", "cue hedge", "cue condition"):
-            return options[key]
-    return "" if mentions else None
-
-
-def proposal_in(exchange: Exchange) -> tuple[Kind, str] | None:
-    """The one thing that a "yes" would agree to."""
-    said = exchange.reply.sentences
-    proposals = [one for one in said[-3:] if one.verdict.would_be or "cue proposal" in one]
-    proposals = proposals or [one for one in said[-2:] if "offers" in one]
-    if len(proposals) != 1 or proposals[0].has("vague"):
-        return None
-    [one] = proposals
-    kind = Kind.DECISION if one.verdict.would_be is Kind.DECISION or "cue choice" in one else Kind.TODO
-    offer = talk("offers", one.text)
-    text = without_hedge(one.text[offer.end() if offer else 0 :], exchange.lexicon, kind)
-    return kind, re.sub(rf"(?:{'|'.join(lists('choices')['asks'])})$", "", text) or text
+    numbered: dict[str, str] = {}
+    for turn in talk.exchange.spoken(ASSISTANT)[-1:]:
+        for raw in turn.text.split("\n"):
+            line = plain(raw[:2000]).lstrip("-*#> ")
+            for mark in _OPTION.finditer(fold(line)):
+                named.setdefault(meanings("options")[mark[1]], line[mark.end() :])
+            if item := _ITEM.match(fold(line)):
+                number = meanings("options")[item[1]]
+                numbered = {**({} if number == "1" else numbered), number: line[item.end() :]}
+    options = named if len(named) > 1 else numbered if talk.reply.has("alternatives") else {}
+    return {number: tidy(re.split(r"[.?] |[。？]", text)[0])[:_LONGEST] for number, text in options.items()}

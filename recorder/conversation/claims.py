@@ -1,39 +1,19 @@
-"""A claim: one sentence that might become an entry of one kind."""
+"""A claim: one sentence of a conversation that may become an entry, and how sure we are of it."""
 
+import datetime
 from dataclasses import dataclass, field
 
-from recorder.conversation.sentences import Sentence
-from recorder.language.weights import probability, score, weights
-from recorder.model import TASKS, USER, Kind
+from recorder.conversation.messages import Length, Outcome, Sentence, Talk
+from recorder.conversation.standing import Ending
+from recorder.document.entry import KIND_NAMES
+from recorder.language.weights import probability, score
+from recorder.model import ASSISTANT, USER, Guessed, Kind, Source, Statement
+from recorder.parser.fields import cited_in, read_fields
+from recorder.parser.wording import tidy
 
-# An unfinished item of a list is no reading of prose, but agents do forget to tick.
-_LISTED = 0.9
-_ACTS = ("picked", "agreed to", "errand", "defers", "first report")
-TITLE = "the title of some work"
-_ORDER = {"reads as todo", "agreed to"}
-_LEFT_OPEN = {"failed", "was refuted", "deferred", "pending age<1", "no reply age<1", "other report age<1"}
-# A cue in its plain sense, with nothing around it to cloud it, keeps working whatever the weights make of its words.
-# Each case needs one feature from each of its sets.
-_PLAIN: dict[Kind, list[tuple[list[set[str]], float]]] = {
-    Kind.PINNED: [
-        ([{"reads as pinned"}, {"under forbidden"}], 0.7),
-        ([{"brief"}, {"reads as pinned", "stance"}, {"recurring", "cue standing"}], 0.75),
-    ],
-    Kind.DECISION: [([{"brief"}, {"picked"}], 0.85), ([{"brief"}, {"agreed to", "decision by decided"}], 0.75)],
-    Kind.TODO: [([{"brief"}, _ORDER, _LEFT_OPEN], 0.65)],
-    Kind.DONE: [
-        ([{"brief"}, _ORDER, {"outcome finished"}], 0.75),
-        ([{"brief"}, {"done by finished"}, {"length<2"}, {"size<3", "size<6"}], 0.68),
-    ],
-}
-_CLOUDS = {
-    "limiter",
-    "refutes",
-    "prompt question",
-    "next finds fault with it",
-    "later complaint",
-    "request failed",
-}
+# For what is no reading of prose, such as a picked option or an unticked step of a plan.
+LIKELY = 2.0
+TITLE_WEIGHTS = "the title of some work"
 
 
 @dataclass(eq=False)
@@ -43,79 +23,105 @@ class Claim:
     text: str
     line: int
     terms: frozenset[str]
-    # What was seen when it was said, and what has happened since, by aspect.
-    features: list[str]
-    since: dict[str, str] = field(default_factory=dict)
+    # The judge's log-odds for the sentence alone, and the words that decided its kind.
+    odds: float
+    cues: list[str] = field(default_factory=list)
+    # The signs of the sentence, and what the conversation around it shows. Their weights correct those odds.
+    signs: set[str] = field(default_factory=set)
+    context: set[str] = field(default_factory=set)
+    length: Length = Length.PLAIN
+    is_hedged: bool = False
+    is_deferred: bool = False
     exchange: int = 0
-    # Exchanges about one piece of work share a thread.
+    # The last exchange that was about it. Exchanges about one piece of work share a thread.
+    touched: int = 0
     thread: int = 0
     date: str = ""
-    # What ended it, whatever its confidence: "refuted", "cancelled", "finished", "withdrawn" or "rewound".
-    fate: str = ""
-    # The words that ended it, and their exchange.
+    task: int | None = None
+    # For a request: what the last reply about it said.
+    outcome: Outcome | None = None
+    ending: Ending | None = None
     ended_by: str = ""
     ended_in: int = 0
-    # The last exchange that was about it.
-    touched: int = 0
-    # For a report: the terms of what was asked for.
-    subject: frozenset[str] = frozenset()
+    # For a report: its steps, the requests that it answers, and its commits.
     details: list[str] = field(default_factory=list)
-    # For a report: the requests that it answers.
     answers: list[str] = field(default_factory=list)
     evidence: str = ""
-    is_brief: bool = False
-    # For an item of a plan or a task list: which list, or its own name there.
+    # For a step of a plan or a task list: which list, or the step's own name there.
     listed: str = ""
 
     @property
-    def model(self) -> str:
-        return f"{self.kind}, said by the {self.speaker}"
+    def weights(self) -> str:
+        """The name of its table in weights.json."""
+        return f"a {self.length} exchange"
 
     @property
-    def all_features(self) -> list[str]:
-        """In a brief exchange each sentence carries more, so its cues have a second weight."""
-        seen = [*self.features, *self.since.values()]
-        return [*seen, *(f"brief: {name}" for name in seen if self.is_brief and "word " not in name), self.case]
+    def weighed_signs(self) -> list[str]:
+        """In a plain exchange, a sentence counts just as it would in a document."""
+        if self.length is Length.PLAIN or (self.length is Length.BRIEF and self._is_clear_in_brief):
+            return []
+        return ["always", *(f"{self.speaker}'s {self.kind}: {sign}" for sign in self.context | self.signs)]
 
     @property
-    def case(self) -> str:
-        """What was said and what came of it, taken together."""
-        said = [name for name in self.features if name in _ACTS or name.startswith(("reads as", "outcome"))]
-        return "case: " + ", ".join([*said, *filter(None, [self.since.get("outcome")]), *["brief"] * self.is_brief])
+    def _is_clear_in_brief(self) -> bool:
+        """A brief reply casts doubt only on a request that it leaves open, and on a report that nobody asked for."""
+        if self.kind is Kind.DONE:
+            return self.outcome is Outcome.FINISHED
+        return self.kind is not Kind.TODO or (self.is_deferred and "reply: reports<1" in self.context)
 
     @property
     def confidence(self) -> float:
-        return _LISTED if self.listed else max(probability(score(self.model, self.all_features)), self._floor)
+        return probability(self.own_odds + score(self.weights, self.weighed_signs))
 
     @property
-    def _floor(self) -> float:
-        seen = {*self.features, *self.since.values(), *["brief"] * self.is_brief}
-        if not seen.isdisjoint(_CLOUDS) or (self.kind in TASKS and seen & {"errand", "prompt errand"}):
-            return 0
-        return max(
-            (floor for needed, floor in _PLAIN.get(self.kind, ()) if all(seen & one for one in needed)), default=0
+    def own_odds(self) -> float:
+        return self.odds / 2 if self.length is Length.LONG else self.odds
+
+    @property
+    def title_signs(self) -> list[str]:
+        """What shows how well a report or a request names the whole of its exchange's work."""
+        own = [
+            sign for sign in self.signs | self.context if not sign.startswith(("prompt:", "reply:", "next:", "later:"))
+        ]
+        return [*own, *(f"{self.speaker}: {sign}" for sign in own)]
+
+    def as_statement(self, origin: str, today: datetime.date, is_doubt: bool = False) -> Statement:
+        date = datetime.date.fromisoformat(self.date) if self.date else None
+        kind = Kind.NEEDS_CONFIRMATION if is_doubt else self.kind
+        text, fields = read_fields(kind, self.text, date or today, {"evidence": self.evidence})
+        # Where the request is the title, the report that names the commit is a sub-line.
+        if kind is Kind.DONE and (evidence := cited_in("\n".join(self.details))):
+            fields.setdefault("evidence", evidence)
+        # "@src" in a prompt names a file, not an owner. A REF in prose may be quoted from anywhere.
+        fields = {name: value for name, value in fields.items() if name not in ("owner", "replaces", "about")}
+        fields["source"] = str(Source(Guessed.BY_CUES, origin, max(self.exchange, self.touched)))
+        if is_doubt:
+            fields["kind"] = KIND_NAMES[self.kind]
+        return Statement(
+            kind,
+            tidy(text),
+            self.line,
+            (*self.cues, *filter(None, [self.outcome])),
+            fields,
+            tuple(self.details),
+            date,
+            task=self.task,
+            confidence=self.confidence,
+            aliases=(self.text, *self.answers),
         )
 
-    @property
-    def as_title(self) -> float:
-        """How well it names the whole of its exchange's work."""
-        is_plain_order = self.speaker == USER and self._floor > 0
-        return score(TITLE, self.title_features) + 3 * is_plain_order
 
-    @property
-    def title_features(self) -> list[str]:
-        own = [name for name in self.features if not name.startswith(("prompt ", "reply "))]
-        return [*own, *(f"{self.speaker}: {name}" for name in own if "word " not in name)]
-
-    @property
-    def cues(self) -> tuple[str, ...]:
-        """The features that speak most for it."""
-        known = weights().get(self.model, {})
-        return tuple(
-            sorted((one for one in self.all_features if known.get(one, 0) > 0), key=lambda one: -known[one])[:3]
-        )
-
-
-def claim(kind: Kind, sentence: Sentence, *context: str) -> Claim:
-    features = sorted({"always", *sentence.features, *context})
-    return Claim(kind, sentence.speaker, sentence.text, sentence.line, sentence.terms, features)
+def claim_from(sentence: Sentence, kind: Kind, talk: Talk, *context: str) -> Claim:
+    speaker = USER if sentence.has(USER) else ASSISTANT
+    odds = min(sentence.odds, 2 * LIKELY) if sentence.kind else 0.0
+    claim = Claim(kind, speaker, sentence.text, sentence.line, sentence.terms, odds, list(sentence.verdict.cues))
+    claim.signs, claim.context, claim.length = (
+        sentence.signs,
+        {f"by {sentence.verdict.rule}", *talk.signs, *context},
+        talk.length,
+    )
+    # A rule that is nearly all that the user said does not depend on how much work the reply does.
+    if kind is Kind.PINNED and talk.prompt.size <= 25:
+        claim.length = Length.BRIEF
+    claim.is_hedged, claim.task = bool(sentence.verdict.would_be), sentence.task
+    return claim

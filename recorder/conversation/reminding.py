@@ -1,27 +1,32 @@
-"""Whether a message may set a rule or make a decision. This runs before every reply, so it does not parse."""
+"""Whether a message may set a rule or make a decision. This runs before every reply, so it skips the layout."""
 
 import re
 
-from recorder.language import fold
-from recorder.language.talk import is_off_the_record, talk
+from recorder.language.lexicon import Lexicon
+from recorder.language.privacy import is_off_the_record, without_private_parts
 from recorder.language.weights import band, probability, score
+from recorder.model import PROTECTED, USER
+from recorder.parser.clauses import read_sentences
+from recorder.parser.judge import Place, judge
 
-REMINDER = "a message worth a reminder"
-ENOUGH = 0.26
-_PLAIN_CUES = ("binds", "stance", "recurring", "remembers", "chooses")
-_BRIEF = 160
-
-
-def features_of(message: str) -> set[str]:
-    text = re.sub(r"(?s)```.*?```|<private>.*?(?:</private>|\Z)", " ", message[:20_000])[:3000]
-    cues = {cue for cue in (*_PLAIN_CUES, "rebuke", "limiter", "complains") if talk(cue, text)}
-    words = {f"word {word}" for word in re.findall(r"[a-z']{2,}|[^\W\d_a-z]", fold(text[:600]))}
-    return {"always", *cues, *words, band("length", len(text.encode()), 30, 80, _BRIEF, 400, 1200)}
+REMINDER_WEIGHTS = "a message worth a reminder"
+_ENOUGH = 0.2
+_LONGEST = 1500
 
 
-def may_bind(message: str) -> bool:
+def signs_in(message: str, lexicon: Lexicon) -> set[str]:
+    speech = re.sub(r"(?s)```.*?```", " ", without_private_parts(message[:20_000]))[:_LONGEST]
+    signs = {"always", band("length", len(speech.encode()), 30, 80, 160, 400, 1200)}
+    for line in speech.split("\n"):
+        for sentence in read_sentences(line.lstrip("-*#> "), lexicon):
+            for clause, verdict in zip(sentence, judge(sentence, Place(USER)), strict=True):
+                signs.update(clause.hits)
+                signs.add("reads as binding" if verdict.kind in PROTECTED else f"reads as {verdict.kind or 'nothing'}")
+    return signs
+
+
+def may_bind(message: str, lexicon: Lexicon) -> bool:
     if is_off_the_record(message):
         return False
-    features = features_of(message)
-    is_plain = len(message.encode()) < _BRIEF and not features.isdisjoint(_PLAIN_CUES) and "limiter" not in features
-    return is_plain or probability(score(REMINDER, features)) >= ENOUGH
+    signs = signs_in(message, lexicon)
+    return "reads as binding" in signs or probability(score(REMINDER_WEIGHTS, signs)) >= _ENOUGH

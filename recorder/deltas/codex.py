@@ -28,8 +28,12 @@ def read_codex(records: Records) -> Iterator[Turn]:
             return
         if kind == "compacted":
             waiting = [one for one in waiting if not one.text or one.text.strip() not in str(payload.get("message"))]
-        elif payload.get("type") == "thread_rolled_back" and type(payload.get("num_turns")) is int:
-            waiting.append(event(Event.REWIND, line, name=-payload["num_turns"]))
+        elif (
+            payload.get("type") == "thread_rolled_back"
+            and type(payload.get("num_turns")) is int
+            and payload["num_turns"] > 0
+        ):
+            waiting.append(replace(event(Event.REWIND, line), back=payload["num_turns"]))
         elif kind == "response_item" and (found := list(_turns(record, line, session, calls))):
             yield from waiting
             waiting = [replace(one, origin=str(session.get("id") or "")) for one in found]

@@ -23,8 +23,10 @@ def read_gemini(records: Records) -> Iterator[Turn]:
         if record.get("kind") == "subagent":
             return
         session = session or str(record.get("sessionId") or "")
-        if back := messages.get(str(record.get("$rewindTo"))):
-            messages[f"rewind {line}"] = line, [event(Event.REWIND, line, name=back[0] - 1)]
+        if undone := str(record.get("$rewindTo") or ""):
+            # A hook reads on from the last exchange, and so may know an earlier prompt only by its ID.
+            rewind = replace(event(Event.REWIND, line), parent=undone, back_to_line=messages.get(undone, (0,))[0])
+            messages[f"rewind {line}"] = line, [rewind]
         whole = inner(record, "$set").get("messages", record.get("messages"))
         messages = {} if isinstance(whole, list) else messages
         for message in listed(whole) or [record]:
@@ -38,7 +40,8 @@ def _turns(message: Json, line: int) -> Iterator[Turn]:
     time = message.get("timestamp")
     if message.get("type") == USER:
         text = _INJECTED.sub("", "\n\n".join(texts_in(message.get("displayContent") or message.get("content")))).strip()
-        yield from turn([text] * (not text.startswith(("/", "?"))), USER, line, time)
+        if not text.startswith(("/", "?")):
+            yield from (replace(prompt, parent=str(message["id"])) for prompt in turn([text], USER, line, time))
     elif message.get("type") in ("gemini", "model", ASSISTANT):
         yield from turn(texts_in(message.get("content")), ASSISTANT, line, time)
         for call in (one for one in listed(message.get("toolCalls")) if isinstance(one, dict)):

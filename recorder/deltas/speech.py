@@ -8,15 +8,14 @@ from itertools import groupby
 from recorder.deltas.echo import without_echo
 from recorder.language import fold, meanings
 from recorder.language.messages import tr
+from recorder.language.privacy import is_off_the_record, without_private_parts
 from recorder.language.secrets import mask
-from recorder.language.talk import is_off_the_record
-from recorder.model import ASSISTANT, Event, Turn
+from recorder.model import ASSISTANT, USER, Event, Turn
 from recorder.text.cleaning import clean
 from recorder.text.regex import regex
 
 # A word on a line of its own, or before a colon or a label.
 _INSTRUCTION = regex(r"^ *(/?\w{4,10})(?: *$| *[:：，] *| +(?=\w{2,12}[:：]))", re.MULTILINE)
-_PRIVATE = regex(r"(?<!`)<private>.*?(?:</private>|\Z)", re.DOTALL | re.IGNORECASE)
 
 
 def prepared(turn: Turn) -> Turn:
@@ -26,7 +25,7 @@ def prepared(turn: Turn) -> Turn:
 
 def without_private(turn: Turn, warn: Callable[[str], object]) -> Turn:
     """Nothing is kept of a message that asks not to be recorded or, in a document, of such a paragraph."""
-    turn = replace(turn, text=_PRIVATE.sub(lambda match: "\n" * match[0].count("\n"), turn.text))
+    turn = replace(turn, text=without_private_parts(turn.text))
     if turn.speaker == ASSISTANT or not is_off_the_record(turn.text):
         return turn
     if turn.speaker:
@@ -49,6 +48,24 @@ def _private_runs(lines: list[str]) -> Iterator[tuple[int, int]]:
             yield from ((at, at) for at in paragraph if is_off_the_record(lines[at]))
         elif is_off_the_record("\n".join(lines[at] for at in paragraph)):
             yield paragraph[0], paragraph[-1]
+
+
+def has_label(text: str) -> bool:
+    """A quick look, which errs towards yes: the parser decides."""
+    names = meanings("labels") | meanings("actions")
+    for line in fold(text).split("\n"):
+        for before_colon in line[:200].split(":")[:-1]:
+            words = re.sub(r"\(.*\)", "", before_colon)
+            if " ".join(re.findall(r"[^\W\d_]+", words)).removeprefix("x ") in names:
+                return True
+    return False
+
+
+def may_be_exact(turn: Turn) -> bool:
+    """Whether the turn may hold anything but prose: a label that the user typed, an answer, a tag or an instruction."""
+    if turn.event is Event.ANSWER or "<context" in turn.text:
+        return True
+    return turn.speaker == USER and (has_label(turn.text) or without_instructions(turn)[1])
 
 
 def without_instructions(turn: Turn) -> tuple[Turn, bool]:

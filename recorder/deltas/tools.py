@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from recorder.model import ASSISTANT, USER, Event, Turn
 from recorder.text.regex import regex
 
-_RECORDS = regex(r"""(?:^|[\s/\\|;&("'])recorder(?i:\.exe)?["']? +(?:record|add|done)\b(?![^\n]*--(?:dry-run|help))""")
-_OUR_TOOL = regex(r"recorder\w*?_+(?:record|add|done)$")
+_RECORDS = regex(
+    r"""(?:^|[\s/\\|;&("'])recorder(?i:\.exe)?["']? +(?:record|add|done|start|edit)\b(?![^\n]*--(?:dry-run|help))"""
+)
+_OUR_TOOL = regex(r"recorder\w*?_+(?:record|add|done|start|edit)$")
 _COMMIT = regex(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] ", re.MULTILINE)
 _PULL_REQUEST = regex(r"https://\S{1,200}/pull/(\d+)")
 

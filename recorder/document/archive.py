@@ -8,14 +8,15 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
-from recorder.document.entry import KIND_NAMES, SECTION_OF, Entry, Form, fingerprint
+from recorder.document.entry import KIND_NAMES, SECTION_OF, Entry, Fate, Form
 from recorder.document.fields import split_fields, write_fields
 from recorder.document.headings import section_named
+from recorder.document.names import iso_date, kind_named
 from recorder.document.outline import read_sections
 from recorder.document.progress import BOM, STAMP
-from recorder.document.reading import iso_date, kind_named, read_entry
+from recorder.document.reading import read_entry
 from recorder.language import data, worded, wording
-from recorder.text.cleaning import newline_of, split_lines
+from recorder.text.cleaning import fingerprint, newline_of, split_lines
 from recorder.text.markdown import escape, indent_of
 from recorder.text.regex import regex
 
@@ -143,17 +144,17 @@ class Archive:
                 self._write(["", *header])
             self._write(entry.lines)
 
-    def retire(self, entry: Entry, action: str, reason: str, today: str) -> None:
+    def retire(self, entry: Entry, fate: Fate, reason: str, today: str) -> None:
         """Keep the old lines of an entry that a direct command removes or rewords."""
         self.append("changes", [entry], today)
         fields = write_fields({"kind": KIND_NAMES[entry.kind], "reason": reason}, self._language)
         indent = entry.lines[0][: -len(entry.lines[0].lstrip())] + "  " * (entry.form is Form.BULLET)
-        self._write([f"{indent}- {action.title()} on {today}{fields}"])
+        self._write([f"{indent}- {fate.title()} on {today}{fields}"])
 
     def forget(self, entry: Entry, reason: str, today: str) -> None:
         """Keep only what the checks and a replay need: the ID, and a fingerprint of the words."""
         line = f"- {f'[#{entry.label}] ' * bool(entry.label)}{_tombstone(entry.text)}"
-        self.retire(Entry(entry.kind, "", lines=[line]), "dropped", reason, today)
+        self.retire(Entry(entry.kind, "", lines=[line]), Fate.DROPPED, reason, today)
 
     def forgot(self, text: str) -> bool:
         return any(_FORGOTTEN in part and _tombstone(text) in part for part in (self.old, self.added))
@@ -231,7 +232,7 @@ class Archive:
         if not self._reopened:
             return entries
         return [
-            replace(one, retired="reopened") if not one.retired and one.verbatim in self._reopened else one
+            replace(one, retired=Fate.REOPENED) if not one.retired and one.verbatim in self._reopened else one
             for one in entries
         ]
 
@@ -242,7 +243,7 @@ class Archive:
         bounds = pairwise([*self._heading_lines, len(self._lines)])
         batches = [(start, end) for start, end in bounds if section_named(self._lines[start][3:]) == "changes"]
         changes = (one for start, end in batches for one in self._read_lines(self._lines[start], start + 1, end))
-        return {one.verbatim for one in changes if one.retired == "reopened"}
+        return {one.verbatim for one in changes if one.retired is Fate.REOPENED}
 
 
 def _tombstone(text: str) -> str:
@@ -271,7 +272,7 @@ def _retired(entry: Entry, day: str) -> Entry:
     """An old line under Archived Changes, read as what it was. The line below it says what happened."""
     match = _RETIRED.match(entry.lines[-1]) if len(entry.lines) > 1 else None
     if not match:
-        return replace(entry, retired="edited")
+        return replace(entry, retired=Fate.EDITED)
     fields = split_fields(entry.lines[-1].strip())[1]
     kind = kind_named(fields.get("kind", "")) or entry.kind
     old = read_entry(entry.lines[:-1], SECTION_OF[kind], entry.form, entry.header)
@@ -279,7 +280,7 @@ def _retired(entry: Entry, day: str) -> Entry:
         old,
         kind=kind,
         line=entry.line,
-        retired=match[1].lower(),
+        retired=Fate(match[1].lower()),
         retired_on=match[2] or day,
         retired_why=fields.get("reason", ""),
     )

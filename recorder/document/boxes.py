@@ -3,16 +3,17 @@
 import re
 from dataclasses import replace
 
-from recorder.document.entry import BOXED, TASK_SECTIONS, Entry, Form
+from recorder.document.entry import TASK_SECTIONS, Entry, Form
 from recorder.document.fields import split_fields, write_fields
+from recorder.document.line import write_text
 from recorder.document.reading import read_entry
 from recorder.model import TASKS, Kind
-from recorder.text.markdown import BULLET, escape
+from recorder.text.markdown import BULLET, CHECKBOX
 
 
 def has_box(line: str) -> bool:
     bullet = BULLET.match(line) if "]" in line else None
-    return bool(bullet and BOXED.match(line, bullet.end()))
+    return bool(bullet and CHECKBOX.match(line, bullet.end()))
 
 
 def has_steps(entry: Entry) -> bool:
@@ -49,8 +50,8 @@ def changed_in_place(old: Entry, new: Entry, language: str) -> str:
     if new.priority != old.priority:
         rest = f"[{new.priority}] " * bool(new.priority) + rest.replace(f"[{old.priority}]", "", 1).lstrip()
     if new.text != old.text:
-        words = next((one for one in (escape(old.text), old.text) if one in rest), None)
-        rest = rest.replace(words, escape(new.text), 1) if words else f"{old.label} {escape(new.text)}".lstrip()
+        words = next((one for one in (write_text(old), old.text) if one in rest), None)
+        rest = rest.replace(words, write_text(new), 1) if words else f"{old.label} {write_text(new)}".lstrip()
     if new.fields != old.fields or (new.text != old.text and not words):
         bare = split_fields(rest.rstrip().removesuffix(old.comment))[0]
         rest = bare + write_fields(new.fields, language) + old.comment

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from recorder.document.archive import Archive
 from recorder.document.entry import Entry
-from recorder.document.links import note_text, renumbering_note
+from recorder.document.links import note_text
 from recorder.document.progress import Progress
 from recorder.language import say
 from recorder.memory.files import Memory
-from recorder.model import TASKS, Change
+from recorder.model import TASKS, Change, Statement
 from recorder.settings import Settings
 
 
@@ -56,26 +56,13 @@ class Draft:
         self.report(action, written, why)
         return written
 
-    def retire(self, entry: Entry, action: str, reason: str = "") -> None:
-        """Move an entry to Archived Changes."""
-        self.archive.retire(entry, action, reason, self.today)
-        self.progress.remove(entry)
-
-    def withdraw(self, entry: Entry, action: str) -> None:
-        """Retire an entry, or just take it back if this very command added it."""
-        if entry.line:
-            self.retire(entry, action)
-            self.report(action, entry)
-        else:
-            self.progress.remove(entry)
-            self.changes = [change for change in self.changes if (change.kind, change.text) != (entry.kind, entry.text)]
-
-    def renumber(self, task: Entry) -> None:
-        new = self.progress.update(task, replace(task, label=self.next_label()))
-        self.add(renumbering_note(self.progress.language, task, new), action="repaired")
-
     def skip(self, entry: Entry, why: str) -> None:
         self.skipped.append(Change("skipped", entry.kind, entry.id, entry.text, self.say(why), entry.ref))
+
+    def skip_statement(self, statement: Statement, why: str, holder: Entry | None = None, **values: object) -> None:
+        """`why` names a message, and `holder` is the entry that says the same already."""
+        ref = holder.ref if holder else ""
+        self.skipped.append(Change("skipped", statement.kind, None, statement.text, self.say(why, **values), ref))
 
     def report(self, action: str, entry: Entry, why: str = "") -> None:
         self.changes.append(Change(action, entry.kind, entry.id, entry.text, why, entry.ref))

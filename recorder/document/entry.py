@@ -3,13 +3,13 @@
 import re
 import zlib
 from dataclasses import dataclass, field, replace
-from enum import Enum
+from enum import Enum, StrEnum
 from functools import lru_cache
 
 from recorder.language import fold, meanings, wording
-from recorder.model import TASKS, Kind
+from recorder.model import TASKS, Kind, Source, Statement, source_in
 from recorder.text.cleaning import shorten
-from recorder.text.markdown import BULLET, unescape
+from recorder.text.markdown import BULLET, CHECKBOX, unescape
 from recorder.text.regex import regex
 
 SECTIONS = ("pinned", "decisions", "todo", "doing", "done", "risks", "notes", "index")
@@ -29,7 +29,6 @@ SECTION_OF = {
 KIND_NAMES = {kind: kind.title().replace("_", "-") for kind in Kind} | {Kind.TODO: "TODO"}
 DEFAULT_PRIORITY = "P1"
 
-BOXED = regex(r"\[[ xX✓~/-]\][ \xa0\u3000](?=\s*\S)")
 _NUMBERED = regex(r"(?:T|TODO|TASK|ID)?[-_]?(\d{1,9})[a-z]?", re.IGNORECASE)
 _SUB_BULLET = regex(r"^\s*(?:[-*+]\s+)?")
 
@@ -38,6 +37,17 @@ class Form(Enum):
     BULLET = "bullet"
     ROW = "row"
     BLOCK = "block"
+
+
+class Fate(StrEnum):
+    """Why an old line stands under Archived Changes."""
+
+    NONE = ""
+    DROPPED = "dropped"
+    EDITED = "edited"
+    CONFIRMED = "confirmed"
+    MERGED = "merged"
+    REOPENED = "reopened"
 
 
 @dataclass(eq=False)
@@ -63,8 +73,10 @@ class Entry:
     # For a checkbox: the headings above it, and how many with the same words come before it.
     under: str = ""
     twin: int = 0
-    # For an old line in the archive: "dropped", "edited", "confirmed", "merged" or "reopened"; and when, and why.
-    retired: str = ""
+    # The words that its REF is made from, where those are not simply its text. See `fields.words_for_ref`.
+    named_by: str = ""
+    # For an old line in the archive: what happened to it, when and why.
+    retired: Fate = Fate.NONE
     retired_on: str = ""
     retired_why: str = ""
 
@@ -79,8 +91,9 @@ class Entry:
             return self.label if self.label[-1].isalpha() else str(number)
         letter = "t" if self.kind in TASKS else self.kind[0]
         # A decision that is taken again on the same day is another entry.
-        words = self.date + wording(self.text) + self.fields.get("replaces", "") + "'" * self.twin
-        return f"{letter}-{zlib.crc32(words.encode()) >> 12:05x}"
+        words = self.named_by or wording(self.text) + self.fields.get("replaces", "")
+        name = self.date + words + "'" * self.twin
+        return f"{letter}-{zlib.crc32(name.encode()) >> 12:05x}"
 
     @property
     def handle(self) -> str:
@@ -93,7 +106,7 @@ class Entry:
         if (self.label and not self.is_loose and self.section) or self.kind not in TASKS or not self.lines:
             return False
         bullet = BULLET.match(self.lines[0])
-        return bool(bullet and BOXED.match(self.lines[0], bullet.end()))
+        return bool(bullet and CHECKBOX.match(self.lines[0], bullet.end()))
 
     @property
     def is_archivable(self) -> bool:
@@ -102,8 +115,12 @@ class Entry:
         return self.section in ARCHIVED_SECTIONS and is_history and (not self.is_loose or bool(self.label or self.date))
 
     @property
+    def source(self) -> Source | None:
+        return source_in(self.fields)
+
+    @property
     def is_guess(self) -> bool:
-        return "source" in self.fields
+        return self.source is not None
 
     @property
     def is_question(self) -> bool:
@@ -122,6 +139,13 @@ class Entry:
     def verbatim(self) -> tuple[str, ...]:
         """The lines, without the differences in line ends and trailing space that git and editors make."""
         return tuple(filter(None, map(str.rstrip, self.lines)))
+
+
+def entry_for(statement: Statement) -> Entry:
+    fields = dict(statement.fields)
+    priority = fields.pop("priority", "")
+    date = statement.date.isoformat() if statement.date else ""
+    return Entry(statement.kind, statement.text, date=date, priority=priority, fields=fields)
 
 
 def quoted(text: str) -> str:
@@ -143,13 +167,11 @@ def number_of(label: str) -> int | None:
 
 def moved(task: Entry, kind: Kind, date: str) -> Entry:
     """The task in another state. A finished task carries the day it was finished, and waits for nothing."""
-    spent = ("waiting",) if kind is not Kind.TODO and kind is not task.kind else ()
-    crosses = (kind is Kind.DONE) != (task.kind is Kind.DONE)
-    fields = {name: one for name, one in task.fields.items() if name not in (*spent, *("added", "after") * crosses)}
-    return replace(task, kind=kind, date=date if crosses else task.date, fields=fields)
-
-
-def fingerprint(*texts: str) -> str:
-    from hashlib import blake2b
-
-    return blake2b("\n".join(texts).encode(), digest_size=5).hexdigest()
+    fields = dict(task.fields)
+    if kind not in (Kind.TODO, task.kind):
+        fields.pop("waiting", None)
+    if (kind is Kind.DONE) == (task.kind is Kind.DONE):
+        return replace(task, kind=kind, fields=fields)
+    fields.pop("added", None)
+    fields.pop("after", None)
+    return replace(task, kind=kind, date=date, fields=fields)

@@ -4,17 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from recorder.language import data, fold, meanings
-from recorder.model import OPEN, PROTECTED, TASKS, Kind
+from recorder.language import data, fold, meanings, wording
+from recorder.model import OPEN, PROTECTED, TASKS, Guessed, Kind
 from recorder.text.markdown import escape, unescape
 from recorder.text.regex import regex
 
 REF = r"#\d{1,9}[a-z]?(?:\.\d{1,3})?(?![A-Za-z0-9])|(?<![A-Za-z0-9-])[pdtran]-[0-9a-f]{5}(?![A-Za-z0-9-])"
-# How the Source of a guessed entry starts.
-GUESS = "auto"
-# That of an exact task which a guess has finished.
-GUESSED_END = "auto-closed"
-BY_MODEL = "auto-model"
 
 
 class Field(NamedTuple):
@@ -39,13 +34,15 @@ FIELDS = {
     "waiting": Field(OPEN, OPEN),
     "replaces": Field(PROTECTED, PROTECTED, REF),
     "about": Field((), (), REF),
-    "source": Field((), (), GUESS),
+    "source": Field((), (), rf"(?:{'|'.join(Guessed)})(?:[,，]|$)"),
     "kind": Field((), (Kind.NEEDS_CONFIRMATION,)),
     "added": Field((), ()),
 }
 ORDER = tuple(FIELDS)[1:]
 
 _OPENING = regex(r"(?<!\\)[(（]([^\W\d]{2,12})[:：] ?")
+_ESCAPED_OPENING = regex(r"\\([(（][^\W\d]{2,12}[:：])")
+_AUTO_SOURCE = regex(r"[(（][^\W\d]{2,12}[:：] ?auto[^()（）]*[)）]$")
 _KEY = regex(r"(?:^|[,，;；] ?)([^\W\d]{2,12})[:：] ?")
 _BRACKET = regex(r"(?P<item>(?<![^\s:：,，;；])\w\w?[)）])|(?<!\\)[()（）]")
 
@@ -68,16 +65,6 @@ def fields_among(options: Mapping[str, Any]) -> dict[str, str | None]:
     return {name: options[name] for name, field in FIELDS.items() if field.allowed and name in options}
 
 
-def source_of(origin: str, exchange: int, how: str = GUESS) -> str:
-    return f"{how}, {origin}/{exchange}"
-
-
-def read_source(fields: Mapping[str, str]) -> tuple[str, str, int]:
-    """How it was guessed, in which session, and in which of its exchanges."""
-    match = re.fullmatch(r"([\w-]+), (.+)/(\d{1,9})", fields.get("source", ""))
-    return (match[1], match[2], int(match[3])) if match else ("", "", 0)
-
-
 def refs_in(value: str) -> list[str]:
     """The REFs in the value of a field that links entries, without "#"."""
     return re.findall(r"[a-z]-[0-9a-f]{5}|\d+[a-z]?", value)
@@ -89,7 +76,46 @@ def handles_in(value: str) -> list[str]:
 
 
 def split_fields(text: str) -> tuple[str, dict[str, str]]:
-    """The text without its trailing fields, and those fields."""
+    """The text without the brackets of fields at its end, and those fields."""
+    text, fields = _split_last_bracket(text)
+    while fields:
+        rest, earlier = _split_last_bracket(text)
+        if not earlier or not rest or not fields.keys().isdisjoint(earlier):
+            break
+        text, fields = rest, earlier | fields
+    return text, fields
+
+
+def words_for_ref(text: str) -> str:
+    """What the REF of a line is made from, given its text and brackets.
+
+    A REF never changes. So this still reads the line as release 0.2.0 did: only the last bracket holds fields, and
+    any Source that starts with "auto" is one.
+    """
+    rest, fields = _split_last_bracket(text)
+    if (
+        not fields
+        and (source := _AUTO_SOURCE.search(text))
+        and field_named(re.split("[:：]", source[0])[0][1:]) == "source"
+    ):
+        rest = text[: source.start()]
+    return wording(rest) + fields.get("replaces", "")
+
+
+def escape_brackets(text: str) -> str:
+    """Text whose closing brackets cannot pass for fields."""
+    rest, fields = _split_last_bracket(text)
+    if not fields:
+        return text
+    bracket = text[len(rest) :].lstrip()
+    return escape_brackets(text.removesuffix(bracket) + "\\" + bracket)
+
+
+def unescape_brackets(text: str) -> str:
+    return _ESCAPED_OPENING.sub(lambda match: match[1] if field_named(match[1][1:-1]) else match[0], text)
+
+
+def _split_last_bracket(text: str) -> tuple[str, dict[str, str]]:
     if not text.endswith((")", "）")):
         return text, {}
     opening = next(filter(field_at, reversed(list(_OPENING.finditer(text)))), None)

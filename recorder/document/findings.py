@@ -7,8 +7,8 @@ from typing import NamedTuple
 from recorder.document.archive import Archive, without_stamp
 from recorder.document.entry import TASK_SECTIONS, Entry, describe
 from recorder.document.links import note_text
+from recorder.document.names import is_placeholder
 from recorder.document.progress import Progress
-from recorder.document.reading import is_placeholder
 from recorder.language import LANGUAGES
 from recorder.language.messages import tr
 from recorder.model import TASKS, Kind

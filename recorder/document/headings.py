@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from recorder.document.entry import TASK_SECTIONS
+from recorder.document.line import OWN_TAGS
 from recorder.language import fold, lists, meanings, worded
 from recorder.text.markdown import BULLET, HEADING, indent_of
 from recorder.text.regex import regex
 
-OWN_TASK = regex(r"\s*[-*+] (?:\[P\d\] ?\[(OPEN|DOING)\] ?|\d{4}-\d\d-\d\d: )\[#\d{1,9}\] ")
+OWN_TASK = regex(rf"\s*[-*+] {OWN_TAGS}(?<=\d\] )")
 _TIGHT = regex(r"(#{2,6})([^\W\d].*)")
 _BETWEEN_NAMES = regex(r"/|(?<=[a-z]) ?(?=[\u3400-\u9fff])|(?<=[\u3400-\u9fff]) ?(?=[a-z])")
 _DECORATION = worded(r"^(?:[\W\d_]|«numeral»、)+")
@@ -121,5 +122,5 @@ def _misspelt(title: str, below: list[str]) -> str:
         return ""
     from difflib import get_close_matches
 
-    name = {"OPEN": "todo", "DOING": "doing"}.get(task[1], "done")
+    name = {"OPEN": "todo", "DOING": "doing"}.get(task["state"], "done")
     return name if get_close_matches(fold(title).partition("(")[0].strip(), lists("sections")[name], cutoff=0.7) else ""

@@ -1,4 +1,4 @@
-"""What can happen to an entry. Commands and the lines of a delta both come here.
+"""The one place where an entry changes state, whether a command, a delta's line, a guess or a merge asks.
 
 Each function returns the entry as it now stands. Whatever is said exactly about a guess makes it exact.
 """
@@ -8,22 +8,26 @@ from dataclasses import replace
 
 from recorder.document import lookup
 from recorder.document.draft import Draft
-from recorder.document.entry import KIND_NAMES, Entry, describe, moved
+from recorder.document.entry import KIND_NAMES, Entry, Fate, describe, moved
 from recorder.document.fields import refs_in
-from recorder.document.links import superseded, waits_for
+from recorder.document.links import renumbering_note, superseded, waits_for
 from recorder.document.steps import steps_of, ticked, undated
 from recorder.errors import RecorderError
 from recorder.language import data, fold, wording
 from recorder.language.messages import tr
 from recorder.model import OPEN, PROTECTED, TASKS, Kind
 
+_MOVES = {Kind.DOING: "started", Kind.DONE: "closed"}
+
 
 def with_fields(entry: Entry, values: Mapping[str, str]) -> Entry:
     """An empty value clears its field."""
-    fields = {name: value for name, value in {**entry.fields, "source": "", **values}.items() if value}
-    return replace(
-        entry, priority=fields.pop("priority", "" if "priority" in values else entry.priority), fields=fields
-    )
+    fields = {**entry.fields, "priority": entry.priority}
+    if entry.is_guess:
+        del fields["source"]
+    fields.update(values)
+    priority = fields.pop("priority")
+    return replace(entry, priority=priority, fields={name: value for name, value in fields.items() if value})
 
 
 def remarks(entry: Entry, texts: Iterable[str], date: str) -> list[str]:
@@ -32,25 +36,34 @@ def remarks(entry: Entry, texts: Iterable[str], date: str) -> list[str]:
     return [f"{date}: {text}" for text in texts if text and wording(text) not in known]
 
 
-def revise(draft: Draft, old: Entry, new: Entry, details: Iterable[str] = (), action: str = "") -> Entry:
-    """The old lines go to the archive first, unless this only adds to a task or moves it on."""
+def revise(
+    draft: Draft, old: Entry, new: Entry, details: Iterable[str] = (), action: str = "", keep_old: bool = False
+) -> Entry:
+    """Put `new` in the place of `old`. The old lines go to the archive if they would be lost, or with `keep_old`."""
     details = list(details)
-    if (_state(new), details) == (_state(old), []):
+    if _state(new) == _state(old) and not details:
         draft.skip(old, "held")
         return old
-    if new.kind in TASKS and not new.label and new.kind is not old.kind and not old.stays:
+    changes_kind = new.kind is not old.kind
+    if changes_kind and new.kind in TASKS and not new.label and not old.stays:
         new = replace(new, label=draft.next_label())
     written = draft.progress.update(old, new, details)
-    overwrites = any(new.fields.get(name, value) != value for name, value in old.fields.items() if name != "evidence")
-    if action == "edited" or overwrites or (written.id is None and old.line and not old.stays):
-        draft.archive.retire(old, "edited", f"→ {written.handle}" * (written.ref != old.ref), draft.today)
-    moves = {Kind.DOING: "started", Kind.DONE: "closed"} if new.kind is not old.kind else {}
-    draft.report(action if action not in ("", "edited") else moves.get(new.kind, "updated"), written)
+    # An entry without an ID is known only by its lines.
+    loses_its_name = written.id is None and old.line and not old.stays
+    if keep_old or loses_its_name or _overwrites_a_field(old, new):
+        successor = f"→ {written.handle}" if written.ref != old.ref else ""
+        draft.archive.retire(old, Fate.EDITED, successor, draft.today)
+    draft.report(action or (_MOVES.get(new.kind, "updated") if changes_kind else "updated"), written)
     return written
 
 
 def _state(entry: Entry) -> tuple[object, ...]:
     return entry.kind, entry.text, entry.priority, entry.fields, entry.lines
+
+
+def _overwrites_a_field(old: Entry, new: Entry) -> bool:
+    """Evidence only ever grows."""
+    return any(new.fields.get(name, value) != value for name, value in old.fields.items() if name != "evidence")
 
 
 def advance(
@@ -63,17 +76,20 @@ def advance(
         )
     if kind is Kind.DOING:
         claim(draft, task, values.get("owner", ""))
-    old, new = task.fields.get("evidence", ""), values.get("evidence", "")
-    evidence = old if f", {new}, " in f", {old}, " else ", ".join(filter(None, (old, new)))
-    return revise(
-        draft, task, with_fields(moved(task, kind, date or draft.today), {**values, "evidence": evidence}), details
-    )
+    evidence, more = task.fields.get("evidence", ""), values.get("evidence", "")
+    if more and f", {more}, " not in f", {evidence}, ":
+        evidence = f"{evidence}, {more}" if evidence else more
+    new = with_fields(moved(task, kind, date or draft.today), {**values, "evidence": evidence})
+    return revise(draft, task, new, details)
 
 
 def claim(draft: Draft, task: Entry, owner: str) -> None:
-    here = task.fields.get("owner", "") if task.kind is Kind.DOING and owner else ""
-    for holder in filter(None, (here, draft.claims_elsewhere().get(task.ref))):
-        if fold(holder) != fold(owner or task.fields.get("owner", "")):
+    """Refuse a task that someone else has in progress, and warn of one that is not ready."""
+    holders = [draft.claims_elsewhere().get(task.ref)]
+    if task.kind is Kind.DOING and owner:
+        holders.insert(0, task.fields.get("owner"))
+    for holder in holders:
+        if holder and fold(holder) != fold(owner or task.fields.get("owner", "")):
             raise RecorderError(
                 tr(
                     "{} has {} in progress. `recorder list --ready` shows what is free; `recorder edit {} "
@@ -83,9 +99,10 @@ def claim(draft: Draft, task: Entry, owner: str) -> None:
                     task.ref,
                 )
             )
-    open_refs = {one.ref for one in draft.progress.entries if one.kind in OPEN} if "after" in task.fields else ()
-    if before := waits_for(moved(task, Kind.DOING, ""), open_refs):
-        draft.warnings.append(tr("{} still waits for {}", describe(task), ", ".join(before)))
+    if "after" in task.fields:
+        open_refs = {entry.ref for entry in draft.progress.entries if entry.kind in OPEN}
+        if before := waits_for(moved(task, Kind.DOING, ""), open_refs):
+            draft.warnings.append(tr("{} still waits for {}", describe(task), ", ".join(before)))
 
 
 def tick(draft: Draft, task: Entry, number: int, details: Iterable[str] = ()) -> Entry:
@@ -108,37 +125,91 @@ def tick(draft: Draft, task: Entry, number: int, details: Iterable[str] = ()) ->
 
 def reopen(draft: Draft, task: Entry, why: str, date: str, kind: Kind = Kind.TODO) -> Entry:
     """Make a finished, dropped or archived task open again. Its evidence becomes history."""
-    style = data(draft.progress.language)["file"]
-    history = [draft.say("was_done", date=task.date or "?"), task.fields.get("evidence", "")]
-    line = style["colon"].join(filter(None, (draft.say("history_reopened"), why)))
-    line += style["brackets"].format(style["comma"].join(filter(None, history))) * (task.kind is Kind.DONE)
     new = with_fields(moved(task, kind, date), {"evidence": "", "waiting": ""})
+    history = [f"{date}: {_reopening_remark(draft, task, why)}"]
     if task.stays and task in draft.progress:
-        return revise(draft, task, new, [f"{date}: {line}"] * bool(why or "evidence" in task.fields), "reopened")
-    if task in draft.progress:
-        draft.progress.remove(task)
-    draft.archive.retire(task, "reopened", why, draft.today)
-    written = draft.progress.add(replace(new, label=task.label or draft.next_label()), [f"{date}: {line}"])
+        return revise(draft, task, new, history if why or "evidence" in task.fields else [], "reopened")
+    retire(draft, task, Fate.REOPENED, why)
+    written = draft.progress.add(replace(new, label=task.label or draft.next_label()), history)
     draft.report("reopened", written, why)
     return written
 
 
+def _reopening_remark(draft: Draft, task: Entry, why: str) -> str:
+    style = data(draft.progress.language)["file"]
+    remark = draft.say("history_reopened")
+    if why:
+        remark += style["colon"] + why
+    if task.kind is Kind.DONE:
+        facts = [draft.say("was_done", date=task.date or "?"), task.fields.get("evidence", "")]
+        remark += style["brackets"].format(style["comma"].join(filter(None, facts)))
+    return remark
+
+
+def guess_again(draft: Draft, task: Entry, new: Entry, details: Iterable[str], why: str) -> Entry:
+    """A guessed task keeps its ID, and reads as it would if its conversation had been recorded at once."""
+    is_reopened = task.kind is Kind.DONE and new.kind in OPEN
+    if is_reopened or wording(task.text) != wording(new.text):
+        retire(draft, task, Fate.REOPENED if is_reopened else Fate.EDITED, why)
+    else:
+        draft.progress.remove(task)
+    written = draft.progress.add(replace(new, label=task.label, date=new.date or draft.today), details)
+    action = "reopened" if is_reopened else "updated" if new.kind is task.kind else _MOVES.get(new.kind, "updated")
+    draft.report(action, written)
+    return written
+
+
+def file_properly(draft: Draft, task: Entry) -> None:
+    """Give a task that was added or finished by hand its ID, its date and its section."""
+    new = task
+    if task.kind is Kind.DONE and task.section != "done":
+        new = moved(replace(task, kind=Kind.TODO), Kind.DONE, draft.today)
+    draft.progress.remove(task)
+    new = replace(new, label=task.label or draft.next_label(), date=new.date or draft.today)
+    draft.report("repaired", draft.progress.add(new))
+
+
+def renumber(draft: Draft, task: Entry) -> None:
+    new = draft.progress.update(task, replace(task, label=draft.next_label()))
+    draft.add(renumbering_note(draft.progress.language, task, new), action="repaired")
+
+
+def retire(draft: Draft, entry: Entry, fate: Fate, reason: str = "") -> None:
+    """Move an entry to Archived Changes."""
+    draft.archive.retire(entry, fate, reason, draft.today)
+    if entry in draft.progress:
+        draft.progress.remove(entry)
+
+
 def drop(draft: Draft, entry: Entry, reason: str, forget: bool = False) -> None:
-    before = superseded(draft.progress, draft.archive) if "replaces" in entry.fields else {}
+    was_superseded = superseded(draft.progress, draft.archive) if "replaces" in entry.fields else {}
     if forget:
         draft.archive.forget(entry, reason, draft.today)
         draft.progress.remove(entry)
     else:
-        draft.retire(entry, "dropped", reason)
-    draft.report("dropped", replace(entry, text=draft.say("forgotten")) if forget else entry, reason)
-    draft.changes[-1] = replace(draft.changes[-1], ref=entry.ref)
-    after = superseded(draft.progress, draft.archive) if before else {}
-    draft.warnings += [
-        tr("{} is in force again", describe(old)) for old in before if old not in after and old is not entry
-    ]
+        retire(draft, entry, Fate.DROPPED, reason)
+    draft.report("dropped", entry, reason)
+    if forget:
+        draft.changes[-1] = replace(draft.changes[-1], text=draft.say("forgotten"))
+    if was_superseded:
+        still_superseded = superseded(draft.progress, draft.archive)
+        for old in was_superseded:
+            if old not in still_superseded and old is not entry:
+                draft.warnings.append(tr("{} is in force again", describe(old)))
+    _settle_doubts_about(draft, entry)
+
+
+def _settle_doubts_about(draft: Draft, entry: Entry) -> None:
     for doubt in draft.progress.entries:
-        if doubt.kind is Kind.NEEDS_CONFIRMATION and doubt.fields.get("about") == entry.handle:
-            draft.withdraw(doubt, "confirmed")
+        if doubt.kind is not Kind.NEEDS_CONFIRMATION or doubt.fields.get("about") != entry.handle:
+            continue
+        if doubt.line:
+            retire(draft, doubt, Fate.CONFIRMED)
+            draft.report("confirmed", doubt)
+        else:
+            # This very command added it, so it need never have been.
+            draft.progress.remove(doubt)
+            draft.changes = [change for change in draft.changes if change.ref != doubt.ref]
 
 
 def replaced_by(draft: Draft, kind: Kind, value: str) -> list[Entry]:
@@ -150,24 +221,37 @@ def replaced_by(draft: Draft, kind: Kind, value: str) -> list[Entry]:
     return found
 
 
-def give_way(draft: Draft, old: Iterable[Entry], new: Entry) -> None:
-    """A protected line keeps its bytes. Any other entry, such as a question that is now answered, is retired."""
-    for entry in old:
-        if entry.kind in PROTECTED:
-            draft.report("superseded", entry, f"→ {new.handle}")
+def add_in_place_of(draft: Draft, new: Entry, details: Iterable[str], replaced: list[Entry]) -> Entry:
+    """A protected line that is replaced keeps its bytes. Any other, such as a question now answered, is retired."""
+    # Only a rule or decision keeps the link, since what it replaces may stay in the file.
+    link = ", ".join(old.ref for old in replaced) if new.kind in PROTECTED else ""
+    written = draft.add(replace(new, fields={**new.fields, "replaces": link}), details)
+    for old in replaced:
+        if old.kind in PROTECTED:
+            draft.report("superseded", old, f"→ {written.handle}")
         else:
-            drop(draft, entry, f"→ {new.handle}")
+            drop(draft, old, f"→ {written.handle}")
+    return written
+
+
+def supersede(draft: Draft, old: Entry, note: Entry, action: str = "added") -> None:
+    """End a protected entry by a Note that names it. Dropping the Note puts it back in force."""
+    written = draft.add(replace(note, fields={**note.fields, "replaces": old.ref}), action=action)
+    draft.report("superseded", old, f"→ {written.handle}")
 
 
 def check_order(draft: Draft, task: Entry) -> None:
     """The tasks that this one comes After must exist, and must not wait for it."""
-    tasks = {one.ref: one for one in draft.progress.entries if one.kind in TASKS}
-    pending, seen = refs_in(task.fields.get("after", "")), set[str]()
+    pending = refs_in(task.fields.get("after", ""))
+    if not pending:
+        return
+    tasks = {entry.ref: entry for entry in draft.progress.entries if entry.kind in TASKS}
     for ref in pending:
         if ref not in tasks and not lookup.last_form(draft.archive, ref):
             raise RecorderError(tr("{} is to come after #{}, but no task has that ID.", describe(task), ref))
     while pending:
-        if (ref := pending.pop()) == task.ref:
+        ref = pending.pop()
+        if ref == task.ref:
             raise RecorderError(tr("{} would wait for itself, through its After field.", describe(task)))
-        pending += refs_in(tasks[ref].fields.get("after", "")) if ref in tasks and ref not in seen else []
-        seen.add(ref)
+        if earlier := tasks.pop(ref, None):
+            pending += refs_in(earlier.fields.get("after", ""))

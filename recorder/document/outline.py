@@ -6,15 +6,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from recorder.document.boxes import has_box, has_steps, read_live_entry
-from recorder.document.entry import BOXED, Entry, Form
+from recorder.document.entry import Entry, Form
 from recorder.document.headings import OWN_TASK, Opening, find_headings, openings, section_named, topic_in
-from recorder.document.reading import BLOCK_FIELD, column_named, is_placeholder, iso_date, read_entry
+from recorder.document.line import OWN_TAGS
+from recorder.document.names import column_named, is_placeholder, iso_date
+from recorder.document.reading import BLOCK_FIELD, read_entry
 from recorder.language import worded, wording
-from recorder.text.markdown import BULLET, HEADING, RULE, TABLE_RULE, indent_of, opaque_spans
+from recorder.text.markdown import BULLET, CHECKBOX, HEADING, RULE, TABLE_RULE, indent_of, opaque_spans
 from recorder.text.regex import regex
 
 _ENTRY_HEADING = regex(r"\[?(?:#\d|(?:T|TODO|TASK|ID)-[\w-]*\d|T\d\d)|\[P\d\]\s?\[")
-_OWN_LINE = regex(r"- (?:\[P\d\]\[\w+\]\[#|\d{4}-\d\d-\d\d: )")
+_OWN_LINE = regex(f"- {OWN_TAGS}")
 _ITEM = 10
 _DATE_AND_TIME = worded(r"\d+|«date_unit»|\([^)]*\)|（[^）]*）|[\W_]")
 
@@ -127,7 +129,7 @@ class _SectionReader:
                 path = [one for one in path if one[0] < _ITEM + indent_of(line)] if path else path
                 stop, form = self._item(index, section, is_read, is_roll_call or self._is_sample(index, start, path))
                 if stop < self.end and self.lines[stop][:1] in " \t\r\n":
-                    path.append((_ITEM + indent_of(line), BOXED.sub("", line[bullet.end() :]).strip(" *:：\r\n")))
+                    path.append((_ITEM + indent_of(line), CHECKBOX.sub("", line[bullet.end() :]).strip(" *:：\r\n")))
             elif line.strip() and not self.everything:
                 path = [one for one in path if one[0] < _ITEM + indent_of(line)]
                 is_roll_call = name == "people" or (

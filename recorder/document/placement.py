@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from recorder.document.entry import Entry, Form
 from recorder.document.headings import section_named
+from recorder.document.names import is_placeholder, iso_date
 from recorder.document.outline import Section
-from recorder.document.reading import is_placeholder, iso_date
 from recorder.model import Kind
 from recorder.text.markdown import HEADING, RULE, TABLE_RULE, indent_of
 

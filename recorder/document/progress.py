@@ -8,9 +8,9 @@ from dataclasses import replace
 from recorder.document.boxes import changed_in_place, in_its_place, read_live_entry
 from recorder.document.entry import ARCHIVED_SECTIONS, SECTION_OF, SECTIONS, Entry, Form
 from recorder.document.headings import Opening
+from recorder.document.names import is_placeholder
 from recorder.document.outline import Section, read_sections
 from recorder.document.placement import make_room, runs_backwards
-from recorder.document.reading import is_placeholder
 from recorder.document.writing import Style, sub_line, write_entry
 from recorder.language import data, language_of, worded
 from recorder.model import TASKS, Kind

@@ -3,18 +3,16 @@
 import re
 from typing import NamedTuple
 
-from recorder.document.entry import BOXED, DEFAULT_PRIORITY, KIND_NAMES, Entry, Form, number_of
-from recorder.document.fields import ORDER, write_fields
-from recorder.document.reading import BLOCK_FIELD, column_named, column_roles, state_named
-from recorder.language import data
+from recorder.document.entry import DEFAULT_PRIORITY, Entry, Form, number_of
+from recorder.document.fields import ORDER
+from recorder.document.line import DATED, STATE_TAGS, write_body, write_tags, write_text
+from recorder.document.names import column_named, state_named
+from recorder.document.reading import BLOCK_FIELD, column_roles
 from recorder.model import OPEN, TASKS, Kind
-from recorder.text.markdown import BULLET, HEADING, cells, escape, indent_of
+from recorder.text.markdown import BULLET, CHECKBOX, HEADING, cells, escape, indent_of
 from recorder.text.regex import regex
 
-_STATES = {Kind.TODO: "OPEN", Kind.DOING: "DOING", Kind.DONE: "DONE"}
 _LETTERED = regex(r"(\*\*|\[|)((?:T|TODO|TASK|ID)-?\d+)((?:\*\*|\])?[:：]?(?:\*\*)? ?)")
-_DATED = (Kind.DECISION, Kind.DONE, Kind.NOTE)
-_MARKED = (Kind.RISK, Kind.ASSUMPTION, Kind.NEEDS_CONFIRMATION)
 
 
 class Style(NamedTuple):
@@ -60,31 +58,21 @@ def _bullet(entry: Entry, style: Style) -> str:
     box = ""
     if entry.kind in TASKS and re.match(r"\[[ xX]\] ", opening):
         box = "[x] " if entry.kind is Kind.DONE else "[ ] "
-    return f"{indent}{mark} {box}{_prefix(entry, style, opening)}{_body(entry, style, dated=entry.kind in _DATED)}"
+    body = write_body(entry, style.language, entry.kind in DATED)
+    return f"{indent}{mark} {box}{_tags(entry, style.neighbour, opening)}{body}"
 
 
-def _prefix(entry: Entry, style: Style, sample: str) -> str:
-    label = [f"[#{entry.label}]"] if entry.label else []
-    theirs = _LETTERED.match(BOXED.sub("", sample, count=1))
-    if theirs and entry.label and (entry.kind is not Kind.DONE or not style.neighbour or not style.neighbour.date):
-        tags = f"[{entry.priority}] " * (entry.priority not in ("", DEFAULT_PRIORITY)) + "[DOING] " * (
-            entry.kind is Kind.DOING
-        )
-        return theirs[1] + _label_like(entry, theirs[2]) + theirs[3] + tags
-    if entry.kind in OPEN:
-        gap = " " if re.match(r"\[P\d\] \[", sample) else ""
-        return gap.join([f"[{entry.priority or DEFAULT_PRIORITY}]", f"[{_STATES[entry.kind]}]", *label]) + " "
-    if entry.kind in _DATED and entry.date:
-        return " ".join([f"[{entry.date}]" if re.match(r"\[\d{4}-", sample) else f"{entry.date}:", *label, ""])
-    return " ".join([*label, ""])
-
-
-def _body(entry: Entry, style: Style, dated: bool, elsewhere: tuple[str, ...] = ()) -> str:
-    """The text and those fields that have no place `elsewhere`."""
-    fields = {**entry.fields, "added": "" if dated else entry.fields.get("added", entry.date)}
-    marker = KIND_NAMES[entry.kind] + data(style.language)["file"]["colon"] if entry.kind in _MARKED else ""
-    tail = write_fields({name: value for name, value in fields.items() if name not in elsewhere}, style.language)
-    return f"{marker}{escape(entry.text)}{tail}{entry.comment}"
+def _tags(entry: Entry, neighbour: Entry | None, like: str) -> str:
+    """Beside a task such as "**T004**: …", an ID takes the same shape."""
+    theirs = _LETTERED.match(CHECKBOX.sub("", like, count=1))
+    if not theirs or not entry.label or (entry.kind is Kind.DONE and neighbour and neighbour.date):
+        return write_tags(entry, like)
+    tags = theirs[1] + _label_like(entry, theirs[2]) + theirs[3]
+    if entry.priority not in ("", DEFAULT_PRIORITY):
+        tags += f"[{entry.priority}] "
+    if entry.kind is Kind.DOING:
+        tags += "[DOING] "
+    return tags
 
 
 def _label_like(entry: Entry, sample: str) -> str:
@@ -102,7 +90,7 @@ def _state_word(entry: Entry, style: Style) -> str:
         for word in cells(other.lines[0]) if other.form is Form.ROW else words:
             if state_named(word) is entry.kind:
                 return word.strip()
-    return _STATES.get(entry.kind, "")
+    return STATE_TAGS.get(entry.kind, "")
 
 
 def _row(entry: Entry, style: Style, neighbour: Entry) -> str:
@@ -119,10 +107,10 @@ def _row(entry: Entry, style: Style, neighbour: Entry) -> str:
         "state": _state_word(entry, style),
         "date": entry.date,
         "priority": entry.priority,
-        "text": label + _body(entry, style, "date" in roles, tuple(roles)),
+        "text": label + write_body(entry, style.language, "date" in roles, tuple(roles)),
     }
     if details:
-        text = escape(entry.text)
+        text = write_text(entry)
         values["text"] = values["text"].replace(text, "; ".join([text, *map(escape, details)]), 1)
     old = (cells(entry.lines[0]) if same_table else []) + [""] * len(roles)
     row = [values.get(role) or ("" if role in ORDER else old[index]) for index, role in enumerate(roles)]
@@ -152,7 +140,7 @@ def _block(entry: Entry, style: Style, neighbour: Entry) -> list[str]:
         fields, prefix = {"id": _label_like(entry, theirs["id"][2] if "id" in theirs else ""), **fields}, ""
     mark = next(("- " for match in theirs.values() if BULLET.match(match[0]) and not prefix), "")
     return [
-        f"{style.indent}{marks} {prefix}{_body(entry, style, True, tuple(present))}",
+        f"{style.indent}{marks} {prefix}{write_body(entry, style.language, True, tuple(present))}",
         *(
             f"{style.indent}{mark}**{names[role]}**: {value}"
             for role, value in fields.items()

@@ -78,7 +78,7 @@ def _renumbered(line: str, moves: dict[str, str]) -> str:
 
 def _disagreements(base: Progress, ours: Progress, theirs: Progress) -> list[Entry]:
     """Nothing says which of two branches was right, so the owner is asked."""
-    from recorder.merger.conflicts import contradiction
+    from recorder.merger.conflicts import are_rivals, contradiction
 
     old = {entry.verbatim for entry in base.entries}
     mine, other = (
@@ -89,9 +89,11 @@ def _disagreements(base: Progress, ours: Progress, theirs: Progress) -> list[Ent
     shared = {one.verbatim for one in mine} & {one.verbatim for one in other}
     questions = []
     for a, b in ((a, b) for a in mine[-200:] for b in other[-200:] if shared.isdisjoint((a.verbatim, b.verbatim))):
-        one_choice = Kind.DECISION in (a.kind, b.kind)
-        are_rivals = a.fields.get("replaces", "") == b.fields.get("replaces") and wording(a.text) != wording(b.text)
-        if are_rivals or contradiction(a.text, b.text, one_choice) or contradiction(b.text, a.text, one_choice):
+        clash = are_rivals if Kind.DECISION in (a.kind, b.kind) else contradiction
+        replace_the_same = a.fields.get("replaces", "") == b.fields.get("replaces") and wording(a.text) != wording(
+            b.text
+        )
+        if replace_the_same or clash(a.text, b.text) or clash(b.text, a.text):
             text = note_text(
                 ours.language, "disagree", old=a.ref, new=b.ref, old_text=quoted(a.text), new_text=quoted(b.text)
             )

@@ -9,12 +9,12 @@ from recorder.errors import RecorderError
 from recorder.language.messages import tr
 from recorder.model import Change
 from recorder.operations.repairing import repair
+from recorder.operations.store import Store
 from recorder.storage.files import read_text
 from recorder.storage.ids import highest_elsewhere
 from recorder.storage.locate import Location
 from recorder.storage.repository import Git, repository
 from recorder.storage.result import Result
-from recorder.storage.store import Store
 from recorder.text.markdown import conflict_line
 
 

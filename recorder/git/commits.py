@@ -11,9 +11,9 @@ from recorder.document.draft import Draft
 from recorder.git.log import LOG_FORMAT, Commit, read_commits
 from recorder.merger.merge import Merger
 from recorder.model import Change, Kind, Statement
+from recorder.operations.store import Store
 from recorder.storage.repository import repository
 from recorder.storage.result import Result
-from recorder.storage.store import Store
 from recorder.text.cleaning import shorten
 
 _MOST_IN_ONE_ENTRY = 8
@@ -32,7 +32,7 @@ def _merge_commits(draft: Draft, commits: Sequence[Commit]) -> list[Statement]:
         for commit in neighbours:
             if commit.hash[:7] in known:
                 draft.skipped.append(Change("skipped", Kind.DONE, None, commit.subject, draft.say("held")))
-            elif closing := next(filter(merger.tasks.closes_a_task, _readings(commit)), None):
+            elif closing := next(filter(merger.tasks.surely_meant_by, _readings(commit)), None):
                 statements.append(closing)
                 merger.merge(closing)
             else:

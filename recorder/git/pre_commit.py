@@ -6,7 +6,7 @@ from dataclasses import replace
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from recorder import archiver
 from recorder.document.findings import Finding
@@ -16,19 +16,24 @@ from recorder.git.checking import check_record
 from recorder.git.idle import mark_idle
 from recorder.git.records import records_in
 from recorder.language.messages import tr
+from recorder.operations.store import Store
 from recorder.storage import state
 from recorder.storage.files import read_text
 from recorder.storage.locate import Location, git_root
 from recorder.storage.repository import Git, repository
 from recorder.storage.result import Result
-from recorder.storage.store import Store
 
 _SETTINGS = (".recorder.toml", "pyproject.toml")
 
+if TYPE_CHECKING:
+    from recorder.conversation.listening import Adviser
+
 Warn = Callable[[str], None]
+# Gives the user's own model, if they have named one.
+FindAdviser = Callable[[Store, Warn], "Adviser | None"]
 
 
-def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], None]) -> int:
+def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], None], find_adviser: FindAdviser) -> int:
     said: list[str] = []
 
     def warn(message: str) -> None:
@@ -54,7 +59,7 @@ def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], No
         try:
             watched += [*names, str(location.delta), *(str((location.home or git.root) / one) for one in _SETTINGS)]
             if may_write and (location is records[0] or is_staged or location.delta.exists()):
-                _update(location, git, warn, staged)
+                _update(location, git, warn, staged, find_adviser)
         except RecorderError as error:
             warn(str(error))
         if errors := _errors(location, git) if is_staged and location.settings.hook_check else []:
@@ -85,7 +90,7 @@ def _errors(location: Location, git: Git) -> list[Finding]:
     return [one for one in findings if one.code == "conflict-markers" or not git.is_mid_operation]
 
 
-def _update(location: Location, git: Git, warn: Warn, staged: list[str]) -> None:
+def _update(location: Location, git: Git, warn: Warn, staged: list[str], find_adviser: FindAdviser) -> None:
     settings, paths = location.settings, [location.progress, location.archive]
     names = [git.name_of(path) for path in paths]
     existing = [name for name, path in zip(names, paths, strict=True) if path.exists()]
@@ -103,7 +108,7 @@ def _update(location: Location, git: Git, warn: Warn, staged: list[str]) -> None
         location if settings.hook_archive else location._replace(settings=replace(settings, archive_threshold=10**9))
     )
     steps: list[tuple[bool, Callable[[], Result | None]]] = [
-        (settings.hook_record, lambda: _record_delta(store, git, warn)),
+        (settings.hook_record, lambda: _record_delta(store, git, warn, find_adviser)),
         (settings.hook_commits, lambda: _record_commits(store, git)),
         (settings.hook_archive, lambda: _archive(store)),
     ]
@@ -153,9 +158,8 @@ def _is_as_committed(git: Git, path: Path) -> bool:
     return (git.text("HEAD", path) or "").splitlines() == (read_text(path) or "").splitlines()
 
 
-def _record_delta(store: Store, git: Git, warn: Warn) -> Result | None:
+def _record_delta(store: Store, git: Git, warn: Warn, find_adviser: FindAdviser) -> Result | None:
     """Each statement of the delta is offered once, however the file grows and whichever branch is out."""
-    from recorder.agents.llm.advice import advice_for_a_hook
     from recorder.deltas.formats import read_delta
     from recorder.operations.recording import ingest, listen
 
@@ -177,7 +181,7 @@ def _record_delta(store: Store, git: Git, warn: Warn) -> Result | None:
     )
     if last.get("delta") == now["delta"] and not is_undone:
         return None
-    heard = listen(store, read_delta(BytesIO(raw), delta.name, warn=warn), advice_for_a_hook(store, warn))
+    heard = listen(store, read_delta(BytesIO(raw), delta.name, warn=warn), find_adviser(store, warn))
     now["before"], now["marks"] = state.texts(last, "before" if is_undone else "marks"), heard.marks
     heard.set_aside(set(now["before"]))
     result = ingest(store, heard)

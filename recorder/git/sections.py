@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from recorder.document.entry import Entry
+from recorder.document.names import is_placeholder
 from recorder.document.outline import Section
 from recorder.document.progress import Progress
-from recorder.document.reading import is_placeholder
 from recorder.text.cleaning import split_lines
 from recorder.text.markdown import HEADING
 

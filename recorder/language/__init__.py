@@ -58,7 +58,8 @@ def meanings(table: str) -> dict[str, str]:
 
 def form(name: str) -> str:
     """A piece of a regular expression from [forms], which matches the way that any language writes it."""
-    return "(?:" + "|".join(filter(None, (data(language)["forms"].get(name) for language in LANGUAGES))) + ")"
+    ways = [way for language in LANGUAGES for way in data(language)["forms"].get(name, "").split("\n") if way]
+    return f"(?:{'|'.join(ways)})"
 
 
 def worded(pattern: str, flags: int = 0) -> re.Pattern[str]:

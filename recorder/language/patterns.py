@@ -77,7 +77,8 @@ class Patterns:
 
     def telling(self, name: str, tokens: Sequence[Token]) -> Sequence[Token]:
         """Of the tokens in a hit, those worth showing: the words that the pattern spells out, else the first few."""
-        return [token for token in tokens if token.text in self._spelt[name]] or tokens[:3]
+        spelt = [token for token in tokens if token.text in self._spelt.get(name, ())]
+        return spelt if any("@determiner" not in token.tags for token in spelt) else tokens[:3]
 
 
 @cache

@@ -1,6 +1,7 @@
 """The words that carry a text's meaning, reduced to one form each, so that two texts can be compared."""
 
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -68,8 +69,17 @@ def opposed(first: frozenset[str], second: frozenset[str]) -> bool:
     return any(not _rivals().get(term, set()).isdisjoint(second - first) for term in first - second)
 
 
-def has_number(terms: frozenset[str]) -> bool:
+def has_number(terms: Iterable[str]) -> bool:
     return any(_NUMBER.search(term) for term in terms)
+
+
+def is_denial(token: Token) -> bool:
+    return "@not" in token.tags or _reduced(token.stem) in listed("forbidding")
+
+
+def share(part: frozenset[str], whole: frozenset[str]) -> float:
+    """How much of the first the second repeats."""
+    return weight(part & whole) / weight(part) if part else 0.0
 
 
 class Terms(NamedTuple):
@@ -90,7 +100,7 @@ class Terms(NamedTuple):
 @lru_cache(maxsize=8192)
 def terms_of(text: str) -> Terms:
     tokens = lexicon().tokens(text, literal=True)
-    denials = [token for token in tokens if "@not" in token.tags or _reduced(token.stem) in listed("forbidding")]
+    denials = list(filter(is_denial, tokens))
     ordered = tuple(filter(None, (term_of(token) for token in tokens if token not in denials)))
     directed = any(token.text in lists("compare")["directions"] for token in tokens)
     return Terms(ordered, frozenset(ordered), bool(denials), directed)

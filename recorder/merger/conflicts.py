@@ -1,136 +1,146 @@
-"""Whether a new rule or decision contradicts an old one."""
+"""Whether a new rule or decision contradicts an old one, or gives up what it chose.
+
+Both have grave effects, so likeness is not enough: the two must say the same, word for word, but for one thing.
+"""
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from recorder.language import lists
 from recorder.language.lexicon import Token, lexicon
-from recorder.language.terms import has_number, listed, opposed, term_of, terms_of, weight
+from recorder.language.terms import has_number, is_denial, listed, opposed, term_of, terms_of, weight
 from recorder.text.cleaning import CHINESE
 
 
-class _Claim(NamedTuple):
-    negated: bool
-    # What it is about, without modals and verbs of choosing.
-    words: frozenset[str]
-    # What follows "use", and what follows "instead of".
+class _Stance(NamedTuple):
+    # Two denials cancel: "Never merge without a review" asks for a review.
+    forbids: bool
+    # What it is about, in order, without modals and verbs of choosing.
+    words: tuple[str, ...]
+    # The name that follows "use", and the one that follows "instead of".
     chosen: frozenset[str]
     given_up: frozenset[str]
-    changes: bool
     # The numbers that give something a value, as opposed to naming it.
     values: frozenset[str]
 
 
-def contradiction(old: str, new: str, one_choice: bool) -> str:
-    """The name of the message that says how they contradict each other, or "" if they do not.
-
-    Two decisions on one matter leave `one_choice`. Two rules may each ask for something: HTTPS, and UTC.
-    """
-    return next((found for a in _claims(old) for b in _claims(new) if (found := _between(a, b, one_choice))), "")
-
-
-def _between(a: _Claim, b: _Claim, one_choice: bool) -> str:
-    if b.given_up and b.given_up <= a.words and not a.negated and not (b.chosen and b.chosen <= a.words):
-        return "replaces" if _same_purpose(a, b, b.given_up) else ""
-    only_a, only_b, shared = a.words - b.words, b.words - a.words, a.words & b.words
-    if a.negated != b.negated:
-        # Both may hold if each has words of its own, or if the ban is on something much narrower.
-        return "opposite" if shared and not (only_a and only_b) and weight(only_a | only_b) <= weight(shared) else ""
-    if not only_a or not only_b:
+def contradiction(old_text: str, new_text: str) -> str:
+    """The name of the message that says how they contradict each other, or "" if they do not."""
+    old, new = _read(old_text), _read(new_text)
+    if old.forbids != new.forbids:
+        ban, demand = (old.words, new.words) if old.forbids else (new.words, old.words)
+        # "Never use tabs" also covers "Code must use tabs", which only adds a subject.
+        return "opposite" if ban and demand[-len(ban) :] == ban and weight(set(demand[: -len(ban)])) <= 1 else ""
+    if len(old.words) != len(new.words):
         return ""
-    if shared and weight(only_a) <= 2 and weight(only_b) <= 2 and _all_numbers(only_a | only_b):
-        return "other_value" if only_a <= a.values and only_b <= b.values else ""
-    if a.negated:
+    swaps = [(was, now) for was, now in zip(old.words, new.words, strict=True) if was != now]
+    if len(swaps) != 1:
         return ""
-    if a.chosen and b.chosen and not a.chosen & b.chosen:
-        purpose_a, purpose_b = a.words - a.chosen, b.words - b.chosen
-        if opposed(a.chosen, b.chosen) and (purpose_a <= purpose_b or purpose_b <= purpose_a):
-            return "other_value"
-        if b.changes and purpose_a and purpose_b and _same_purpose(a, b, a.chosen):
-            return "replaces"
-        if one_choice and purpose_a and purpose_a == purpose_b:
-            return "other_value"
-    swapped_state = opposed(a.words, b.words) and not (only_a | only_b).isdisjoint(listed("switches"))
-    return "opposite" if swapped_state and weight(only_a | only_b) <= 2 and shared else ""
+    [(was, now)] = swaps
+    if was in old.values and now in new.values:
+        return "other_value"
+    if old.forbids or not opposed(frozenset([was]), frozenset([now])):
+        return ""
+    if was in old.chosen and now in new.chosen:
+        return "other_value"
+    return "opposite" if was in listed("switches") and len(old.words) > 1 else ""
 
 
-def _all_numbers(words: frozenset[str]) -> bool:
-    return all(has_number(frozenset((word,))) for word in words)
+def gives_up(old_text: str, new_text: str) -> bool:
+    """Whether the new decision names, as given up, the one choice that the old one made."""
+    old, new = _read(old_text), _read(new_text)
+    if not new.given_up or old.forbids or _only_choice(old_text) != new.given_up:
+        return False
+    old_purpose = set(old.words) - new.given_up
+    new_purpose = set(new.words) - new.given_up - new.chosen
+    return new_purpose <= old_purpose or bool(new.chosen and not old_purpose)
 
 
-def _same_purpose(a: _Claim, b: _Claim, dropped: frozenset[str]) -> bool:
-    purpose_a, purpose_b = a.words - dropped - a.chosen, b.words - b.chosen
-    smaller = min(weight(purpose_a), weight(purpose_b))
-    return weight(purpose_a & purpose_b) >= smaller * 0.6
+def are_rivals(old_text: str, new_text: str) -> bool:
+    """Whether two decisions may not both hold. This is only ever a reason to ask."""
+    if contradiction(old_text, new_text) or gives_up(old_text, new_text):
+        return True
+    old, new = _read(old_text), _read(new_text)
+    if not old.chosen or not new.chosen or old.chosen == new.chosen or old.forbids or new.forbids:
+        return False
+    purpose = set(old.words) - old.chosen
+    return bool(purpose) and purpose == set(new.words) - new.chosen
 
 
 @lru_cache(maxsize=4096)
-def _claims(text: str) -> list[_Claim]:
-    """The text as one claim, unless it both asks and forbids: "use tabs, never spaces"."""
-    parts = [part for part in re.split(r"[,，;；]", text)[:6] if part.strip()]
-    if len({terms_of(part).negated for part in parts}) > 1:
-        claims = [_claim(part) for part in parts]
-        return [
-            claims[0],
-            *(
-                claim
-                for claim in claims[1:]
-                if claim.chosen or (claim.negated and not claims[0].negated and claims[0].chosen)
-            ),
-        ]
-    return [_claim(text)]
-
-
-def _claim(text: str) -> _Claim:
+def _read(text: str) -> _Stance:
     tokens = lexicon().tokens(text, literal=True)
-    chosen = _after(tokens, "choosing")
-    given_up = _after(tokens, "replacing")
-    terms = terms_of(text)
-    grammar = listed("choosing") | listed("replacing") | listed("changing") | listed("particles")
-    changes = any(term_of(token) in listed("changing") for token in tokens)
+    chosen, given_up = _name_after(tokens, "choosing"), _name_after(tokens, "replacing")
     # "From" gives something up only beside a verb of change.
-    given_up = given_up or (_after(tokens, "origins") if changes else given_up)
-    if given_up and chosen <= given_up:
-        chosen = _after(tokens, "directions", skip=given_up)
-    negated = terms.negated and not given_up
-    values = _values(tokens, negated) | (frozenset() if negated else chosen)
-    return _Claim(negated, terms.words - grammar - given_up, chosen, given_up, changes, values)
+    if not given_up and any(term_of(token) in listed("changing") for token in tokens):
+        given_up = _name_after(tokens, "origins")
+    if given_up:
+        chosen = _name_after(tokens, "directions", skip=given_up) or chosen - given_up
+    forbids = sum(map(is_denial, tokens)) % 2 == 1 and not given_up
+    grammar = listed("choosing") | listed("replacing") | listed("changing") | listed("particles") | listed("origins")
+    words = tuple(term for term in terms_of(text).ordered if term not in grammar)
+    numbers = _values(tokens, forbids) | (frozenset() if forbids else chosen)
+    return _Stance(forbids, words, chosen, given_up, frozenset(term for term in numbers if has_number({term})))
 
 
-def _values(tokens: list[Token], negated: bool) -> frozenset[str]:
+def _only_choice(text: str) -> frozenset[str]:
+    """What a decision chooses; nothing if it lists several things."""
+    tokens = lexicon().tokens(text, literal=True)
+    if any("@and" in token.tags or token.text in (",", ";", "、", "+", "plus") for token in tokens):
+        return frozenset()
+    if chosen := _read(text).chosen:
+        names_more = any(text[token.start].isupper() and term_of(token) not in chosen for token in _after_with(tokens))
+        return frozenset() if names_more else chosen
+    # Without a verb of choosing, as in "Store orders in SQLite", the choice is the one name.
+    names = [token for token in tokens[1:] if "@name" in token.tags or text[token.start].isupper()]
+    return _name_at(tokens[tokens.index(names[0]) :]) if len(names) == 1 else frozenset()
+
+
+def _after_with(tokens: list[Token]) -> list[Token]:
+    return [token for before, token in pairwise(tokens) if before.text == "with"]
+
+
+def _values(tokens: list[Token], forbids: bool) -> frozenset[str]:
     """In "within 30 seconds" the number is a value. In "migration 0004" and "never open port 22" it is a name."""
     words = lists("compare")
-    found = set()
-    for index, (before, token, after) in enumerate(zip([None, *tokens], tokens, [*tokens[1:], None], strict=False)):
-        has_unit = re.fullmatch(r"[\d.]+[a-z]{1,3}", token.text) or (after and _is_unit(after))
-        is_attribute = (
-            before and (before.text in words["attributes"] or "." in token.text) and index > 1 and not negated
-        )
-        if has_unit or is_attribute or (before and {before.text, before.stem} & set(words["before_value"])):
-            found.add(term_of(token))
-    return frozenset(found)
+    values = set()
+    for index, token in enumerate(tokens[1:], 1):
+        before = tokens[index - 1]
+        has_unit = re.fullmatch(r"[\d.]+[a-z]{1,3}", token.text) or any(map(_is_unit, tokens[index + 1 : index + 2]))
+        is_attribute = before.text in words["attributes"] and index > 1 and not forbids
+        if has_unit or is_attribute or before.text in words["before_value"] or before.stem in words["before_value"]:
+            values.add(term_of(token))
+    return frozenset(values)
 
 
 def _is_unit(token: Token) -> bool:
-    return not {token.text, token.text.removesuffix("s"), token.stem, token.text[0] * (token.text > "z")}.isdisjoint(
-        lists("compare")["units"]
-    )
+    forms = {token.text, token.text.removesuffix("s"), token.stem}
+    if CHINESE.match(token.text):
+        forms.add(token.text[0])
+    return not forms.isdisjoint(lists("compare")["units"])
 
 
-def _after(tokens: list[Token], name: str, skip: frozenset[str] = frozenset()) -> frozenset[str]:
-    """The name that follows a word from a list: one foreign word with its version, or a run of Chinese."""
-    markers = lists("compare")[name]
+def _name_after(tokens: list[Token], word_list: str, skip: frozenset[str] = frozenset()) -> frozenset[str]:
+    markers = lists("compare")[word_list]
     for index, token in enumerate(tokens):
-        if token.text not in markers and token.stem not in markers:
-            continue
-        run: list[str] = []
-        for other in tokens[index + 1 : index + 8]:
-            term = term_of(other)
-            plain = term and term not in listed("choosing") | listed("particles") and "@verb" not in other.tags
-            if run and not (plain and (term[0].isdigit() or (CHINESE.match(term) and CHINESE.match(run[-1])))):
-                break
-            run += [term] if plain else []
-        if run and not skip.issuperset(run):
-            return frozenset(run)
+        if token.text in markers or token.stem in markers:
+            name = _name_at(tokens[index + 1 : index + 8])
+            if name and not skip.issuperset(name):
+                return name
     return frozenset()
+
+
+def _name_at(tokens: list[Token]) -> frozenset[str]:
+    """The first name among the tokens: one foreign word with its version, or a run of Chinese."""
+    grammar = listed("choosing") | listed("particles") | listed("origins")
+    name: list[str] = []
+    for token in tokens:
+        term = term_of(token)
+        is_noun = term and term not in grammar and "@verb" not in token.tags
+        if name and not (is_noun and (term[0].isdigit() or (CHINESE.match(term) and CHINESE.match(name[-1])))):
+            break
+        if is_noun:
+            name.append(term)
+    return frozenset(name)

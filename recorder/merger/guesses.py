@@ -5,49 +5,31 @@ Each guess names its exchange. So a shorter copy of the conversation, recorded l
 
 from dataclasses import replace
 
-from recorder.conversation.standing import Standing
+from recorder.conversation.standing import Ending, LeftOut, Standing
 from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
-from recorder.document.entry import KIND_NAMES, Entry, fingerprint, moved, quoted
-from recorder.document.fields import BY_MODEL, GUESSED_END, read_source, source_of
-from recorder.document.links import superseded, taken_back_in
+from recorder.document.entry import KIND_NAMES, Entry, entry_for, moved, quoted
+from recorder.document.links import ASKS_TO_DROP, ASKS_TO_REOPEN, superseded, taken_back_in
 from recorder.language import wording
+from recorder.language.terms import listed, share, terms_of
+from recorder.merger.index import Index
 from recorder.merger.merge import Merger
-from recorder.merger.objections import object_to, withdraw
-from recorder.merger.tasks import entry_for
-from recorder.model import OPEN, PROTECTED, TASKS, Kind, Statement
+from recorder.model import OPEN, PROTECTED, TASKS, Action, Guessed, Kind, Source, Statement
+from recorder.text.cleaning import fingerprint
 
-MOST_WAITING = 10
+_MOST_DOUBTS_WAITING = 10
+_OBJECTED_TO = {Ending.CANCELLED: OPEN, Ending.WITHDRAWN: PROTECTED, Ending.REFUTED: (Kind.DONE,)}
 
 
 def reconcile(draft: Draft, standing: Standing) -> None:
     merger = Merger(draft)
-    known: dict[str, list[Statement]] = {}
-    for one in (*standing.guesses, *standing.left_out):
-        known.setdefault(wording(one.text), []).append(one)
-    gone = superseded(draft.progress, draft.archive)
-    own = {one: read_source(one.fields) for one in draft.progress.entries if one.is_guess and one not in gone}
-    own = {one: source for one, source in own.items() if source[1] == standing.origin and source[0] != BY_MODEL}
-    new, spent = {_key(one): one for one in standing.guesses}, []
-    for entry, (how, _, exchange) in own.items():
-        if exchange > standing.now:
-            new = {key: one for key, one in new.items() if not _is_same_work(entry, one, known)}
-        elif how == GUESSED_END:
-            _reopen_if_refuted(draft, entry, exchange, standing)
-        elif same := new.pop(_key(entry), None):
-            _refresh(draft, entry, same)
-        elif claims := known.get(wording(entry.text)) or _claims_that_open_with(entry, standing):
-            spent.append((entry, next((one.remark for one in reversed(claims) if one.remark), "")))
-            known.setdefault(wording(entry.text), claims)
-    for entry, words in spent:
-        if heir := next((key for key, one in new.items() if _is_same_work(entry, one, known)), None):
-            _turn_into(draft, entry, new.pop(heir), standing.now)
-        else:
-            withdraw(draft, entry, words, standing.now)
-    offered = set(map(_key, standing.offered))
-    for objection in (one for one in standing.objections if _key(one) not in offered):
-        object_to(draft, merger.holdings, objection)
-    for guess in (one for key, one in new.items() if key not in offered):
+    unwritten = _revise_earlier_guesses(draft, standing)
+    for objection, ending in standing.objections:
+        if objection not in standing.offered and (entry := _objected_to(draft, objection, ending)):
+            _object(draft, merger, objection, entry, reopens=ending is Ending.REFUTED)
+    for guess in unwritten:
+        if guess in standing.offered:
+            continue
         if _holds_again(merger, guess, standing):
             draft.add(entry_for(guess), guess.details)
         else:
@@ -55,99 +37,186 @@ def reconcile(draft: Draft, standing: Standing) -> None:
     merger.holdings.save()
 
 
-def _key(one: Entry | Statement) -> tuple[Kind, str]:
-    return one.kind, wording(one.text)
-
-
-def _claims_that_open_with(entry: Entry, standing: Standing) -> list[Statement]:
-    """A reason or a priority has gone from the sentence into a field."""
-    words, exchange = wording(entry.text), read_source(entry.fields)[2]
-    return [one for one in standing.left_out if read_source(one.fields)[2] <= exchange and words in wording(one.text)]
-
-
-def _is_same_work(entry: Entry, guess: Statement, known: dict[str, list[Statement]]) -> bool:
-    names = {entry.text, *(alias for one in known.get(wording(entry.text), ()) for alias in one.aliases)}
-    return (
-        entry.kind in TASKS
-        and guess.kind in TASKS
-        and not {*map(wording, names)}.isdisjoint(map(wording, guess.aliases))
-    )
-
-
-def _refresh(draft: Draft, entry: Entry, guess: Statement) -> None:
-    """A commit may follow the report."""
-    if (evidence := guess.fields.get("evidence")) and "evidence" not in entry.fields:
-        lifecycle.revise(draft, entry, replace(entry, fields=entry.fields | {"evidence": evidence}))
-
-
-def _turn_into(draft: Draft, task: Entry, guess: Statement, now: int) -> None:
-    """The task keeps its ID, and reads as it would if the conversation had been recorded at once."""
-    new = replace(entry_for(guess), label=task.label)
-    is_reopened = task.kind is Kind.DONE and new.kind in OPEN
-    if is_reopened or wording(task.text) != wording(new.text):
-        draft.archive.retire(
-            task, "reopened" if is_reopened else "edited", draft.note_text("taken_back", at=now), draft.today
-        )
-    draft.progress.remove(task)
-    written = draft.progress.add(replace(new, date=new.date or draft.today), guess.details)
-    draft.report("reopened" if is_reopened else "updated" if new.kind is task.kind else "closed", written)
-
-
-def _reopen_if_refuted(draft: Draft, task: Entry, exchange: int, standing: Standing) -> None:
-    reports = (one for one in standing.left_out if one.kind is Kind.DONE and read_source(one.fields)[2] == exchange)
-    if refuted := next((one for one in reports if one.left_out in ("refuted", "rewound")), None):
-        lifecycle.reopen(draft, task, quoted(refuted.remark), draft.today)
-
-
 def take_advice(draft: Draft, advice: list[Statement]) -> None:
     """A model's changes are guesses too."""
     merger = Merger(draft)
-    for one in advice:
-        entry = lookup.live(draft.progress, one.refs[0]) if one.refs else None
-        if entry and one.action:
-            object_to(draft, merger.holdings, one, entry)
-        elif entry and entry.kind in OPEN and one.kind is Kind.DONE:
-            _meet(draft, merger, entry, one)
-        elif entry and entry.kind in PROTECTED and one.kind in PROTECTED:
-            fields = {**one.fields, "replaces": entry.ref, **({} if entry.is_guess else {"kind": KIND_NAMES[one.kind]})}
-            _add(
-                draft,
-                merger,
-                replace(one, kind=one.kind if entry.is_guess else Kind.NEEDS_CONFIRMATION, fields=fields, refs=()),
-            )
-        elif not one.action:
-            _add(draft, merger, replace(one, refs=()))
+    for change in advice:
+        entry = lookup.live(draft.progress, change.refs[0]) if change.refs else None
+        guess = replace(change, refs=())
+        if entry and guess.action:
+            _object(draft, merger, guess, entry, reopens=guess.action is Action.REOPENED)
+        elif entry and entry.kind in OPEN and guess.kind is Kind.DONE:
+            _meet(draft, merger, entry, guess)
+        elif entry and entry.kind in PROTECTED and guess.kind in PROTECTED:
+            guess = replace(guess, fields={**guess.fields, "replaces": entry.ref})
+            if not entry.is_guess:
+                guess = replace(
+                    guess, kind=Kind.NEEDS_CONFIRMATION, fields={**guess.fields, "kind": KIND_NAMES[guess.kind]}
+                )
+            _add(draft, merger, guess)
+        elif not guess.action:
+            _add(draft, merger, guess)
     merger.holdings.save()
 
 
-def _add(draft: Draft, merger: Merger, guess: Statement) -> None:
-    if guess.kind is Kind.NEEDS_CONFIRMATION:
-        if sum(entry.kind is guess.kind for entry in draft.progress.entries) >= MOST_WAITING:
+def _revise_earlier_guesses(draft: Draft, standing: Standing) -> list[Statement]:
+    """Keep, turn or withdraw what this conversation wrote before. Returns the guesses that have no entry yet."""
+    unwritten = {(guess.kind, wording(guess.text)): guess for guess in standing.guesses}
+    left_out = {wording(claim.statement.text): claim for claim in standing.left_out}
+    outdated = []
+    for entry, source in _written_by(draft, standing.origin):
+        if source.how is Guessed.FINISHED:
+            _reopen_if_refuted(draft, entry, source, standing)
+        elif guess := unwritten.pop((entry.kind, wording(entry.text)), None):
+            _add_evidence(draft, entry, guess)
+        else:
+            outdated.append((entry, source))
+    for entry, source in outdated:
+        claim = left_out.get(wording(entry.text))
+        heir = next((key for key, guess in unwritten.items() if _is_same_work(entry, claim, guess)), None)
+        guess = unwritten.pop(heir) if heir else None
+        if source.exchange > standing.now or (guess and _is_same_report(entry, guess)):
+            continue
+        why = draft.note_text("taken_back", at=standing.now)
+        if guess:
+            lifecycle.guess_again(draft, entry, entry_for(guess), guess.details, why)
+        elif claim or source.exchange in standing.rewound:
+            _withdraw(draft, entry, claim.ended_by if claim else "", standing.now)
+    return list(unwritten.values())
+
+
+def _written_by(draft: Draft, origin: str) -> list[tuple[Entry, Source]]:
+    gone = superseded(draft.progress, draft.archive)
+    found = []
+    for entry in draft.progress.entries:
+        source = entry.source
+        if source and source.origin == origin and source.how is not Guessed.BY_MODEL and entry not in gone:
+            found.append((entry, source))
+    return found
+
+
+def _is_same_work(entry: Entry, claim: LeftOut | None, guess: Statement) -> bool:
+    if entry.kind not in TASKS or guess.kind not in TASKS:
+        return False
+    names = {wording(name) for name in (entry.text, *(claim.statement.aliases if claim else ()))}
+    return _is_same_report(entry, guess) or not names.isdisjoint(map(wording, (guess.text, *guess.aliases)))
+
+
+def _is_same_report(entry: Entry, guess: Statement) -> bool:
+    """One exchange makes one Done, even if an earlier release chose another title for it."""
+    return entry.kind is guess.kind is Kind.DONE and entry.source == guess.source
+
+
+def _add_evidence(draft: Draft, entry: Entry, guess: Statement) -> None:
+    """A commit may follow the report."""
+    if "evidence" in guess.fields and "evidence" not in entry.fields:
+        lifecycle.revise(draft, entry, replace(entry, fields=entry.fields | {"evidence": guess.fields["evidence"]}))
+
+
+def _reopen_if_refuted(draft: Draft, task: Entry, source: Source, standing: Standing) -> None:
+    for report, ending, words in standing.left_out:
+        is_its_report = report.kind is Kind.DONE and report.source == source._replace(how=Guessed.BY_CUES)
+        if is_its_report and ending in (Ending.REFUTED, Ending.REWOUND):
+            lifecycle.reopen(draft, task, quoted(words), draft.today)
             return
-    elif guess.kind in TASKS and (task := merger.tasks.meant_by(guess)):
-        _meet(draft, merger, task, guess)
+
+
+def _withdraw(draft: Draft, guess: Entry, words: str, exchange: int) -> None:
+    why = draft.note_text("taken_back", at=exchange)
+    if guess.kind in PROTECTED:
+        text = draft.note_text("withdrawn", old=quoted(guess.text), new=quoted(words) or why)
+        lifecycle.supersede(draft, guess, Entry(Kind.NOTE, text))
+    else:
+        lifecycle.drop(draft, guess, f"{why}: {quoted(words)}" if words else why)
+
+
+def _objected_to(draft: Draft, objection: Statement, ending: Ending) -> Entry | None:
+    """The entry that a sentence names by its ID, or the one whose words it repeats best."""
+    gone = superseded(draft.progress, draft.archive)
+    entries = [entry for entry in draft.progress.entries if entry.kind in _OBJECTED_TO[ending] and entry not in gone]
+    if objection.task is not None:
+        return next((entry for entry in entries if entry.id == objection.task), None)
+    said = terms_of(objection.text).words
+    near = Index(entry for entry in entries if not _is_later(entry, objection)).near(objection.text)
+    shares = {entry: share(terms_of(entry.text).words - listed("generic"), said) for entry in near}
+    best = [entry for entry in near if shares[entry] == max(shares.values()) > 0.5]
+    return best[0] if len(best) == 1 else None
+
+
+def _is_later(entry: Entry, objection: Statement) -> bool:
+    written, said = entry.source, objection.source
+    return bool(written and said and written.origin == said.origin and written.exchange >= said.exchange)
+
+
+def _object(draft: Draft, merger: Merger, objection: Statement, entry: Entry, reopens: bool) -> None:
+    """A guess gives way. About an exact entry, the owner is asked."""
+    said = objection.source
+    if not said or not _is_first_time(merger, objection):
         return
-    merger.merge(guess)
+    is_exact_task = entry.source and entry.source.how is Guessed.FINISHED
+    if entry.is_guess and reopens:
+        task = lifecycle.reopen(draft, entry, quoted(objection.text), draft.today)
+        if not is_exact_task:
+            lifecycle.revise(draft, task, lifecycle.with_fields(task, {"source": str(said)}))
+    elif entry.is_guess and not is_exact_task:
+        _withdraw(draft, entry, objection.text, said.exchange)
+    else:
+        asks = ASKS_TO_REOPEN if reopens else ASKS_TO_DROP
+        fields = {"about": entry.handle, "kind": asks, "source": str(said._replace(exchange=0))}
+        draft.add(Entry(Kind.NEEDS_CONFIRMATION, objection.text, fields=fields), action="flagged")
+
+
+def _is_first_time(merger: Merger, guess: Statement) -> bool:
+    """A guess acts on another entry only once, so that a replay cannot overrule the owner."""
+    mark = fingerprint(guess.fields["source"], wording(guess.text))
+    is_new = not merger.holdings.knows(mark)
+    merger.holdings.learn(mark)
+    return is_new
+
+
+def _add(draft: Draft, merger: Merger, guess: Statement) -> None:
+    if guess.kind in TASKS and (task := _task_from_elsewhere(merger, guess)):
+        _meet(draft, merger, task, guess)
+    elif guess.kind is not Kind.NEEDS_CONFIRMATION or _doubts_waiting(draft) < _MOST_DOUBTS_WAITING:
+        merger.merge(guess)
+
+
+def _doubts_waiting(draft: Draft) -> int:
+    return sum(entry.kind is Kind.NEEDS_CONFIRMATION for entry in draft.progress.entries)
+
+
+def _task_from_elsewhere(merger: Merger, guess: Statement) -> Entry | None:
+    """The task that any of its wordings surely names. Within a conversation, the ledger knows better."""
+    for text in (guess.text, *guess.aliases):
+        task = merger.tasks.surely_meant_by(replace(guess, text=text))
+        if task and not _is_same_ledger(task.source, guess.source):
+            return task
+    return None
+
+
+def _is_same_ledger(first: Source | None, second: Source | None) -> bool:
+    return bool(first and second and first.how is second.how is Guessed.BY_CUES and first.origin == second.origin)
 
 
 def _meet(draft: Draft, merger: Merger, task: Entry, guess: Statement) -> None:
     """A guess about an open task from elsewhere may finish it, once, and nothing else."""
-    mark = fingerprint(guess.fields["source"], wording(guess.text))
-    if guess.kind is not Kind.DONE or task.kind is Kind.DONE or merger.holdings.knows(mark):
-        merger.skip(guess, "held", task)
+    finishes = guess.kind is Kind.DONE and task.kind in OPEN
+    if not guess.source or not finishes or not _is_first_time(merger, guess):
+        draft.skip_statement(guess, "held", task)
         return
-    merger.holdings.learn(mark)
-    merger.holdings.remember(guess.kind, guess.text, guess.details)
+    merger.holdings.remember(guess)
     date = str(guess.date or draft.today)
     new = moved(task, Kind.DONE, date)
-    new.fields = {**guess.fields, **new.fields, "source": source_of(*read_source(guess.fields)[1:], GUESSED_END)}
+    new.fields = {**guess.fields, **new.fields, "source": str(guess.source._replace(how=Guessed.FINISHED))}
     lifecycle.revise(draft, task, new, lifecycle.remarks(task, [guess.text], date))
 
 
 def _holds_again(merger: Merger, guess: Statement, standing: Standing) -> bool:
     """Whether only its own conversation took it back, and has come round to it since."""
+    if guess.kind not in TASKS or merger.holdings.live(guess.text):
+        return False
     earlier = list(merger.holdings.archived(guess.text))
-    is_ours = all(
-        read_source(one.fields)[1] == standing.origin and 0 < taken_back_in(one) < standing.now for one in earlier
-    )
-    return guess.kind in TASKS and bool(earlier) and is_ours and not merger.holdings.live(guess.text)
+    for old in earlier:
+        if not old.source or old.source.origin != standing.origin or not 0 < taken_back_in(old) < standing.now:
+            return False
+    return bool(earlier)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from recorder.document import lifecycle
 from recorder.document.draft import Draft
-from recorder.document.entry import Entry, describe, fingerprint
+from recorder.document.entry import Entry, describe, entry_for
 from recorder.document.fields import FIELDS
 from recorder.errors import RecorderError
 from recorder.language import wording
@@ -16,30 +16,32 @@ from recorder.merger.index import LiveIndex
 from recorder.merger.protected import Protected
 from recorder.merger.references import act, replaced_in
 from recorder.merger.replay import Holdings, new_details
-from recorder.merger.tasks import Tasks, entry_for
-from recorder.model import LONGEST_TEXT, OPEN, PROTECTED, TASKS, Change, Kind, Statement
+from recorder.merger.tasks import Tasks
+from recorder.model import LONGEST_TEXT, OPEN, PROTECTED, TASKS, Kind, Statement
+from recorder.text.cleaning import fingerprint
 
 
 def merge(draft: Draft, statements: Sequence[Statement]) -> None:
     merger = Merger(draft)
     # "Done: #7" may rightly come again after a reopening, so it is the whole delta that is known as a replay.
-    delta = fingerprint(*(f"{one.action or one.kind} {wording(one.text)} {one.fields}" for one in statements))
-    is_replay, start = merger.holdings.knows(delta), len(draft.progress.written)
+    delta = fingerprint(*(f"{said.action or said.kind} {wording(said.text)} {said.fields}" for said in statements))
+    is_replay = merger.holdings.knows(delta)
+    written_before = len(draft.progress.written)
     for statement, steps in _with_their_steps(statements):
         if not statement.refs and not statement.action:
-            rest = merger.with_steps(statement, steps) if steps else [statement]
+            to_merge = merger.with_steps(statement, steps)
         elif is_replay:
-            rest = steps
-            merger.skip(statement, "held_delta")
+            to_merge = steps
+            draft.skip_statement(statement, "held_delta")
         else:
-            rest = act(draft, statement) + steps
+            to_merge = act(draft, statement) + steps
             merger.holdings.learn(delta)
-        for one in rest:
-            merger.merge(one)
+        for remaining in to_merge:
+            merger.merge(remaining)
     merger.holdings.save()
-    for task in draft.progress.written[start:]:
+    for task in draft.progress.written[written_before:]:
         try:
-            if "after" in task.fields and task in draft.progress:
+            if task in draft.progress:
                 lifecycle.check_order(draft, task)
         except RecorderError as error:
             draft.warnings.append(str(error))
@@ -83,7 +85,7 @@ class Merger:
             evidence = step.fields.get("evidence", "")
             text = step.text if evidence.split(", ")[0] in step.text else f"{step.text} ({evidence})"
             room -= len(text) + sum(map(len, step.details))
-            if room < 0 or self.tasks.closes_a_task(step) or self.holdings.why_held(step)[0]:
+            if room < 0 or self.tasks.surely_meant_by(step) or self.holdings.why_held(step)[0]:
                 apart.append(step)
             else:
                 details += [text, *step.details]
@@ -91,56 +93,59 @@ class Merger:
 
     def merge(self, statement: Statement) -> None:
         why, holder = self.holdings.why_held(statement)
-        if not why and statement.kind in (Kind.RISK, Kind.ASSUMPTION):
-            near = (one for one in self._outlook.near(statement.text) if one.kind is statement.kind)
-            holder = next((one for one in near if _says_the_same(one, statement)), None)
-            why = "held" if holder else ""
-        if holder and holder in self._draft.progress:
-            if holder.is_guess and holder.kind is statement.kind and statement.rule == "label":
-                self._make_exact(holder, statement)
-                return
-            self._warn_of_other_fields(holder, statement)
-            why = "held_superseded" if holder.kind in PROTECTED and holder in self._protected.superseded else why
+        if not why and (holder := self._same_outlook(statement)):
+            why = "held"
         if why:
-            self.skip(statement, why, holder)
-            return
-        if statement.kind in TASKS:
+            self._meet_holder(statement, holder, why)
+        elif statement.kind in TASKS:
             self.tasks.merge(statement)
         elif statement.kind in PROTECTED:
-            self._protected.merge(statement)
+            self._protected.merge(statement, replaced_in(self._draft, statement))
         elif statement.kind is Kind.NEEDS_CONFIRMATION:
             self.holdings.cover(self._draft.add(entry_for(statement), statement.details, "flagged"), statement)
         else:
-            # The old entry leaves, so the new one needs no link to it.
-            old, new = replaced_in(self._draft, statement), entry_for(statement)
-            new.fields.pop("replaces", None)
-            new = self._draft.add(new, statement.details)
-            self.holdings.cover(new, statement)
-            lifecycle.give_way(self._draft, old, new)
+            replaced = replaced_in(self._draft, statement)
+            entry = lifecycle.add_in_place_of(self._draft, entry_for(statement), statement.details, replaced)
+            self.holdings.cover(entry, statement)
+
+    def _same_outlook(self, statement: Statement) -> Entry | None:
+        """The risk or assumption that it only repeats, apart from words such as "may" and "probably"."""
+        if statement.kind not in (Kind.RISK, Kind.ASSUMPTION):
+            return None
+        for entry in self._outlook.near(statement.text):
+            is_same = entry.kind is statement.kind and _substance(entry.text) == _substance(statement.text)
+            if is_same and not new_details(entry, statement):
+                return entry
+        return None
+
+    def _meet_holder(self, statement: Statement, holder: Entry | None, why: str) -> None:
+        """The record says it already. A label still makes a guess exact."""
+        if not holder or holder not in self._draft.progress:
+            self._draft.skip_statement(statement, why, holder)
+        elif holder.is_guess and holder.kind is statement.kind and statement.is_exact:
+            self._make_exact(holder, statement)
+        else:
+            self._warn_of_other_fields(holder, statement)
+            is_superseded = holder.kind in PROTECTED and holder in self._protected.superseded
+            self._draft.skip_statement(statement, "held_superseded" if is_superseded else why, holder)
 
     def _make_exact(self, guess: Entry, statement: Statement) -> None:
         if guess.kind in PROTECTED:
-            self._protected.merge(replace(statement, fields={"replaces": guess.ref, **statement.fields}))
+            self._protected.merge(statement, replaced_in(self._draft, statement) or [guess])
         else:
             lifecycle.revise(self._draft, guess, lifecycle.with_fields(guess, statement.fields))
 
-    def skip(self, statement: Statement, why: str, holder: Entry | None = None) -> None:
-        ref = holder.ref if holder else ""
-        self._draft.skipped.append(Change("skipped", statement.kind, None, statement.text, self._draft.say(why), ref))
-
     def _warn_of_other_fields(self, entry: Entry, statement: Statement) -> None:
         """Prose only fills a task's empty fields: if it changed one, a replay would change it back."""
-        is_said = (entry.kind is statement.kind or entry.kind in OPEN) and "source" not in statement.fields
-        for name, new in statement.fields.items() if is_said else ():
+        if statement.source or entry.kind not in (statement.kind, *OPEN):
+            return
+        command = f"add {entry.kind} TEXT --replaces {entry.ref}" if entry.kind in PROTECTED else f"edit {entry.ref}"
+        for name, new in statement.fields.items():
             if name != "priority" and FIELDS[name].allowed and wording(new) not in wording(entry.fields.get(name, "")):
-                how = (
-                    f"add {entry.kind} TEXT --replaces {entry.ref}" if entry.kind in PROTECTED else f"edit {entry.ref}"
-                )
-                advice = tr("`recorder {} --{}` does that", how, name)
+                advice = tr("`recorder {} --{}` does that", command, name)
                 self._draft.warnings.append(tr("{} was not given the {} {}; {}", describe(entry), name, new, advice))
 
 
-def _says_the_same(entry: Entry, statement: Statement) -> bool:
-    old, new = terms_of(entry.text), terms_of(statement.text)
-    words = [[term for term in one.ordered if term not in listed("likelihood")] for one in (old, new)]
-    return old.negated == new.negated and words[0] == words[1] and not new_details(entry, statement)
+def _substance(text: str) -> tuple[bool, list[str]]:
+    terms = terms_of(text)
+    return terms.negated, [term for term in terms.ordered if term not in listed("likelihood")]

@@ -1,18 +1,15 @@
 """Merging a rule or a decision. Old ones are never touched: they are superseded, or the new one is refused."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from recorder.document import lifecycle
 from recorder.document.draft import Draft
-from recorder.document.entry import KIND_NAMES, Entry, quoted
+from recorder.document.entry import KIND_NAMES, Entry, entry_for, quoted
 from recorder.document.links import superseded
 from recorder.language.terms import terms_of
-from recorder.merger.conflicts import contradiction
+from recorder.merger.conflicts import are_rivals, contradiction, gives_up
 from recorder.merger.index import LiveIndex
-from recorder.merger.references import replaced_in
 from recorder.merger.replay import Holdings, new_details
-from recorder.merger.tasks import entry_for
 from recorder.model import PROTECTED, Kind, Statement
 
 _COMPARED = 12
@@ -25,51 +22,58 @@ class Protected:
         self._indexes = {kind: LiveIndex(draft.progress, (kind,)) for kind in PROTECTED}
         self.superseded = set(superseded(draft.progress, draft.archive))
 
-    def merge(self, statement: Statement) -> None:
-        replaced = replaced_in(self._draft, statement)
-        rules, decisions = (
-            [one for one in index.near(statement.text, _COMPARED) if one not in self.superseded and one not in replaced]
-            for index in self._indexes.values()
-        )
-        is_rule, said = statement.kind is Kind.PINNED, terms_of(statement.text)
+    def merge(self, statement: Statement, replaced: list[Entry]) -> None:
+        rules = self._near(Kind.PINNED, statement, replaced)
+        if statement.kind is Kind.PINNED:
+            self._merge_rule(statement, rules, replaced)
+            return
+        decisions = [] if replaced else self._near(Kind.DECISION, statement, replaced)
+        exact_rivals = (old for old in decisions if not old.is_guess and are_rivals(old.text, statement.text))
+        if statement.source and (rival := next(exact_rivals, None)):
+            self._ask_to_replace(rival, statement)
+            return
+        self._add(statement, replaced)
+        for rule in _contradicted(rules, statement)[:1]:
+            self._draft.add(self._conflict_note(rule, statement), action="flagged")
+        for old in decisions:
+            if gives_up(old.text, statement.text) or (old.is_guess and are_rivals(old.text, statement.text)):
+                self.superseded.add(old)
+                lifecycle.supersede(self._draft, old, self._note("overturned", old, statement, "replaces"), "flagged")
+
+    def _merge_rule(self, statement: Statement, rules: list[Entry], replaced: list[Entry]) -> None:
+        said = terms_of(statement.text)
         same = [rule for rule in rules if terms_of(rule.text) == said and not new_details(rule, statement)]
-        is_guess = "source" in statement.fields
-        if is_rule:
-            # A guessed rule gives way to a later one that differs, and to the same one said exactly.
-            rivals = [one for one, _ in _contradicted(rules, statement)] + same * (not is_guess)
-            replaced += [one for one in dict.fromkeys(rivals) if one.is_guess]
-            rules = [one for one in rules if one not in replaced]
-        elif is_guess and (exact := [one for one, _ in _contradicted(decisions, statement) if not one.is_guess]):
-            fields = {**statement.fields, "kind": KIND_NAMES[statement.kind], "replaces": exact[0].ref}
-            self._holdings.remember(statement.kind, statement.text, statement.details)
-            self._draft.add(Entry(Kind.NEEDS_CONFIRMATION, statement.text, fields=fields), action="flagged")
-            return
-        if is_rule and same and not replaced:
-            self._draft.skip(replace(same[0], text=statement.text), "held")
-            return
-        broken = _contradicted(rules, statement)
-        if is_rule and broken:
-            self._holdings.remember(statement.kind, statement.text, statement.details)
-            self._note("conflict", *broken[0], statement, statement.details)
-            return
-        fields = {**statement.fields, "replaces": ", ".join(one.ref for one in replaced)}
-        entry = self._draft.add(entry_for(replace(statement, fields=fields)), statement.details)
+        contradicted = _contradicted(rules, statement)
+        if same and not statement.is_exact and not replaced:
+            self._draft.skip_statement(statement, "held", same[0])
+        elif exact := [rule for rule in contradicted if not rule.is_guess]:
+            self._holdings.remember(statement)
+            self._draft.add(self._conflict_note(exact[0], statement), statement.details, "flagged")
+        else:
+            # A guessed rule gives way to a later one that contradicts it, and to the same one said exactly.
+            self._add(statement, replaced + [rule for rule in (*contradicted, *same) if rule.is_guess])
+
+    def _near(self, kind: Kind, statement: Statement, replaced: list[Entry]) -> list[Entry]:
+        near = self._indexes[kind].near(statement.text, _COMPARED)
+        return [entry for entry in near if entry not in self.superseded and entry not in replaced]
+
+    def _add(self, statement: Statement, replaced: list[Entry]) -> None:
+        entry = lifecycle.add_in_place_of(self._draft, entry_for(statement), statement.details, replaced)
         self._holdings.cover(entry, statement)
-        lifecycle.give_way(self._draft, replaced, entry)
         self.superseded.update(replaced)
-        for rule, reason in broken[:1]:
-            self._note("conflict", rule, reason, statement)
-        for decision, reason in () if is_rule or replaced else _contradicted(decisions, statement):
-            self.superseded.add(decision)
-            self._note("overturned", decision, reason, statement)
 
-    def _note(self, message: str, old: Entry, reason: str, new: Statement, details: Sequence[str] = ()) -> None:
-        """An overturning that we inferred stands in a Note, so that dropping the Note corrects it."""
+    def _ask_to_replace(self, old: Entry, guess: Statement) -> None:
+        fields = {**guess.fields, "kind": KIND_NAMES[guess.kind], "replaces": old.ref}
+        self._holdings.remember(guess)
+        self._draft.add(entry_for(replace(guess, kind=Kind.NEEDS_CONFIRMATION, fields=fields)), action="flagged")
+
+    def _conflict_note(self, rule: Entry, statement: Statement) -> Entry:
+        return self._note("conflict", rule, statement, contradiction(rule.text, statement.text))
+
+    def _note(self, message: str, old: Entry, new: Statement, reason: str) -> Entry:
         text = self._draft.note_text(message, old=quoted(old.text), new=new.text)
-        fields = {"reason": self._draft.say(reason), "replaces": old.ref * (message == "overturned")}
-        self._draft.add(Entry(Kind.NOTE, text, date=entry_for(new).date, fields=fields), details, "flagged")
+        return Entry(Kind.NOTE, text, date=entry_for(new).date, fields={"reason": self._draft.say(reason)})
 
 
-def _contradicted(entries: list[Entry], statement: Statement) -> list[tuple[Entry, str]]:
-    reasons = (contradiction(entry.text, statement.text, entry.kind is Kind.DECISION) for entry in entries)
-    return [(entry, reason) for entry, reason in zip(entries, reasons, strict=True) if reason]
+def _contradicted(rules: list[Entry], statement: Statement) -> list[Entry]:
+    return [rule for rule in rules if contradiction(rule.text, statement.text)]

@@ -15,11 +15,13 @@ from recorder.language.messages import tr
 from recorder.language.terms import terms_of
 from recorder.merger.index import Index
 from recorder.merger.matching import Match, compare
-from recorder.model import OPEN, PROTECTED, TASKS, Kind, Statement
+from recorder.merger.replay import new_details
+from recorder.model import OPEN, PROTECTED, TASKS, Action, Kind, Statement
 
-_RETIRING = ("cancelled", "resolved")
+_RETIRING = (Action.CANCELLED, Action.RESOLVED)
 # The kinds that each action may name in words.
-_NAMED = {"reopened": (Kind.DONE,), "blocked": OPEN, "unblocked": OPEN}
+_NAMED = {Action.REOPENED: (Kind.DONE,), Action.BLOCKED: OPEN, Action.UNBLOCKED: OPEN}
+_ASKS = {Action.CANCELLED: ASKS_TO_DROP, Action.RESOLVED: ASKS_TO_DROP, Action.REOPENED: ASKS_TO_REOPEN}
 
 
 def act(draft: Draft, statement: Statement) -> list[Statement]:
@@ -27,12 +29,15 @@ def act(draft: Draft, statement: Statement) -> list[Statement]:
     if not statement.refs:
         return _by_words(draft, statement)
     left = []
-    for ref, _, step in (one.partition(".") for one in statement.refs):
+    for named in statement.refs:
+        ref, _, step = named.partition(".")
         entry = lookup.live(draft.progress, ref) or lookup.last_form(draft.archive, ref)
-        if not entry or _is_new_task(entry, statement):
-            left.append(_unknown(draft, statement, ref, warn=not entry))
-            continue
-        left += _attempt(draft, entry, statement, int(step) if step else None)
+        if not entry:
+            left.append(_unknown(draft, statement, ref))
+        elif _is_new_task(entry, statement):
+            left.append(statement)
+        else:
+            left += _attempt(draft, entry, statement, int(step) if step else None)
     return left[:1]
 
 
@@ -51,7 +56,7 @@ def _attempt(draft: Draft, entry: Entry, statement: Statement, step: int | None 
         return _apply(draft, entry, statement, step)
     except RecorderError as error:
         draft.warnings.append(tr("line {}: {}", statement.line, error))
-        return [_as_doubt(statement)] * bool(statement.remark)
+        return [_as_doubt(statement)] if statement.remark else []
 
 
 def _is_new_task(entry: Entry, statement: Statement) -> bool:
@@ -61,52 +66,56 @@ def _is_new_task(entry: Entry, statement: Statement) -> bool:
     return entry.kind not in OPEN or terms_of(entry.text).overlap(terms_of(statement.remark)) <= 0
 
 
-def _unknown(draft: Draft, statement: Statement, ref: str, warn: bool) -> Statement:
-    is_new = statement.kind is Kind.TODO and statement.remark
-    if warn and (statement.action or not (ref[0].isupper() or is_new)):
-        draft.warnings.append(
-            tr("line {}: no entry has the ID or ref {}{}", statement.line, "#" * ref[0].isdigit(), ref)
-        )
+def _unknown(draft: Draft, statement: Statement, ref: str) -> Statement:
+    # "T004" and the number in "TODO: #12 crashes" may belong to another tracker.
+    may_be_foreign = ref[0].isupper() or (statement.kind is Kind.TODO and statement.remark)
+    if statement.action or not may_be_foreign:
+        mark = "#" if ref[0].isdigit() else ""
+        draft.warnings.append(tr("line {}: no entry has the ID or ref {}{}", statement.line, mark, ref))
     return _as_doubt(statement) if statement.action else statement
 
 
 def _as_doubt(statement: Statement, about: Entry | None = None) -> Statement:
-    asks = ASKS_TO_DROP if statement.action in _RETIRING else ASKS_TO_REOPEN if statement.action == "reopened" else ""
-    label = (statement.action or statement.kind).title()
-    fields = {"about": about.handle, "kind": asks} if about and asks else {}
-    return replace(statement, kind=Kind.NEEDS_CONFIRMATION, text=f"{label}: {statement.text}", fields=fields, action="")
+    text = f"{(statement.action or statement.kind).title()}: {statement.text}"
+    fields = {"about": about.handle, "kind": _ASKS[statement.action]} if about and statement.action in _ASKS else {}
+    return replace(statement, kind=Kind.NEEDS_CONFIRMATION, text=text, fields=fields, action=Action.NONE)
 
 
 def _by_words(draft: Draft, statement: Statement) -> list[Statement]:
     """Only a sure match acts."""
-    kinds = _NAMED.get(statement.action) or tuple(kind for kind in Kind if kind is not Kind.DONE)
-    archived = [one for one in draft.archive.recent if not one.retired] if statement.action == "reopened" else []
-    index = Index(one for one in (*draft.progress.entries, *archived) if one.kind in kinds and not one.is_question)
     because = "|".join(lists("words")["because"])
     name, *why = re.split(rf"[,，;；:：(（]| [-–—] |——|(?= (?:{because}))", statement.text, maxsplit=1)
-    near = [
-        (max(compare(entry.text, words, closing=True) for words in (statement.text, name)), entry)
-        for entry in index.near(name)
-    ]
-    sure = [entry for match, entry in near if match is Match.SAME]
+    matches = {}
+    for entry in Index(_candidates(draft, statement.action)).near(name):
+        matches[entry] = max(compare(entry.text, words, closing=True) for words in (statement.text, name))
+    sure = [entry for entry, match in matches.items() if match is Match.SAME]
     sure = [entry for entry in sure if wording(entry.text) in (wording(name), wording(statement.text))] or sure
     if len(sure) == 1 and sure[0].kind not in PROTECTED:
         remark = "".join(why).strip(" )）") if wording(sure[0].text) != wording(statement.text) else ""
         return _attempt(draft, sure[0], replace(statement, remark=remark))
-    likely = next((entry for match, entry in sorted(near, key=lambda pair: -pair[0]) if match), None)
+    likely = max(matches, key=matches.__getitem__) if any(matches.values()) else None
     hint = tr("; if it means {}, name {}", describe(likely), likely.handle) if likely else ""
     draft.warnings.append(tr("line {}: it is not certain which entry is meant{}", statement.line, hint))
     return [_as_doubt(statement, likely)]
 
 
+def _candidates(draft: Draft, action: Action) -> list[Entry]:
+    entries = draft.progress.entries
+    if action is Action.REOPENED:
+        entries += [entry for entry in draft.archive.recent if not entry.retired]
+    if action in _NAMED:
+        return [entry for entry in entries if entry.kind in _NAMED[action]]
+    return [entry for entry in entries if entry.kind is not Kind.DONE and not entry.is_question]
+
+
 def _apply(draft: Draft, entry: Entry, statement: Statement, step: int | None) -> list[Statement]:
     action, date = statement.action, str(statement.date or draft.today)
     why = "; ".join(filter(None, (statement.remark, statement.fields.get("reason"), *statement.details)))
-    if entry.kind not in TASKS and action not in _RETIRING and (action or statement.kind in TASKS):
+    if entry.kind not in TASKS and (action in _NAMED or statement.kind in TASKS):
         raise RecorderError(tr("{} is not a task.", describe(entry)))
     if step is not None and (action or statement.kind not in (Kind.DONE, Kind.NOTE)):
         raise RecorderError(tr("Only Done: acts on a single step of {}.", describe(entry)))
-    if action == "reopened" and (entry.kind is Kind.DONE or entry not in draft.progress):
+    if action is Action.REOPENED and (entry.kind is Kind.DONE or entry not in draft.progress):
         lifecycle.reopen(draft, entry, why, date)
     elif entry not in draft.progress or (entry.kind in PROTECTED and not action):
         return _beside(draft, entry, statement)
@@ -114,40 +123,39 @@ def _apply(draft: Draft, entry: Entry, statement: Statement, step: int | None) -
         if entry.kind in PROTECTED:
             raise RecorderError(tr("{} is protected. Only `recorder drop {}` removes it.", describe(entry), entry.ref))
         lifecycle.drop(draft, entry, why or action)
+    elif action and entry.kind is Kind.DONE:
+        raise RecorderError(tr("{} is finished.", describe(entry)))
+    elif action is Action.BLOCKED:
+        _block(draft, entry, statement, why, date)
     elif action:
-        _wait(draft, entry, statement, why, date)
+        new = moved(entry, Kind.TODO, date) if action is Action.REOPENED else entry
+        lifecycle.revise(
+            draft, entry, lifecycle.with_fields(new, {"waiting": ""}), lifecycle.remarks(entry, [why], date)
+        )
     else:
-        known = {wording(undated(detail)) for detail in entry.details}
-        remark = statement.text if step is not None and statement.remark else statement.remark
-        details = lifecycle.remarks(entry, [remark], date)
-        details += [one for one in statement.details if wording(undated(one)) not in known]
-        _note_or_advance(draft, entry, statement, step, details)
+        _note_or_advance(draft, entry, statement, step, date)
     return []
 
 
-def _note_or_advance(draft: Draft, entry: Entry, statement: Statement, step: int | None, details: list[str]) -> None:
+def _note_or_advance(draft: Draft, entry: Entry, statement: Statement, step: int | None, date: str) -> None:
+    remark = statement.text if step is not None and statement.remark else statement.remark
+    details = lifecycle.remarks(entry, [remark], date) + new_details(entry, statement)
     if step is not None and statement.kind is Kind.DONE:
         lifecycle.tick(draft, entry, step, details)
     elif statement.kind in (Kind.DOING, Kind.DONE):
-        lifecycle.advance(draft, entry, statement.kind, statement.fields, details, str(statement.date or ""))
+        lifecycle.advance(draft, entry, statement.kind, statement.fields, details, date)
     else:
         new = lifecycle.with_fields(entry, statement.fields)
         lifecycle.check_order(draft, new)
         lifecycle.revise(draft, entry, new, details)
 
 
-def _wait(draft: Draft, task: Entry, statement: Statement, why: str, date: str) -> None:
-    """Blocked sets a wait. Unblocked and Reopened end it."""
-    if task.kind is Kind.DONE:
-        raise RecorderError(tr("{} is finished.", describe(task)))
-    if statement.action != "blocked":
-        new = moved(task, Kind.TODO, date) if statement.action == "reopened" else task
-        lifecycle.revise(draft, task, lifecycle.with_fields(new, {"waiting": ""}), lifecycle.remarks(task, [why], date))
-        return
+def _block(draft: Draft, task: Entry, statement: Statement, why: str, date: str) -> None:
     first, details = _tasks_waited_for(why), []
     if first and all(lookup.live(draft.progress, ref) for ref in first):
-        values = {"after": ", ".join(dict.fromkeys(filter(None, (*task.fields.get("after", "").split(", "), *first))))}
-        details = [] if why.endswith(first[-1]) else lifecycle.remarks(task, [why], date)
+        values = {"after": ", ".join(dict.fromkeys(handles_in(task.fields.get("after", "")) + first))}
+        if not why.endswith(first[-1]):
+            details = lifecycle.remarks(task, [why], date)
     else:
         values = {"waiting": why or ("" if statement.fields else draft.say("blocked")), **statement.fields}
     new = lifecycle.with_fields(task, values)
@@ -173,4 +181,4 @@ def _beside(draft: Draft, entry: Entry, statement: Statement) -> list[Statement]
         draft.skip(entry, "held_dropped" if entry.retired else "held_archive")
     known = {wording(undated(text)) for text in (entry.text, entry.retired_why, *entry.details)}
     is_news = statement.remark and wording(statement.remark) not in known
-    return [replace(statement, kind=Kind.NOTE, action="")] if is_news else []
+    return [replace(statement, kind=Kind.NOTE, action=Action.NONE)] if is_news else []

@@ -1,12 +1,14 @@
 """Recognising what the record already holds, so that a replay changes nothing."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from recorder.document.draft import Draft
-from recorder.document.entry import Entry, fingerprint
+from recorder.document.entry import DEFAULT_PRIORITY, Entry, Fate
 from recorder.document.steps import undated
 from recorder.language import wording
 from recorder.model import OPEN, TASKS, Kind, Statement
+from recorder.text.cleaning import fingerprint
 from recorder.text.regex import regex
 
 _MERGED = regex(r"<!-- recorder: merged ([0-9a-f ]+) -->")
@@ -34,31 +36,33 @@ class Holdings:
 
     def why_held(self, statement: Statement) -> tuple[str, Entry | None]:
         """The name of the message that says where the statement is already, or ""; and the entry that holds it."""
-        for entry in reversed(self.live(statement.text)):
+        for entry in chain(reversed(self.live(statement.text)), self.archived(statement.text)):
             if _covers(entry, statement):
-                return "held_done" if entry.kind is Kind.DONE and statement.kind in OPEN else "held", entry
-        for entry in self.archived(statement.text):
-            if _covers(entry, statement):
-                is_done = entry.kind is Kind.DONE and statement.kind in OPEN
-                fate = {"dropped": "held_dropped", "reopened": "held_reopened"}.get(entry.retired)
-                return fate or ("held_done" if is_done else "held_archive"), entry
+                return self._where(entry, statement), entry
         if self._draft.archive.forgot(statement.text):
             return "held_dropped", None
         # A rule that was refused for a conflict may come again, and name what it replaces.
         may_repeat = statement.kind in OPEN or ("replaces" in statement.fields and not self.live(statement.text))
         return "held" if not may_repeat and self.was_merged(statement) else "", None
 
-    def was_merged(self, statement: Statement) -> bool:
-        return self.knows(_fingerprint(statement.kind, statement.text, statement.details))
+    def _where(self, entry: Entry, statement: Statement) -> str:
+        if entry.retired in (Fate.DROPPED, Fate.REOPENED):
+            return f"held_{entry.retired}"
+        if entry.kind is Kind.DONE and statement.kind in OPEN:
+            return "held_done"
+        return "held" if entry in self._draft.progress else "held_archive"
 
-    def remember(self, kind: Kind, text: str, details: tuple[str, ...] = ()) -> None:
-        self.learn(_fingerprint(kind, text, details))
+    def was_merged(self, statement: Statement) -> bool:
+        return self.knows(_fingerprint(statement))
+
+    def remember(self, statement: Statement) -> None:
+        self.learn(_fingerprint(statement))
 
     def cover(self, entry: Entry, statement: Statement) -> None:
         """Remember a statement that cannot be told from the entry that it became."""
         differs = wording(entry.text) != wording(statement.text) or new_details(entry, statement)
-        if differs or statement.fields.get("replaces") not in (None, entry.fields.get("replaces")):
-            self.remember(statement.kind, statement.text, statement.details)
+        if differs or _replaces_another(statement, entry):
+            self.remember(statement)
 
     def knows(self, mark: str) -> bool:
         return mark in self._known
@@ -73,11 +77,19 @@ class Holdings:
             self._draft.progress.set_comment("merged", self._own)
 
     def archived(self, text: str) -> Iterator[Entry]:
-        return (entry for entry in self._draft.archive.containing(text) if wording(entry.text) == wording(text))
+        for entry in self._draft.archive.containing(text):
+            if wording(entry.text) == wording(text):
+                yield entry
 
 
-def _fingerprint(kind: Kind, text: str, details: tuple[str, ...]) -> str:
-    return fingerprint("open" if kind in OPEN else kind, *map(wording, (text, *(() if kind in OPEN else details))))
+def _fingerprint(statement: Statement) -> str:
+    if statement.kind in OPEN:
+        return fingerprint("open", wording(statement.text))
+    return fingerprint(statement.kind, *map(wording, (statement.text, *statement.details)))
+
+
+def _replaces_another(statement: Statement, entry: Entry) -> bool:
+    return statement.fields.get("replaces") not in (None, entry.fields.get("replaces"))
 
 
 def new_details(entry: Entry, statement: Statement) -> list[str]:
@@ -88,16 +100,17 @@ def new_details(entry: Entry, statement: Statement) -> list[str]:
 def _covers(entry: Entry, statement: Statement) -> bool:
     """Whether an entry of the same wording leaves the statement nothing to add."""
     if entry.kind in TASKS and statement.kind in TASKS:
-        if entry.retired == "dropped" or (entry.kind is Kind.DONE and statement.kind in OPEN):
-            return True
-        if TASKS.index(entry.kind) < TASKS.index(statement.kind):
-            return False
-        # A live task may still gain fields; that is for the merger to see.
-        if entry.kind in OPEN or (not entry.retired and entry.section):
-            gains = [name for name in statement.fields if name not in ("priority", "source", *entry.fields)]
-            raised = entry.kind in OPEN and statement.fields.get("priority", "P9") < (entry.priority or "P1")
-            return not (entry.kind in OPEN and gains) and not raised and not new_details(entry, statement)
-    if statement.fields.get("replaces") not in (None, entry.fields.get("replaces")):
-        return False
+        return _covers_task(entry, statement)
     alike = entry.kind is statement.kind or statement.kind in (Kind.NOTE, Kind.NEEDS_CONFIRMATION)
-    return alike and not new_details(entry, statement)
+    return alike and not _replaces_another(statement, entry) and not new_details(entry, statement)
+
+
+def _covers_task(task: Entry, statement: Statement) -> bool:
+    if task.retired is Fate.DROPPED or (task.kind is Kind.DONE and statement.kind in OPEN):
+        return True
+    if TASKS.index(task.kind) < TASKS.index(statement.kind) or new_details(task, statement):
+        return False
+    if task.kind is Kind.DONE:
+        return True
+    gains_a_field = any(name not in ("priority", "source", *task.fields) for name in statement.fields)
+    return not gains_a_field and statement.fields.get("priority", "P9") >= (task.priority or DEFAULT_PRIORITY)

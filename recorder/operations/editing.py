@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
-from recorder.document.entry import KIND_NAMES, Entry, describe, moved
-from recorder.document.fields import FIELDS, handles_in
+from recorder.document.entry import KIND_NAMES, Entry, Fate, describe, moved
+from recorder.document.fields import FIELDS, handles_in, split_fields
 from recorder.document.links import ASKS_TO_DROP, ASKS_TO_REOPEN, CLOSE_CALL, close_call_refs, superseded
-from recorder.document.reading import kind_named
+from recorder.document.names import kind_named, priority_named
 from recorder.errors import RecorderError
 from recorder.language import fold, meanings, wording
 from recorder.language.messages import tr
@@ -62,7 +62,6 @@ def _checked(draft: Draft, kind: Kind, values: Values) -> dict[str, str]:
 
 def _normalised(draft: Draft, name: str, value: str) -> str:
     from recorder.parser.dates import read_date
-    from recorder.parser.fields import priority_named
 
     if name == "due":
         return str(read_date(value, draft.now.date()) or "")
@@ -73,16 +72,27 @@ def _normalised(draft: Draft, name: str, value: str) -> str:
     return meanings("confidences").get(fold(value), "")
 
 
+def _split_brackets(draft: Draft, kind: Kind, text: str) -> tuple[str, dict[str, str]]:
+    """Closing brackets are fields, as in a delta, if all of them suit the kind. Otherwise they stay text."""
+    words, fields = split_fields(text)
+    try:
+        return (words, _checked(draft, kind, fields)) if words else (text, {})
+    except RecorderError:
+        return text, {}
+
+
 def _with(draft: Draft, entry: Entry, text: str | None, values: Values) -> Entry:
     """The entry with new words or fields."""
+    if text is not None:
+        words, in_brackets = _split_brackets(draft, entry.kind, typed(draft, text))
+        entry = replace(lifecycle.with_fields(entry, in_brackets), text=words)
     entry = lifecycle.with_fields(entry, _checked(draft, entry.kind, values))
-    entry.text = entry.text if text is None else typed(draft, text)
     if not entry.text:
         raise RecorderError(tr("The text is empty. Say what to record."))
     given = text is not None or any(values.values())
     if given and len(entry.text) + sum(len(value) + 14 for value in entry.fields.values()) > _LONGEST_ENTRY:
         raise RecorderError(tr("An entry is at most 2,000 characters. Shorten it, or let `recorder record` split it."))
-    if values.get("after"):
+    if given:
         lifecycle.check_order(draft, entry)
     return entry
 
@@ -95,8 +105,7 @@ def add(draft: Draft, kind: Kind, text: str, values: Values, details: Iterable[s
     entry = _with(draft, Entry(kind, ""), text, values)
     named = entry.fields.get("replaces")
     old = lifecycle.replaced_by(draft, kind, named) if named else _rivals_of_revived(draft, entry)
-    entry = draft.add(lifecycle.with_fields(entry, {"replaces": ", ".join(one.ref for one in old)}), details)
-    lifecycle.give_way(draft, old, entry)
+    entry = lifecycle.add_in_place_of(draft, entry, details, old)
     if not entry.label and any(draft.archive.copies_of(entry)):
         draft.progress.mark_twin(entry)
 
@@ -107,13 +116,13 @@ def _rivals_of_revived(draft: Draft, entry: Entry) -> list[Entry]:
     twins = [old for old in gone if old.kind is entry.kind and wording(old.text) == wording(entry.text)]
     if not twins:
         return []
-    from recorder.merger.conflicts import contradiction
+    from recorder.merger.conflicts import are_rivals
 
     heirs = {gone[old] for old in twins}
     for _ in gone:
         heirs |= {gone[heir] for heir in heirs if heir in gone}
     in_force = (one for one in draft.progress.entries if one.kind is entry.kind and one not in gone)
-    return [one for one in in_force if one in heirs or contradiction(entry.text, one.text, True)] or twins[-1:]
+    return [one for one in in_force if one in heirs or are_rivals(entry.text, one.text)] or twins[-1:]
 
 
 def advance(draft: Draft, refs: Refs, kind: Kind, values: Values, note: str | None = None) -> None:
@@ -160,7 +169,7 @@ def edit(
     new = moved(old, kind, draft.today) if kind and kind in TASKS and old.kind in TASKS else old
     if kind and kind is not new.kind:
         new = replace(lifecycle.with_fields(old, {"kind": "", "about": ""}), kind=kind, label="")
-    lifecycle.revise(draft, old, _with(draft, new, text, values), _remarks(draft, old, note), "edited")
+    lifecycle.revise(draft, old, _with(draft, new, text, values), _remarks(draft, old, note), keep_old=True)
 
 
 def drop(draft: Draft, refs: Refs, reason: str | None, forget: bool = False) -> None:
@@ -179,7 +188,7 @@ def drop(draft: Draft, refs: Refs, reason: str | None, forget: bool = False) -> 
 def confirm(draft: Draft, refs: Refs, kind: Kind | None = None, text: str | None = None) -> None:
     for entry in dict.fromkeys([_find(draft, ref) for ref in refs]):
         if entry.is_guess and entry.kind is not Kind.NEEDS_CONFIRMATION and not kind:
-            lifecycle.revise(draft, entry, _with(draft, entry, text, {}), action="edited")
+            lifecycle.revise(draft, entry, _with(draft, entry, text, {}), keep_old=True)
         elif entry in draft.progress:
             _confirm(draft, _find(draft, entry.ref, (Kind.NEEDS_CONFIRMATION,)), kind, text)
 
@@ -188,7 +197,7 @@ def _confirm(draft: Draft, doubt: Entry, kind: Kind | None, text: str | None) ->
     from recorder.deltas.tags import DOUBTED_VALUE, from_doubt
 
     named = "" if kind else doubt.fields.get("kind", "")
-    draft.retire(doubt, "confirmed")
+    lifecycle.retire(draft, doubt, Fate.CONFIRMED)
     draft.report("confirmed", doubt)
     if named == CLOSE_CALL:
         _unite(draft, doubt, text)
@@ -218,7 +227,7 @@ def _promote(draft: Draft, doubt: Entry, kind: Kind | None, text: str | None) ->
     given = {name: value for name, value in doubt.fields.items() if FIELDS[name].allowed}
     words, fields = read_fields(kind, words, draft.now.date(), given)
     skipped = len(draft.skipped)
-    merge(draft, [Statement(kind, words, 1, fields=fields, details=tuple(doubt.details), rule="label")])
+    merge(draft, [Statement(kind, words, 1, fields=fields, details=tuple(doubt.details), is_exact=True)])
     if draft.skipped[skipped:] and not _is_in_force(draft, draft.skipped[-1].ref):
         # A replay must not bring back what has gone, but the owner's word does.
         del draft.skipped[skipped:]
@@ -241,9 +250,8 @@ def _unite(draft: Draft, doubt: Entry, text: str | None) -> None:
     united = _with(draft, moved(old, ahead.kind, ahead.date), text, {})
     united.fields = {name: value for name, value in new.fields.items() if name != "added"} | united.fields
     united.priority = min(filter(None, (old.priority, new.priority)), default="")
-    if united.text != old.text:
-        draft.archive.retire(old, "edited", "", draft.today)
-    draft.retire(new, "merged", f"#{old.ref}")
+    lifecycle.retire(draft, new, Fate.MERGED, f"#{old.ref}")
     draft.report("merged", new, f"→ #{old.ref}")
     details = [detail for detail in (new.text, *new.details) if detail not in (united.text, *old.details)]
-    draft.report("closed" if united.kind is Kind.DONE else "updated", draft.progress.update(old, united, details))
+    action = "closed" if united.kind is Kind.DONE else "updated"
+    lifecycle.revise(draft, old, united, details, action, keep_old=united.text != old.text)

@@ -9,9 +9,9 @@ from recorder.language.messages import tr
 from recorder.language.secrets import MASK
 from recorder.merger.merge import merge
 from recorder.model import Turn
+from recorder.operations.store import Store
 from recorder.storage import clock
 from recorder.storage.result import Result
-from recorder.storage.store import Store
 from recorder.text.cleaning import shorten
 
 
@@ -41,7 +41,7 @@ def ingest(store: Store, heard: Heard, archive: bool = False, dry_run: bool = Fa
 
     result = store.change(plan, dry_run, " ".join(statement.text for statement in statements[:50]))
     result.statements = statements
-    result._left_out = [one for standing in heard.standings for one in standing.left_out]
+    result._left_out = [claim.statement for standing in heard.standings for claim in standing.left_out]
     masked = [one.line for one in statements if MASK in "".join((one.text, *one.details, *one.fields.values()))]
     masked += [tag.line for tag in tags if MASK in tag.value]
     result.warnings += heard.warnings

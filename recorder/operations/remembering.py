@@ -11,9 +11,9 @@ from recorder.language.secrets import MASK
 from recorder.memory.updates import Event, Judge, Judgement, apply_facts, final_word, judge_by_rules
 from recorder.model import Turn
 from recorder.operations.recording import listen
+from recorder.operations.store import Store
 from recorder.parser.facts import find_facts, is_heard
 from recorder.storage.result import Result
-from recorder.storage.store import Store
 
 
 class Helper(NamedTuple):

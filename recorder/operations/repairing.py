@@ -1,10 +1,10 @@
 """The safe repairs of `recorder check --fix`."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
+from recorder.document import lifecycle
 from recorder.document.draft import Draft
-from recorder.document.entry import KIND_NAMES, SECTIONS, Entry, moved
+from recorder.document.entry import KIND_NAMES, SECTIONS, Entry, Fate
 from recorder.document.findings import duplicate_ids, hand_edits, identity
 from recorder.document.promises import Version, broken_promises
 from recorder.language import wording
@@ -30,17 +30,15 @@ def repair(draft: Draft, old: Version | None, ever_used: Callable[[int], bool]) 
         if len(twins) > 1 and wording(twins[0].text) == wording(twins[-1].text):
             # One task in two states, as a merge by lines leaves it.
             behind = min(twins[-1], twins[0], key=lambda task: TASKS.index(task.kind))
-            draft.retire(behind, "merged")
+            lifecycle.retire(draft, behind, Fate.MERGED)
             draft.report("repaired", behind, draft.say("held"))
         else:
             # The task that was there first keeps its ID.
-            draft.renumber(next((task for task in reversed(twins) if task.verbatim not in old_lines), twins[-1]))
+            lifecycle.renumber(
+                draft, next((task for task in reversed(twins) if task.verbatim not in old_lines), twins[-1])
+            )
     for task in [finding.entry for finding in hand_edits(draft.progress) if finding.entry]:
-        is_finished = task.kind is Kind.DONE and task.section != "done"
-        tidy = moved(replace(task, kind=Kind.TODO), Kind.DONE, draft.today) if is_finished else task
-        draft.progress.remove(task)
-        tidy = replace(tidy, label=task.label or draft.next_label(), date=tidy.date or draft.today)
-        draft.report("repaired", draft.progress.add(tidy))
+        lifecycle.file_properly(draft, task)
 
 
 def _restore(draft: Draft, old: Version, ever_used: Callable[[int], bool]) -> None:
@@ -53,14 +51,14 @@ def _restore(draft: Draft, old: Version, ever_used: Callable[[int], bool]) -> No
         if not (entry := finding.entry):
             continue
         if finding.code == "reused-id":
-            draft.renumber(entry)
+            lifecycle.renumber(draft, entry)
             continue
         rewritten = [one for one in draft.progress.entries if one.kind is entry.kind and one.verbatim not in old_lines]
         edit = _edited_form(entry, rewritten) if finding.code == "protected" else None
         draft.report("restored", draft.progress.restore(entry, edit))
         if edit:
             # The edit may have been meant, so it waits for confirmation.
-            draft.archive.retire(edit, "edited", "", draft.today)
+            lifecycle.retire(draft, edit, Fate.EDITED)
             doubt = Entry(Kind.NEEDS_CONFIRMATION, edit.text, fields={"kind": KIND_NAMES[entry.kind]})
             draft.add(doubt, edit.details, "flagged")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from recorder.language.lexicon import Lexicon, Token
 from recorder.language.patterns import Hit, patterns
@@ -23,29 +24,35 @@ class Clause:
     def __contains__(self, cue: str) -> bool:
         return cue in self.hits
 
-    def first(self, *cues: str) -> str:
-        return next((cue for cue in cues if cue in self.hits), "")
+    def has(self, *cues: str) -> bool:
+        return not self.hits.keys().isdisjoint(cues)
+
+    def precedes(self, cue: str, other: str) -> bool:
+        return cue in self.hits and other in self.hits and self.hits[cue].start <= self.hits[other].start
 
     def matched(self, cue: str) -> list[Token]:
         return self.tokens[slice(*self.hits[cue])]
 
-    def phrase(self, cue: str) -> str:
+    def words_of(self, cue: str) -> tuple[str, ...]:
         """The words behind a cue, for --explain."""
         if cue not in self.hits:
-            return cue
+            return ()
         words = [token.text for token in patterns("cues", self.tokens).telling(cue, self.matched(cue))]
-        return ("" if CHINESE.search(words[0]) else " ").join(words) if words else cue
+        return (("" if CHINESE.search(words[0]) else " ").join(words),) if words else ()
 
-    def has(self, tag: str) -> bool:
-        return any(tag in token.tags for token in self.tokens)
-
-    @property
+    @cached_property
     def size(self) -> float:
-        """Roughly its length in English words."""
-        return sum(len(token.text) / 2 if CHINESE.match(token.text) else 1 for token in self.tokens)
+        return size_of(self.tokens)
 
 
+def size_of(words: list[Token]) -> float:
+    """Roughly their length in English words."""
+    return sum(len(word.text) / 2 if CHINESE.match(word.text) else 1 for word in words)
+
+
+@lru_cache(maxsize=256)
 def read_sentences(text: str, lexicon: Lexicon) -> list[list[Clause]]:
+    """Callers share the result, so that a text is read once, and must not change it."""
     sentences: list[list[Clause]] = [[]]
     words: list[Token] = []
     start: int | None = None
@@ -54,7 +61,7 @@ def read_sentences(text: str, lexicon: Lexicon) -> list[list[Clause]]:
     def close(mark: str) -> None:
         nonlocal words, start
         if words and start is not None:
-            sentences[-1].append(Clause(start, end, words, mark, patterns("cues", words).find(words)))
+            sentences[-1].append(Clause(start, end, words, mark, _cues_in(words)))
             words, start = [], None
         elif sentences[-1] and mark == "?":
             sentences[-1][-1].mark = mark
@@ -71,6 +78,18 @@ def read_sentences(text: str, lexicon: Lexicon) -> list[list[Clause]]:
             words.append(token)
     close("")
     return [sentence for sentence in sentences if sentence]
+
+
+def _cues_in(words: list[Token]) -> dict[str, Hit]:
+    hits = patterns("cues", words).find(words)
+    for index, word in enumerate(words):
+        for tag in word.tags:
+            if tag.startswith("@own_"):
+                hits.setdefault(tag[1:], Hit(index, index + 1))
+    is_small_talk = all(not word.tags.isdisjoint(("@courtesy", "@small_talk")) for word in words)
+    if is_small_talk and any("@courtesy" in word.tags for word in words):
+        hits["pleasantry"] = Hit(0, len(words))
+    return hits
 
 
 def _with_boundaries(text: str, tokens: list[Token]) -> Iterator[tuple[Token, bool, str]]:

@@ -52,7 +52,7 @@ def _in_sentence(text: str, sentence: list[Clause], speaker: str | None) -> Iter
     subject: list[Token] = []
     for clause in sentence:
         asks = "question" in clause or clause.mark == "?"
-        narrates = speaker == ASSISTANT and clause.first("narration", "agent_narration", "offer")
+        narrates = speaker == ASSISTANT and clause.has("narration", "agent_narration", "offer")
         if "condition" in clause:
             break
         for part in _parts(clause.tokens) if not asks and not narrates and "hedge" not in clause else [[]]:

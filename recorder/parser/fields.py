@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from recorder.document.fields import field_at, handles_in, split_fields
-from recorder.document.reading import column_named
+from recorder.document.names import column_named, priority_named
 from recorder.language import fold, lists, meanings
 from recorder.model import OPEN, Kind
 from recorder.parser.dates import find_due, read_date
@@ -71,7 +71,7 @@ def stated_fields(kind: Kind, text: str) -> tuple[str, dict[str, str]]:
     rest, fields = split_fields(text)
     # A line that is copied from the record and said again is no longer a guess.
     fields = {name: value for name, value in fields.items() if name not in ("added", "source")}
-    if not rest or any(len(value) > LONGEST_VALUE for value in fields.values()):
+    if not rest:
         return text, {}
     named = [(name, match) for match in _NAMED.finditer(rest) if (name := field_at(match, kind))]
     for name, match in reversed(named):
@@ -89,10 +89,6 @@ def field_line(text: str, kind: Kind) -> tuple[str, str] | None:
     match = re.match(r"([^\W\d]{2,12})\s?[:：]\s*(?=\S)", text)
     name = field_at(match, kind) if match else None
     return (name, text[match.end() :]) if match and name and len(text) - match.end() <= LONGEST_VALUE else None
-
-
-def priority_named(word: str) -> str:
-    return word.upper() if re.fullmatch(r"[Pp][0-4]", word) else meanings("priorities").get(fold(word), "")
 
 
 @cache

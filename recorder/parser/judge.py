@@ -1,84 +1,184 @@
-"""Judging a sentence: each clause in the light of its neighbours, its place and its speaker."""
+"""Judging a sentence, for documents, conversations and the reminder alike: the rules, the hedge gate, the heading."""
 
-from recorder.model import ASSISTANT, PROTECTED, Kind
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from recorder.model import ASSISTANT, PROTECTED, USER, Kind
 from recorder.parser.clauses import Clause
-from recorder.parser.hedging import through_gate
-from recorder.parser.inheritance import under_heading
-from recorder.parser.rules import as_meant, asked_for, by_cue, stated
-from recorder.parser.verdict import NOISE, NOTHING, TOPIC_KINDS, Place, Verdict, demoted
+from recorder.parser.rules import HEADINGS, RULES, NoKind
 
-_FIRM_CUES = ("request", "decided", "commitment", "finished", "must", "need", "imperative", "risk", "assumption")
+_HEDGEABLE = (Kind.PINNED, Kind.DECISION, Kind.TODO, Kind.DOING, Kind.DONE)
 
 
-def judge(sentence: list[Clause], place: Place, leading: bool = True) -> list[Verdict]:
-    """A verdict for each clause. Only a `leading` sentence, the first of its block, takes its heading's kind."""
-    asked = sentence[-1].mark == "?" or _is_question(sentence[-1])
+@dataclass(frozen=True)
+class Place:
+    """Where a sentence stands."""
+
+    speaker: str | None = None
+    # A name from [headings] in the language files, and the words that gave it.
+    topic: str = ""
+    topic_cue: str = ""
+    listed: bool = False
+    # Whether it comes straight after the words that gave the topic.
+    direct: bool = False
+    # Whether another heading or lead-in stands between it and those words.
+    remote: bool = False
+    # Whether the text has headings. Such texts describe far more often than they ask or report.
+    in_document: bool = False
+    # In a conversation each sentence stands alone, and the agent's labels are only lead-ins.
+    in_conversation: bool = False
+
+    @property
+    def signs(self) -> set[str]:
+        facts = {
+            "listed": self.listed,
+            "direct": self.direct,
+            "remote": self.remote,
+            "in_document": self.in_document,
+            "in_report": self.listed and self.topic in ("report", "status"),
+        }
+        return {self.speaker or "unnamed", f"under_{self.topic or 'nothing'}", *signs_among(facts)}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    kind: Kind | None = None
+    # The words that decided it, and the sign of the rule that they fit.
+    cues: tuple[str, ...] = ()
+    rule: str = "topic"
+    is_weak: bool = False
+    is_noise: bool = False
+    # For Needs-Confirmation: what it would be if confirmed.
+    would_be: Kind | None = None
+
+
+NOTHING = Verdict()
+
+
+def signs_among(facts: Mapping[str, object]) -> set[str]:
+    return {name for name, is_so in facts.items() if is_so}
+
+
+def judge(sentence: list[Clause], place: Place, takes_heading: bool = True) -> list[Verdict]:
+    """A verdict for each clause. Only the first sentence of a block takes its heading's kind."""
     verdicts: list[Verdict] = []
-    conditional = narrating = background = False
+    carried: set[str] = set()
     for index, clause in enumerate(sentence):
-        opening = index == 0 or sentence[index - 1].mark in ":-;" or verdicts[-1].noise or _is_lead(sentence[index - 1])
-        speaks_up = (
-            place.speaker != ASSISTANT and clause.has("@we") and clause.first("need", "decided", "should", "must")
-        )
-        narrating = (narrating and not speaks_up) or _is_narration(clause, place)
-        if narrating or _is_pleasantry(clause):
-            verdict = NOISE
-        elif asked and (index == len(sentence) - 1 or _is_question(sentence[0]) or _is_question(clause)):
-            verdict = asked_for(clause, place)
-        else:
-            verdict = through_gate(as_meant(stated(clause, place, opening, conditional), clause, place), clause)
-        if index and verdicts[-1].would_be and verdict.kind is Kind.TODO and verdict.weak:
+        before = sentence[index - 1] if index else None
+        signs = {*clause.hits, *place.signs, *carried, *_signs_of_position(sentence, index, verdicts)}
+        if place.speaker == USER and "tenseless" in clause:
+            signs.add("user_order")
+        verdict = _by_the_rules(clause, signs)
+        if verdict.is_weak and verdict.kind is Kind.TODO and verdicts and verdicts[-1].would_be:
+            # "Maybe add a queue, and move the mail there" is doubted as a whole.
             verdict = verdicts[-1]
-        verdict = through_gate(verdict, None, sentence[index - 1] if index else None)
-        if index and "lasting" in sentence[index - 1] and not verdicts[-1].kind and verdict.kind in (None, Kind.TODO):
-            verdict = verdict if verdict.noise or asked else by_cue(Kind.PINNED, sentence[index - 1], "lasting")
-        background = background or "background" in clause
-        if place.topic == "set_aside" and not verdict.noise:
-            verdict = NOTHING
-        if background and not _survives_background(verdict, clause):
-            verdict = NOTHING
-        verdicts.append(_by_speaker(verdict, clause, place))
-        conditional = conditional or "condition" in clause
-    return under_heading(sentence, verdicts, place) if leading and not asked else verdicts
+        verdicts.append(_by_speaker(through_gate(verdict, clause, before), clause, place))
+        carried |= {f"after_{cue}" for cue in ("condition", "background") if cue in clause}
+        carried.discard("after_narration")
+        if verdict.is_noise and verdict.rule != "pleasantry":
+            carried.add("after_narration")
+    if takes_heading and place.topic in HEADINGS and not is_question(sentence):
+        return _under_heading(sentence, verdicts, place)
+    return verdicts
 
 
-def _is_question(clause: Clause) -> bool:
+def is_question(sentence: list[Clause]) -> bool:
+    return sentence[-1].mark == "?" or _asks(sentence[-1])
+
+
+def _asks(clause: Clause) -> bool:
     """Chinese asks and reports a question in the same words: 确认缓存是否生效 is a task."""
-    if "question" not in clause:
-        return False
-    return "inquiry" not in clause or clause.hits["inquiry"].start > clause.hits["question"].start
+    return "question" in clause and not clause.precedes("inquiry", "question")
 
 
-def _survives_background(verdict: Verdict, clause: Clause) -> bool:
-    """History, hearsay and explanation hold no rules or reports, but may still lead to a request or a decision."""
-    if "background" in clause:
-        start = clause.hits["background"].start
-        return verdict.noise or any(clause.hits[cue].start < start for cue in _FIRM_CUES if cue in clause)
-    return (
-        verdict.noise or verdict.kind is Kind.RISK or bool(clause.first("request", "decided", "commitment", "lasting"))
-    )
+def _signs_of_position(sentence: list[Clause], index: int, verdicts: list[Verdict]) -> set[str]:
+    clause = sentence[index]
+    is_in_question = clause is sentence[-1] or _asks(sentence[0]) or _asks(clause)
+    facts = {"asked": is_question(sentence) and is_in_question, "first": not clause.start, "long": clause.size > 3}
+    if not index:
+        return signs_among({**facts, "opening": True})
+    before = sentence[index - 1]
+    only_sets_the_scene = "condition" in before or (before.size <= 4 and "finite" not in before)
+    facts["opening"] = before.mark in ":-;" or verdicts[-1].is_noise or only_sets_the_scene
+    facts["after_lasting"] = "lasting" in before and not verdicts[-1].kind
+    return signs_among(facts)
 
 
-def _is_lead(clause: Clause) -> bool:
-    """Whether a clause only sets the scene for the next one."""
-    return "condition" in clause or (clause.size <= 4 and "finite" not in clause)
+def _by_the_rules(clause: Clause, signs: set[str]) -> Verdict:
+    for rule in RULES:
+        if not rule.fits(signs, clause.hits):
+            continue
+        if isinstance(rule.gives, NoKind):
+            return Verdict(rule=rule.sign, is_noise=rule.gives is NoKind.NOISE)
+        return Verdict(rule.gives, clause.words_of(rule.sign), rule.sign, rule.is_weak)
+    return NOTHING
 
 
-def _is_pleasantry(clause: Clause) -> bool:
-    if all(not token.tags.isdisjoint(("@courtesy", "@small_talk")) for token in clause.tokens):
-        return clause.has("@courtesy")
-    return "pleasantry" in clause and ("request" not in clause or clause.hits["request"].start < 2)
+def through_gate(verdict: Verdict, clause: Clause, before: Clause | None = None) -> Verdict:
+    """A hedge or a proposal in the clause, or in a few words that lead up to it, demotes to Needs-Confirmation."""
+    if verdict.kind not in _HEDGEABLE:
+        return verdict
+    is_firm_first = any(clause.precedes(cue, "proposal") for cue in ("decided", "finished", "request"))
+    if verdict.rule == "proposal" or ("proposal" in clause and "advice" not in clause and not is_firm_first):
+        return demoted(verdict, clause.words_of("proposal"))
+    if "own_hedge" in clause:
+        return demoted(verdict, clause.words_of("own_hedge"))
+    if "hedge" in clause and not clause.has("hedged_detail", "permission"):
+        return demoted(verdict, clause.words_of("hedge"))
+    if before and "hedge" in before and before.size <= (4 if "condition" in before else 2):
+        return demoted(verdict, before.words_of("hedge"))
+    return verdict
 
 
-def _is_narration(clause: Clause, place: Place) -> bool:
-    if place.speaker == ASSISTANT and clause.first("agent_narration", "offer"):
-        return not clause.first("decided", "assumption", "proposal") or "offer" in clause
-    return "narration" in clause and not clause.first("decided", "assumption")
+def demoted(verdict: Verdict, cues: tuple[str, ...]) -> Verdict:
+    all_cues = tuple(dict.fromkeys((*verdict.cues, *cues)))
+    return replace(verdict, kind=Kind.NEEDS_CONFIRMATION, cues=all_cues, is_weak=False, would_be=verdict.kind)
 
 
 def _by_speaker(verdict: Verdict, clause: Clause, place: Place) -> Verdict:
     """An assistant cannot bind the project by itself."""
-    if place.speaker != ASSISTANT or verdict.kind not in PROTECTED or TOPIC_KINDS.get(place.topic) in PROTECTED:
+    heading = HEADINGS.get(place.topic)
+    if place.speaker != ASSISTANT or verdict.kind not in PROTECTED or (heading and heading.gives in PROTECTED):
         return verdict
-    chose = verdict.kind is Kind.DECISION and (clause.has("@we") or not clause.start)
-    return demoted(verdict, ASSISTANT) if chose else NOTHING
+    has_chosen = verdict.kind is Kind.DECISION and ("we" in clause or not clause.start)
+    return demoted(verdict, (ASSISTANT,)) if has_chosen else NOTHING
+
+
+def _under_heading(sentence: list[Clause], verdicts: list[Verdict], place: Place) -> list[Verdict]:
+    """The sentence takes its heading's kind, unless it has a firm cue of its own or is only commentary."""
+    heading = HEADINGS[place.topic]
+    spoken = [index for index, verdict in enumerate(verdicts) if not verdict.is_noise]
+    if not spoken or any(clause.has("undecided", "no_risk") for clause in sentence[:2]):
+        return verdicts
+    first = spoken[0]
+    decisive = next((index for index in spoken if verdicts[index].kind), first)
+    own = verdicts[decisive]
+    given = Verdict(heading.gives, (place.topic_cue,))
+    if heading.gives is Kind.NEEDS_CONFIRMATION:
+        given = replace(given, would_be=Kind.TODO)
+    given = through_gate(given, sentence[decisive if own.would_be and decisive <= first + 1 else first])
+    if _keeps_its_kind(own, sentence[decisive], place) and decisive <= first + 1 and not given.would_be:
+        return verdicts
+    if not own.kind and _is_commentary(sentence[first], place):
+        return verdicts
+    if decisive > first + 1 and own.kind is not heading.gives:
+        return [*verdicts[:first], given, *verdicts[first + 1 :]]
+    return [*verdicts[:first], given, *[NOTHING] * (decisive - first), *verdicts[decisive + 1 :]]
+
+
+def _keeps_its_kind(own: Verdict, clause: Clause, place: Place) -> bool:
+    if own.is_weak or own.kind not in HEADINGS[place.topic].yields_to:
+        return False
+    # What a meeting resolved is a decision in any mood, unless it hands work to someone.
+    if place.topic == "decision" and "owner" not in clause:
+        return not place.direct and (own.kind is not Kind.TODO or "need" in clause)
+    return True
+
+
+def _is_commentary(clause: Clause, place: Place) -> bool:
+    if clause.has(*HEADINGS[place.topic].unless.split()):
+        return True
+    # A heading further up is too little to bind the project.
+    if place.remote and place.topic in ("pinned", "decision"):
+        return not clause.has("imperative", "choice", "standing", "prescribes")
+    return not place.listed and not place.direct and (place.speaker is not None or place.topic != "todo")

@@ -1,10 +1,14 @@
 """Labels and status marks at the edges of a line."""
 
+from typing import NamedTuple
+
 from recorder.document.fields import REF
-from recorder.document.reading import is_placeholder, kind_named
+from recorder.document.line import BOX_STATES, OWN_TAGS
+from recorder.document.names import is_placeholder, kind_named, state_named
 from recorder.language import fold, meanings
-from recorder.model import TASKS, Kind
+from recorder.model import TASKS, Action, Kind
 from recorder.text.cleaning import CHINESE
+from recorder.text.markdown import CHECKBOX
 from recorder.text.regex import regex
 
 _LABEL = regex(
@@ -13,15 +17,22 @@ _LABEL = regex(
 _ONE_REF = rf"(?:{REF}|(?:T|TODO|TASK|ID)-?\d+(?![A-Za-z0-9]))"
 _REF = regex(_ONE_REF)
 _REFS = regex(rf"[\[`]?{_ONE_REF}[\]`]?(?:(?: ?[,，、&] ?| and )[\[`]?{_ONE_REF}[\]`]?)*")
-_BOX = regex(r"\[([ xX✓~/-])\]\s+")
-_OWN_PREFIX = regex(r"(?:\[(P\d)\] ?\[(OPEN|DOING)\] ?|\d{4}-\d\d-\d\d: )(\[#\d+\] )?")
+_OWN_TAGS = regex(OWN_TAGS)
 _LAST_WORDS = regex(r"(?:[:：(（]| [-–—]) ?([^\W\d][\w ]*)[)）]?[.。]?$")
 _CROSSES = "❌❎✗✘✖🚫⛔🙅👎"
-_MARKS = {
-    **dict.fromkeys("✅☑☒✔✓xX", Kind.DONE),
-    **dict.fromkeys("⏳🚧🔄~/-", Kind.DOING),
-    **dict.fromkeys("☐⬜ ", Kind.TODO),
+_EMOJI = {
+    **dict.fromkeys("✅☑☒✔✓", Kind.DONE),
+    **dict.fromkeys("⏳🚧🔄", Kind.DOING),
+    **dict.fromkeys("☐⬜", Kind.TODO),
 }
+
+
+class Label(NamedTuple):
+    kind: Kind
+    # The rest of the line, and what stood in brackets after the label, as in "TODO(ana):".
+    text: str
+    aside: str = ""
+    action: Action = Action.NONE
 
 
 def read_state(text: str) -> tuple[Kind | None, str]:
@@ -39,19 +50,22 @@ def is_crossed(text: str) -> bool:
     return bool(bare) and (bare[0] in _CROSSES or bare[-1] in _CROSSES)
 
 
-def read_action(line: str) -> tuple[str, str] | None:
-    """What a label such as "Cancelled:" says is to happen, and the rest of the line."""
+def read_label(line: str) -> Label | None:
     match = _LABEL.match(line) if ":" in line[:48] or "：" in line[:48] else None
-    action = meanings("actions").get(fold(match[1])) if match and not match[2] else None
-    rest = line[match.end() :] if match else ""
-    # In minutes, "Resolved:" opens a decision.
-    if not action or not rest or is_placeholder(rest) or (action == "resolved" and not read_refs(rest)[0]):
+    if not match:
         return None
-    return action.replace("lifted", "resolved"), rest
-
-
-def is_labelled(line: str) -> bool:
-    return bool(read_label(line) or read_action(line))
+    name, aside, rest = match[1], match[2] or "", line[match.end() :]
+    if kind := kind_named(name):
+        return Label(kind, rest, aside)
+    action = meanings("actions").get(fold(name))
+    if not action or aside or not rest or is_placeholder(rest):
+        return None
+    if action == "tried":
+        # A failed approach keeps its label, which is all that tells it from other Notes.
+        return Label(Kind.NOTE, line)
+    if action.endswith("_with_ref") and not read_refs(rest)[0]:
+        return None
+    return Label(Kind.NOTE, rest, action=Action(action.removesuffix("_with_ref")))
 
 
 def read_refs(text: str) -> tuple[tuple[str, ...], str]:
@@ -63,22 +77,17 @@ def read_refs(text: str) -> tuple[tuple[str, ...], str]:
     return refs, text[match.end() :].lstrip(" :：,，;；-–—")
 
 
-def read_label(line: str) -> tuple[Kind, str, str] | None:
-    """The kind, the label as written with any "(owner)" or "(P0)", and the rest of the line."""
-    match = _LABEL.match(line) if ":" in line[:48] or "：" in line[:48] else None
-    kind = kind_named(match[1]) if match else None
-    return (kind, match[2] or "", line[match.end() :]) if match and kind else None
-
-
 def read_mark(text: str) -> tuple[Kind | None, bool, str]:
     """The state that a checkbox or an emoji gives, whether it is a checkbox, and the text without it."""
-    if box := _BOX.match(text):
-        return _MARKS[box[1]], True, text[box.end() :]
-    if own := _OWN_PREFIX.match(text):
-        state = {"OPEN": Kind.TODO, "DOING": Kind.DOING}.get(own[2]) or (Kind.DONE if own[3] else None)
-        return state, True, (f"[{own[1]}] " if own[1] else "") + text[own.end() :]
+    if box := CHECKBOX.match(text):
+        return BOX_STATES[box[1]], True, text[box.end() :].lstrip()
+    if tags := _OWN_TAGS.match(text):
+        rest = text[tags.end() :]
+        if tags["state"]:
+            return state_named(tags["state"]), True, f"[{tags['priority']}] {rest}"
+        return Kind.DONE if tags["id"] else None, True, rest
     bare = text.rstrip("\ufe0f ")
     for mark, rest in ((bare[:1], bare[1:].lstrip("\ufe0f ")), (bare[-1:], bare[:-1].rstrip())):
-        if mark in _MARKS and not mark.isascii():
-            return _MARKS[mark], mark in "☐☑☒⬜", rest
+        if mark in _EMOJI:
+            return _EMOJI[mark], mark in "☐☑☒⬜", rest
     return None, False, text

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from recorder.language import worded
-from recorder.parser.labels import is_labelled
+from recorder.parser.labels import read_label
 from recorder.parser.machine import is_machine, is_prose, is_trace_line
 from recorder.parser.wording import in_pieces
 from recorder.text.cleaning import CHINESE
@@ -68,7 +68,7 @@ def read_parts(text: str, first_line: int) -> Iterator[list[Block]]:
     lines = text.split("\n")
     fences, start, size, resume = opaque_spans(lines), 0, 0, 0
     for index, line in enumerate([*lines, "." * (_LARGEST_PART + 1)]):
-        is_huge = len(line) > _LARGEST_PART and not is_labelled(line[:100])
+        is_huge = len(line) > _LARGEST_PART and not read_label(line[:100])
         may_end = size > _LARGEST_PART * (2 if line[:1] in " \t" and line.strip() else 1)
         if index >= resume and (is_huge or may_end):
             yield read_blocks("\n".join(lines[start:index]), first_line + start)
@@ -126,7 +126,7 @@ def _hidden_lines(lines: list[str]) -> dict[int, str]:
     for start, end in spans.items():
         if not FENCE.match(lines[start]):
             # A stray "<!--" must not swallow labelled lines.
-            hidden |= {index: "" for index in range(start, end + 1) if not is_labelled(lines[index].strip())}
+            hidden |= {index: "" for index in range(start, end + 1) if not read_label(lines[index].strip())}
         elif lines[start].strip().strip("`~") or not is_prose(lines[start + 1 : end]):
             hidden |= {index: lines[index] if start < index < end else "" for index in range(start, end + 1)}
     if fences and lines[fences[-1]] and fences[-1] not in spans.values():
@@ -138,7 +138,7 @@ def _closes_cut_off_code(lines: list[str], fence: int) -> bool:
     """Whether the text starts in the middle of a fence."""
     above = [line for line in lines[:fence] if line.strip()]
     is_bare = not lines[fence].strip().strip("`~")
-    return is_bare and sum(map(is_machine, above[:40])) * 2 >= len(above[:40]) > 0 and not any(map(is_labelled, above))
+    return is_bare and sum(map(is_machine, above[:40])) * 2 >= len(above[:40]) > 0 and not any(map(read_label, above))
 
 
 def _unclosed_code(lines: list[str], fence: int) -> range:
@@ -146,7 +146,7 @@ def _unclosed_code(lines: list[str], fence: int) -> range:
     for index in range(fence + 1, len(lines)):
         line = lines[index]
         starts_prose = not lines[index - 1].strip() and line[:1].isalpha() and not is_machine(line)
-        if is_labelled(line.lstrip("-* ")) or starts_prose:
+        if read_label(line.lstrip("-* ")) or starts_prose:
             return range(fence + 1, index)
     return range(fence + 1, len(lines))
 
@@ -160,7 +160,7 @@ def _add_machine(flat: list[Block], line: str, number: int) -> None:
 def _is_output(raw: str, last: Block | None, below: list[str]) -> bool:
     line = raw.strip()
     item = _ITEM.match(line)
-    if is_labelled(line[item.end() :] if item else line):
+    if read_label(line[item.end() :] if item else line):
         return False
     if last and last.shape is Shape.MACHINE and last.parts[-1] and not item and any(map(is_machine, below)):
         return not _ENDED.search(line)
@@ -172,7 +172,7 @@ def _is_output(raw: str, last: Block | None, below: list[str]) -> bool:
 def _is_wrapped(above: str, raw: str, block: Block) -> bool:
     """Whether a line only continues the one above it."""
     line, above = raw.strip(), above.rstrip()
-    if is_labelled(line) or above.endswith((":", "：", "**")):
+    if read_label(line) or above.endswith((":", "：", "**")):
         return False
     # People who type without full stops still start a new line for a new thought.
     if (

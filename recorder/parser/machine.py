@@ -49,7 +49,7 @@ _CODE_START = _any_of(
     # Commands and paths.
     r"(?:git|npm|npx|pnpm|pip|docker|kubectl|cargo|sudo|cd|curl|pytest) (?:[a-z]+ )?(?:-|\S+$)|[A-Za-z]:[\\/]\S+$",
 )
-_TAG_AS_SUBJECT = regex(r"<[\w.-]+ ?/?> (?:[a-z']+,? ){3}[^<>={}]*$")
+_TAG_AS_SUBJECT = regex(r"<[\w.-]+ ?/?>[^<>={}]*?(?:(?:[A-Za-z']+[,.]? ){3}|[\u3400-\u9fff]{4})[^<>={}]*$")
 _SYMBOLS = regex(r"[{}=;<>\\|$_]")
 _CODE_END = regex(r"(?:[{(\[]|\);|\};?|=>|/>|\w>|[=(].*;|^[\w-]+: \S+;)$")
 
@@ -59,11 +59,11 @@ def is_machine(line: str) -> bool:
     line = line.strip()[:400]
     if _FRAME.match(line) or _LOG.match(line) or _ERROR.match(line):
         return True
+    if _TAG_AS_SUBJECT.match(line):
+        return False
     if len(_SYMBOLS.findall(re.sub(r"`[^`]*`|https?://\S+", "", line))) * 6 > len(line) > 8:
         return True
     bare = re.sub(r"`[^`]*`|\"[^\"]*\"", "", line)
-    if _TAG_AS_SUBJECT.match(line):
-        return False
     if _CODE_START.match(line):
         return line.startswith(("/", "*", "import")) or line[0].isdigit() or len(CHINESE.findall(bare)) < 4
     return not CHINESE.search(bare) and bool(_CODE_END.search(bare)) and not re.search(r"(?:[A-Za-z]+,? ){5}", bare)

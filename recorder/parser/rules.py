@@ -1,188 +1,145 @@
-"""What the cues of one clause say, in order of precedence. The rules know no language."""
+"""The one table that gives a clause its kind. The first rule that fits decides.
 
-from dataclasses import replace
+A rule speaks of signs. A sign is a cue from [cues] in the language files, or a fact about where the clause stands,
+which `judge.py` adds: "user", "assistant", "asked", "listed", "under_todo", "after_condition" and so on.
+"""
 
-from recorder.model import ASSISTANT, USER, Kind
-from recorder.parser.clauses import Clause
-from recorder.parser.hedging import hedge_in
-from recorder.parser.verdict import NOISE, NOTHING, Place, Verdict, demoted
-from recorder.settings import CUE_KINDS
+from collections.abc import Mapping, Set
+from enum import Enum
+from typing import NamedTuple
 
-
-def stated(clause: Clause, place: Place, opening: bool, conditional: bool) -> Verdict:
-    for name in CUE_KINDS[:-1]:
-        if own := next((token for token in clause.tokens if f"@own_{name}" in token.tags), None):
-            return Verdict(Kind(name), (own.text,), rule="own")
-    if "condition" in clause and not clause.first("risk", "assumption", "request", "need"):
-        return NOTHING
-    verdicts = (
-        _outlook(clause, conditional),
-        _rule(clause, place, opening),
-        _decision(clause, conditional),
-        _state(clause, place, opening, conditional),
-        _task(clause, place, opening),
-    )
-    found = [verdict for verdict in verdicts if verdict.kind]
-    return next((verdict for verdict in found if not verdict.weak), found[0] if found else NOTHING)
+from recorder.language.patterns import Hit
+from recorder.model import Kind
 
 
-def asked_for(clause: Clause, place: Place) -> Verdict:
-    if place.speaker == ASSISTANT:
-        return NOISE
-    if "request" in clause and "@we" not in clause.matched("request")[0].tags and "real_question" not in clause:
-        return by_cue(Kind.TODO, clause, "request")
-    if "joint_request" in clause and place.speaker == USER:
-        return by_cue(Kind.TODO, clause, "joint_request")
-    return demoted(NOTHING, clause.phrase("proposal")) if "proposal" in clause else NOTHING
+class NoKind(Enum):
+    # Prose that holds nothing structured. In a document it becomes a Note.
+    PLAIN = "plain"
+    # Greetings and narration, which are not recorded at all.
+    NOISE = "noise"
 
 
-def as_meant(verdict: Verdict, clause: Clause, place: Place) -> Verdict:
-    """A proposal is a doubt, and a guess at a cause is nothing."""
-    if verdict.kind in (Kind.RISK, Kind.ASSUMPTION):
-        return verdict
-    firm = verdict.kind in (Kind.DECISION, Kind.DONE, Kind.DOING) or "request" in clause
-    before = min(
-        (hit.start for cue, hit in clause.hits.items() if cue in ("decided", "finished", "request")), default=99
-    )
-    if _proposes(clause) and not (firm and before <= clause.hits["proposal"].start):
-        chooses = "choice" in clause and verdict.kind in (None, Kind.TODO)
-        return demoted(Verdict(Kind.DECISION) if chooses else verdict, clause.phrase("proposal"))
-    # In a message, a doubtful claim about some work is worth confirming even without a cue of its own.
-    about_work = clause.has("@verb") and not (clause.start or place.document or place.speaker == ASSISTANT)
-    hedge = hedge_in(clause) if verdict.kind or about_work else ""
-    if hedge and ("guess" in clause or (verdict.weak and place.speaker != USER)):
-        return NOTHING
-    return replace(verdict, kind=Kind.TODO) if hedge and not verdict.kind else verdict
+class Rule(NamedTuple):
+    sign: str
+    gives: Kind | NoKind
+    # Further signs, separated by spaces. All of `needs` must be there, where "a|b" means either; none of `unless`.
+    needs: str = ""
+    unless: str = ""
+    # Cues that count against the rule only if they come first, as the order does in "add a risk column".
+    unless_after: str = ""
+    # A weak rule rests on the shape of the clause, so it cannot start a statement in mid-sentence.
+    is_weak: bool = False
+
+    def fits(self, signs: Set[str], hits: Mapping[str, Hit]) -> bool:
+        if self.sign not in signs or not signs.isdisjoint(self.unless.split()):
+            return False
+        if any(signs.isdisjoint(either.split("|")) for either in self.needs.split()):
+            return False
+        return not any(hits[cue].start < hits[self.sign].start for cue in self.unless_after.split() if cue in hits)
 
 
-def _proposes(clause: Clause) -> bool:
-    """In 根据建议修改了封面, the word for a proposal is only a noun."""
-    noun = range(*clause.hits["advice"]) if "advice" in clause else ()
-    return "proposal" in clause and clause.hits["proposal"].start not in noun
+_ASKING = "request need should imperative"
+_NO_RULE = "one_off error_text"
+_NO_REPORT = "condition after_condition unfinished adjectival prediction"
+_EXPLAINING = "under_plain under_detail under_options"
+_NO_ORDER = f"assistant not_needed prediction under_status {_EXPLAINING}"
+
+RULES = (
+    # What is not said to the project.
+    Rule("narration", NoKind.NOISE, unless="decided assumption"),
+    Rule("agent_narration", NoKind.NOISE, needs="assistant", unless="decided assumption proposal"),
+    Rule("offer", NoKind.NOISE, needs="assistant"),
+    Rule("assistant", NoKind.NOISE, needs="asked|after_narration"),
+    Rule("after_narration", NoKind.NOISE, unless="need decided should must"),
+    Rule("pleasantry", NoKind.NOISE),
+    Rule("under_set_aside", NoKind.PLAIN),
+    # A question is a polite request, a proposal, or nothing.
+    Rule("request", Kind.TODO, needs="asked", unless="real_question"),
+    Rule("joint_request", Kind.TODO, needs="asked user"),
+    Rule("proposal", Kind.TODO, needs="asked"),
+    Rule("asked", NoKind.PLAIN),
+    # The user's own cues, from the settings.
+    *(Rule(f"own_{kind}", kind) for kind in Kind),
+    # History, hearsay, conditions and speculation about causes.
+    Rule("background", NoKind.PLAIN, unless_after="request decided commitment finished must need imperative risk"),
+    Rule("after_background", NoKind.PLAIN, unless="risk request decided commitment lasting"),
+    Rule("condition", NoKind.PLAIN, unless="risk assumption request need"),
+    Rule("assumption", Kind.ASSUMPTION, unless="no_risk"),
+    Rule("risk", Kind.RISK, unless="no_risk", unless_after="imperative finished request"),
+    Rule("consequence", Kind.RISK, needs="after_condition"),
+    Rule("guess", NoKind.PLAIN, needs="hedge", unless="proposal"),
+    # Rules. One that is meant for a single occasion is a task.
+    Rule("must", Kind.TODO, needs="one_off", unless="lasting under_pinned error_text negated assistant"),
+    Rule("must", Kind.TODO, needs="under_todo", unless="standing error_text negated assistant"),
+    Rule("must", Kind.PINNED, needs="lasting|under_pinned", unless="error_text"),
+    Rule("must", Kind.PINNED, unless=f"{_NO_RULE} relative_must"),
+    Rule("lasting", Kind.PINNED, needs="long", unless="error_text need not_needed risk decided"),
+    Rule("after_lasting", Kind.PINNED, unless="decided finished"),
+    Rule("general", Kind.PINNED, needs="opening", unless=_NO_RULE),
+    Rule("bare_ban", Kind.PINNED, needs="opening", unless=_NO_RULE),
+    Rule("ban", Kind.PINNED, needs="opening standing", unless=_NO_RULE),
+    Rule("ban", Kind.PINNED, needs="first", unless=f"{_NO_RULE} user assistant"),
+    Rule("stance", Kind.PINNED, needs="user", unless="error_text"),
+    Rule("decided", Kind.DECISION, unless="condition after_condition undecided"),
+    Rule("proposal", Kind.DECISION, needs="choice", unless="advice", unless_after="finished request"),
+    # Work that is finished, under way or asked for.
+    Rule("completed", Kind.DONE, unless=f"{_NO_REPORT} request need"),
+    Rule("progress", Kind.DOING, unless="after_condition", unless_after=_ASKING),
+    Rule("finished", Kind.DONE, unless=_NO_REPORT, unless_after=f"{_ASKING} embedded_condition"),
+    Rule("request", Kind.TODO, unless="assistant not_needed"),
+    Rule("need", Kind.TODO, unless="assistant not_needed"),
+    Rule("commitment", Kind.TODO, unless="assistant not_needed"),
+    Rule("should", Kind.TODO, unless="assistant not_needed"),
+    Rule("proposal", Kind.TODO, unless="advice"),
+    # What only the shape of the clause suggests.
+    Rule("chooses", Kind.DECISION, "user", "after_condition undecided", is_weak=True),
+    Rule("past", Kind.DONE, "opening", f"{_NO_REPORT} {_EXPLAINING} user_order", _ASKING, is_weak=True),
+    Rule("past_anywhere", Kind.DONE, "opening listed", f"{_NO_REPORT} {_EXPLAINING} user_order", _ASKING, is_weak=True),
+    Rule("gerund", Kind.DOING, "opening under_doing|under_done|under_status", "finite user assistant", is_weak=True),
+    Rule(
+        "in_report",
+        Kind.DONE,
+        "first imperative|maybe_imperative|loose_order tenseless|assistant",
+        "finite",
+        is_weak=True,
+    ),
+    Rule("need", Kind.TODO, "first", f"not_needed {_EXPLAINING}", is_weak=True),
+    Rule("imperative", Kind.TODO, "user", _NO_ORDER, is_weak=True),
+    Rule("imperative", Kind.TODO, "opening", f"{_NO_ORDER} finite", is_weak=True),
+    Rule("maybe_imperative", Kind.TODO, "user opening", f"{_NO_ORDER} finite", is_weak=True),
+    Rule("loose_order", Kind.TODO, "user", _NO_ORDER, is_weak=True),
+    Rule("wish", Kind.TODO, "user", _NO_ORDER, is_weak=True),
+    Rule("passive_need", Kind.TODO, "", _NO_ORDER, is_weak=True),
+    # A doubtful claim about some work is worth confirming, even without a cue of its own.
+    Rule("hedge", Kind.TODO, "first verb", "assistant in_document hedged_detail"),
+)
 
 
-def by_cue(kind: Kind, clause: Clause, cue: str, weak: bool = False) -> Verdict:
-    return Verdict(kind, (clause.phrase(cue),), weak, rule=cue)
+class Heading(NamedTuple):
+    """What a heading or lead-in makes of the lines below it."""
+
+    gives: Kind
+    # The kinds that a line keeps if its own cue is firm.
+    yields_to: tuple[Kind, ...] = ()
+    # Signs that a line without a cue of its own is only commentary.
+    unless: str = ""
 
 
-def _outlook(clause: Clause, conditional: bool) -> Verdict:
-    """Risks and assumptions, unless they are only the object of some work: "add a risk column"."""
-    for kind, cue in ((Kind.ASSUMPTION, "assumption"), (Kind.RISK, "risk")):
-        if cue in clause and "no_risk" not in clause:
-            work = [clause.hits[other].start for other in ("imperative", "finished", "request") if other in clause]
-            if (
-                min(work, default=len(clause.tokens)) >= clause.hits[cue].start
-                or kind is Kind.ASSUMPTION
-                or "proposal" in clause
-            ):
-                return by_cue(kind, clause, cue)
-    if conditional and "consequence" in clause:
-        return by_cue(Kind.RISK, clause, "consequence")
-    return NOTHING
+_COMMENTARY = "condition nothing background struck"
+_RULE_HEADING = Heading(Kind.PINNED, (Kind.DONE, Kind.DECISION), _COMMENTARY)
 
-
-def _rule(clause: Clause, place: Place, opening: bool) -> Verdict:
-    if "error_text" in clause and clause.hits["error_text"].start <= min(hit.start for hit in clause.hits.values()):
-        return NOTHING
-    one_off = "one_off" in clause and "lasting" not in clause and place.topic != "pinned"
-    if "must" in clause and "error_text" not in clause:
-        if (
-            any("@relative" in token.tags for token in clause.tokens[1 : clause.hits["must"].start])
-            and "standing" not in clause
-        ):
-            return NOTHING
-        if one_off or (place.topic == "todo" and "standing" not in clause):
-            return (
-                by_cue(Kind.TODO, clause, "must") if not clause.has("@not") and place.speaker != ASSISTANT else NOTHING
-            )
-        return by_cue(Kind.PINNED, clause, "must")
-    if one_off or "error_text" in clause:
-        return NOTHING
-    if (
-        "lasting" in clause
-        and clause.size > 3
-        and not clause.first("need", "not_needed", "risk", "condition", "decided")
-    ):
-        return by_cue(Kind.PINNED, clause, "lasting")
-    cue = clause.first("general", "ban", "habit", "bare_ban")
-    if (
-        cue
-        and opening
-        and (
-            (cue != "habit" and "standing" in clause)
-            or cue == "bare_ban"
-            or "general" in clause
-            or (place.speaker is None and cue != "habit" and clause.start == 0)
-        )
-    ):
-        return by_cue(Kind.PINNED, clause, cue)
-    return NOTHING
-
-
-def _decision(clause: Clause, conditional: bool) -> Verdict:
-    if "decided" in clause and not conditional and not clause.first("undecided", "condition"):
-        return by_cue(Kind.DECISION, clause, "decided")
-    return NOTHING
-
-
-def _state(clause: Clause, place: Place, opening: bool, conditional: bool) -> Verdict:
-    """Work that is under way or finished."""
-    asks = [clause.hits[cue].start for cue in ("request", "need", "should", "imperative") if cue in clause]
-    if "completed" in clause and not conditional and not clause.first("unfinished", "request", "need"):
-        return by_cue(Kind.DONE, clause, "completed")
-    for cue in ("progress", "finished", "past", "past_anywhere", "gerund"):
-        if cue not in clause or conditional or min(asks, default=len(clause.tokens)) < clause.hits[cue].start:
-            continue
-        if cue == "progress":
-            return by_cue(Kind.DOING, clause, cue)
-        if clause.first("unfinished", "embedded_condition", "prediction") and clause.hits[cue].start:
-            continue
-        if "unfinished" in clause and clause.hits["unfinished"].start <= clause.hits[cue].end:
-            continue
-        if "adjectival" in clause and clause.hits["adjectival"].start == clause.hits[cue].start:
-            continue
-        if cue == "finished" and place.speaker == USER and "imperative" in clause:
-            continue
-        if cue == "finished":
-            return by_cue(Kind.DONE, clause, cue)
-        explains = place.topic in ("detail", "options") or (place.topic == "plain" and place.speaker == ASSISTANT)
-        if (place.speaker == USER and "tenseless" in clause) or explains or not opening:
-            continue
-        if cue == "past" or (cue == "past_anywhere" and place.listed):
-            return by_cue(Kind.DONE, clause, cue, weak=True)
-        if (
-            cue == "gerund"
-            and place.speaker is None
-            and place.topic in ("doing", "done", "status", "report")
-            and "finite" not in clause
-        ):
-            return by_cue(Kind.DOING, clause, cue, weak=True)
-    verb_first = clause.first("imperative", "maybe_imperative", "gerund", "loose_order")
-    if (
-        place.topic in ("report", "status")
-        and place.listed
-        and verb_first
-        and not clause.start
-        and not clause.first("finite", "need", "request")
-    ):
-        return Verdict(Kind.DONE, (place.topic_cue,), weak=True) if "tenseless" in clause or place.speaker else NOTHING
-    return NOTHING
-
-
-def _task(clause: Clause, place: Place, opening: bool) -> Verdict:
-    if "not_needed" in clause:
-        return NOTHING
-    if place.speaker == ASSISTANT:
-        stated = "need" in clause and not clause.start and place.topic not in ("plain", "options", "detail")
-        return by_cue(Kind.TODO, clause, "need", weak=True) if stated else NOTHING
-    if cue := clause.first("request", "need", "commitment", "should"):
-        return by_cue(Kind.TODO, clause, cue)
-    if place.topic in ("plain", "detail", "options", "status") or "prediction" in clause:
-        return NOTHING
-    if place.speaker == USER:
-        cue = clause.first("imperative", "loose_order", "passive_need", "wish")
-        cue = cue or ("maybe_imperative" if opening and "maybe_imperative" in clause and "finite" not in clause else "")
-    else:
-        cue = "imperative" if "imperative" in clause and opening and "finite" not in clause else ""
-        cue = cue or clause.first("passive_need")
-    return by_cue(Kind.TODO, clause, cue, weak=True) if cue else NOTHING
+HEADINGS = {
+    "pinned": _RULE_HEADING,
+    "forbidden": _RULE_HEADING,
+    "decision": Heading(
+        Kind.DECISION,
+        (Kind.PINNED, Kind.TODO, Kind.DONE, Kind.RISK, Kind.ASSUMPTION),
+        f"{_COMMENTARY} discussed finding",
+    ),
+    "todo": Heading(Kind.TODO, (Kind.DOING, Kind.DONE), f"{_COMMENTARY} describes"),
+    "doing": Heading(Kind.DOING, (Kind.DONE,), f"{_COMMENTARY} describes"),
+    "done": Heading(Kind.DONE, (Kind.DOING, Kind.TODO, Kind.RISK), "condition nothing background denied"),
+    "risk": Heading(Kind.RISK, (Kind.ASSUMPTION, Kind.TODO, Kind.DECISION), "nothing struck"),
+    "assumption": Heading(Kind.ASSUMPTION, (), _COMMENTARY),
+    "hedged": Heading(Kind.NEEDS_CONFIRMATION, (Kind.DONE, Kind.DECISION), f"{_COMMENTARY} describes"),
+}

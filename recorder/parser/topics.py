@@ -7,9 +7,9 @@ from recorder.language import worded
 from recorder.language.lexicon import Lexicon, Token
 from recorder.language.patterns import patterns
 from recorder.model import ASSISTANT, Kind
-from recorder.parser.clauses import read_sentences
+from recorder.parser.clauses import read_sentences, size_of
+from recorder.parser.judge import Place
 from recorder.parser.labels import read_mark
-from recorder.parser.verdict import Place
 from recorder.text.cleaning import CHINESE, shorten
 from recorder.text.regex import regex
 
@@ -33,6 +33,11 @@ class Scope:
     prefix: str = ""
     owner: str = ""
 
+    @property
+    def takes_labels(self) -> bool:
+        """A label in an agent's reply may be quoted from anywhere."""
+        return not (self.place.in_conversation and self.place.speaker == ASSISTANT)
+
     def under(self, topic: str, words: str) -> "Scope":
         if topic == "allowed":
             topic = "pinned" if self.place.topic in ("pinned", "forbidden") else ""
@@ -53,10 +58,6 @@ def without_numbering(title: str) -> str:
 def words_of(text: str, lexicon: Lexicon) -> list[Token]:
     bare = re.sub(r"\([^()]*\)|（[^（）]*）", "", without_numbering(text[:300]))
     return [token for token in lexicon.tokens(bare) if token.text[0].isalnum() or len(token.text) > 1]
-
-
-def size_of(words: list[Token]) -> float:
-    return sum(len(word.text) / 2 if CHINESE.match(word.text) else 1 for word in words)
 
 
 def topic_for(title: str, speaker: str | None, lexicon: Lexicon, longest: float) -> str:
@@ -120,19 +121,3 @@ def is_name(text: str, lexicon: Lexicon) -> bool:
     if CHINESE.match(text):
         return 2 <= len(text) <= 3 and len(words) > 1 and bool(_NICKNAME.match(text) or "@surname" in words[0].tags)
     return all("@name" in word.tags for word in words)
-
-
-def is_roster_line(text: str, lexicon: Lexicon) -> bool:
-    """A full name with its handle or affiliation, as in a list of attendees or a signature."""
-    if CHINESE.match(text):
-        names = re.split(r"[\s、，,/]+", text[:120])
-        return (
-            len(names) > 2
-            and all(is_name(name, lexicon) or len(name) == 2 for name in names)
-            and is_name(names[0], lexicon)
-        )
-    name, *others = re.split(r"\s*[/|,(<]\s*| [-–—] ", text[:120])
-    is_full_name = re.fullmatch(r"(?:[A-Z][\w.'-]* ){1,2}[A-Z][\w.'-]*", name) or (
-        len(others) > 1 and is_name(name, lexicon)
-    )
-    return bool(is_full_name) and len(text) < 120 and all(len(other.split()) <= 4 for other in others)

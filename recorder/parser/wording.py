@@ -18,6 +18,7 @@ _CODE_OR_BOLD = regex(
 )
 # In "git add ." and "cd ../.." the dots are a path, and end no sentence.
 _PATH_DOTS = regex(r"(?:(?<=[A-Za-z\d] )\.\.?|(?<=/)\.\.\.?)(?![^\s,，。;；])")
+_FINAL_MARK = regex(r"(?<=[\w)）\]`\"'”’」%])[.。,，;；]$")
 _SENTENCE_END = regex(r"[.!?;] |[。！？；]")
 
 
@@ -26,7 +27,10 @@ def plain(text: str) -> str:
     return one_line(_DECORATION.sub("", _CODE_OR_BOLD.sub(lambda match: match[match.lastindex or 0], text)))
 
 
-def tidy(text: str) -> str:
+def tidy(text: str, exact: bool = False) -> str:
+    """Without the punctuation around it. `exact` words lose only the mark that ends their sentence."""
+    if exact:
+        return _FINAL_MARK.sub("", text.strip())
     trailing = " .。,，;；:：!！～、" + ("" if text.count("~~") > 1 else "~")
     end = len(text.rstrip().rstrip(trailing))
     return text[: end_of_words(text, end)].lstrip().lstrip(",，;；:：、 ") or text.strip()
@@ -65,7 +69,7 @@ def within_limit(text: str, details: list[str]) -> tuple[tuple[str, ...], list[s
 def without_hedge(text: str, lexicon: Lexicon, kind: Kind) -> str:
     """A confirmed statement, without the words that made it doubtful."""
     tokens = lexicon.tokens(text)
-    cues = ("softener", "opener") if kind is Kind.TODO else ("softener",)
+    cues = ("offers_work", "softener", "opener") if kind is Kind.TODO else ("offers_work", "softener")
     while hit := next(filter(None, map(patterns("cues", tokens).find(tokens).get, cues)), None):
         cut = tokens[hit.start].start, tokens[hit.end].start if hit.end < len(tokens) else len(text)
         shorter = tidy(text[: cut[0]] + text[cut[1] :])

@@ -1,1 +1,1 @@
-"""The one write path: lock, read, save and undo. It asks git only for the lock and the IDs that clones share."""
+"""Files on disk: finding, locking, reading and saving them, and the data for undo. It asks git only for shared IDs."""

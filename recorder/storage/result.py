@@ -34,7 +34,7 @@ def as_data(result: Result) -> dict[str, object]:
                 "action": one.action,
                 "refs": one.refs,
                 "confidence": one.confidence,
-                "auto": "source" in one.fields,
+                "auto": one.source is not None,
             }
             for one in result.statements
         ],

@@ -51,3 +51,9 @@ def shorten(text: str, limit: int) -> str:
 def newline_of(text: str) -> str:
     match = re.search(r"\r\n|\n|\r", text)
     return match[0] if match else "\n"
+
+
+def fingerprint(*texts: str) -> str:
+    from hashlib import blake2b
+
+    return blake2b("\n".join(texts).encode(), digest_size=5).hexdigest()

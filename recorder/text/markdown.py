@@ -7,6 +7,7 @@ from recorder.text.regex import regex
 
 HEADING = regex(r"[ \t]*(#{1,6})[ \t\xa0\u3000]+(\S.*)")
 BULLET = regex(r"([ \t]*)([-*+]|\d{1,4}[.)])[ \t\xa0\u3000]+")
+CHECKBOX = regex(r"\[([ xX✓~/-])\][ \xa0\u3000](?=\s*\S)")
 TABLE_RULE = regex(r"\s*+\|?\s*+:?-++:?\s*+(?:\|\s*+:?-++:?\s*+)*+\|?\s*+$")
 RULE = regex(r"\s*+(?:-{3,}|\*{3,}|_{3,})\s*$")
 FENCE = regex(r"\s*+(`{3,}+(?!.*`)|~{3,})")

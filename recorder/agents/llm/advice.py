@@ -8,8 +8,8 @@ from recorder.agents.llm.access import Model, chosen_model
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
 from recorder.model import Statement, Turn
+from recorder.operations.store import Store
 from recorder.storage import clock
-from recorder.storage.store import Store
 
 # Agents give up on a hook after a minute.
 _HOOK_SECONDS = 40

@@ -8,10 +8,9 @@ from recorder.agents.llm.access import Model
 from recorder.agents.llm.client import TooLong, ask, list_of, record_of
 from recorder.agents.llm.tasks import TEXT, is_drawn_from, said, traced
 from recorder.document.entry import KIND_NAMES
-from recorder.document.fields import BY_MODEL, source_of
 from recorder.language.messages import tr
 from recorder.language.terms import terms_of
-from recorder.model import OPEN, PROTECTED, USER, Kind, Statement, Turn
+from recorder.model import OPEN, PROTECTED, USER, Action, Guessed, Kind, Source, Statement, Turn
 from recorder.parser.wording import plain, tidy
 from recorder.recall.items import Item
 from recorder.recall.recap import tokens_in
@@ -20,7 +19,7 @@ from recorder.text.cleaning import shorten
 Exchanges = Sequence[tuple[int, list[Turn]]]
 
 _KINDS = {name: kind for kind, name in KIND_NAMES.items() if kind is not Kind.NEEDS_CONFIRMATION}
-_ACTIONS = {"Cancelled": "cancelled", "Resolved": "cancelled", "Reopened": "reopened"}
+_ACTIONS = {"Cancelled": Action.CANCELLED, "Resolved": Action.CANCELLED, "Reopened": Action.REOPENED}
 _CHANGE = record_of(label={"type": "string", "enum": [*_KINDS, *_ACTIONS]}, ref=TEXT, text=TEXT, quote=TEXT)
 _MOST_CHANGES = 40
 _LONGEST_TEXT = 400
@@ -113,9 +112,11 @@ class Judging:
                 turns_round = kind in PROTECTED and terms_of(text).negated != terms_of(quote.text).negated
                 if not is_faithful or turns_round or quote.kind is not kind or change["label"] in _ACTIONS:
                     text = quote.text
-                fields = {**quote.fields, "source": source_of(self._origin, number, BY_MODEL)}
+                fields = {**quote.fields, "source": str(Source(Guessed.BY_MODEL, self._origin, number))}
                 line = turn.line if turn.on_one_line else quote.line
-                return replace(quote, text=text, line=line, fields=fields, action=_ACTIONS.get(change["label"], ""))
+                return replace(
+                    quote, text=text, line=line, fields=fields, action=_ACTIONS.get(change["label"], Action.NONE)
+                )
         return None
 
 

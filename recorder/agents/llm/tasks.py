@@ -18,8 +18,7 @@ from recorder.model import ASSISTANT, LONGEST_TEXT, PROTECTED, Kind, Statement, 
 from recorder.parser.clauses import read_sentences
 from recorder.parser.facts import LONGEST_FACT
 from recorder.parser.fields import read_fields
-from recorder.parser.hedging import through_gate
-from recorder.parser.verdict import Verdict
+from recorder.parser.judge import Verdict, through_gate
 from recorder.parser.wording import plain, tidy
 from recorder.recall.digest import LINES, WIDTH
 from recorder.recall.items import Item
@@ -40,7 +39,7 @@ def sort_by_model(
     model: Model, today: datetime.date, warn: Callable[[str], object], turn: Turn, by_rules: list[Statement]
 ) -> list[Statement]:
     """Labelled lines stay as they are. Every other statement must quote the turn."""
-    labelled = [statement for statement in by_rules if statement.rule == "label"]
+    labelled = [statement for statement in by_rules if statement.is_exact]
     lines = [plain(line) for line in turn.text.split("\n")]
     for one in labelled:
         lines[one.line - turn.line] = ""
@@ -81,9 +80,7 @@ def traced(kind: Kind, quote: str, lines: list[str], turn: Turn, by_rules: list[
     text = tidy(source[quoted[0].start : quoted[-1].end])
     # The rules know the lead-in that a list item depends on.
     text = next((one.text for one in by_rules if one.line == line and one.text.endswith(text)), text)
-    statement = Statement(
-        kind, shorten(text, LONGEST_TEXT), line, ("model",), date=turn.date, rule="model", confidence=CONFIDENCE
-    )
+    statement = Statement(kind, shorten(text, LONGEST_TEXT), line, ("model",), date=turn.date, confidence=CONFIDENCE)
     lead = next((one for one in reversed(clauses) if one.end <= quoted[0].start), None)
     if through_gate(Verdict(kind), quoted[0], lead).would_be or (turn.speaker == ASSISTANT and kind in PROTECTED):
         return replace(statement, kind=Kind.NEEDS_CONFIRMATION, fields={"kind": KIND_NAMES[kind]})

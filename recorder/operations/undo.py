@@ -6,13 +6,13 @@ from recorder.document.progress import Progress
 from recorder.document.promises import Version, broken_promises
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
+from recorder.operations.store import Store
 from recorder.storage import journal
 from recorder.storage.files import ChangedMeanwhile, Edit, read_text, save
 from recorder.storage.ids import keep_taken
 from recorder.storage.locate import Location
 from recorder.storage.repository import Git
 from recorder.storage.result import Result
-from recorder.storage.store import Store
 
 
 def take_back(store: Store, dry_run: bool = False) -> Result:

@@ -16,11 +16,11 @@ from recorder.errors import RecorderError, cause_of
 from recorder.language import language_of
 from recorder.language.messages import speak, tr
 from recorder.memory.files import SUFFIX, ContextFile, Memory
+from recorder.merger.leftovers import hide_finished, settle_leftovers
 from recorder.model import Change, Kind
 from recorder.recall.items import Item, Record
-from recorder.storage import clock
+from recorder.storage import authorship, clock
 from recorder.storage.files import ChangedMeanwhile, Edit, hidden_folder, read_text, save
-from recorder.storage.leftovers import hide_finished, settle_leftovers
 from recorder.storage.locate import Location, locate
 from recorder.storage.lock import locked
 from recorder.storage.repository import Git
@@ -32,8 +32,10 @@ _ATTEMPTS = 5
 
 
 class Store:
-    def __init__(self, location: Location) -> None:
+    def __init__(self, location: Location, by_agent: bool | None = None) -> None:
+        """Unless `by_agent` says so, the environment shows whether an agent is calling."""
         self.location = location
+        self.by_agent = authorship.is_called_by_agent() if by_agent is None else by_agent
         speak(lambda: self.language)
 
     def change(
@@ -57,12 +59,18 @@ class Store:
                     if result._edits and not dry_run:
                         save(result._edits, self.location.state)
                         note_write(self.location, result._edits, [*result.changes, *result._moves])
+                        self._note_authorship(result)
                 except ChangedMeanwhile:
                     continue
                 return result
         raise RecorderError(
             tr("{} keeps changing. Let the other program finish, then run this again.", self.location.progress)
         )
+
+    def _note_authorship(self, result: Result) -> None:
+        wrote_entries = any(change.ref and change.action in ("added", "closed") for change in result.changes)
+        if self.by_agent and wrote_entries:
+            authorship.note_recording(self.location)
 
     @contextmanager
     def exclusive(self, dry_run: bool = False) -> Iterator[None]:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from recorder.archiver import by_age
+from recorder.document import lifecycle
 from recorder.document.draft import Draft
-from recorder.document.entry import ARCHIVED_SECTIONS, Entry
+from recorder.document.entry import ARCHIVED_SECTIONS, Entry, Fate
 from recorder.document.findings import unexplained_twins
 from recorder.document.lookup import archived
 from recorder.language import wording
@@ -20,7 +21,7 @@ def settle_leftovers(draft: Draft) -> None:
     for task, twin in _twins(draft):
         _resolve_twin(draft, task, twin)
     for task in [task for task in _sharing_an_id(draft) if _is_stranger_to_a_dropped_task(draft, task)]:
-        draft.renumber(task)
+        lifecycle.renumber(draft, task)
 
 
 def hide_finished(draft: Draft) -> None:
@@ -44,8 +45,8 @@ def _twins(draft: Draft) -> Iterator[tuple[Entry, Entry]]:
 def _is_stranger_to_a_dropped_task(draft: Draft, task: Entry) -> bool:
     """Another clone gave out the same ID, and dropped its task before the merge."""
     history = [one for one in archived(draft.archive, task.ref) if one.label == task.label]
-    dropped = [one for one in history if one.retired == "dropped"]
-    if not dropped or any(one.retired == "reopened" for one in history) or draft.archive.forgot(task.text):
+    dropped = [one for one in history if one.retired is Fate.DROPPED]
+    if not dropped or any(one.retired is Fate.REOPENED for one in history) or draft.archive.forgot(task.text):
         return False
     return not any(_is_same_task(draft, task, one) for one in dropped)
 
@@ -72,7 +73,7 @@ def _is_same_task(draft: Draft, task: Entry, twin: Entry) -> bool:
 
     # One branch may have reworded the task while the other finished it.
     earlier = [
-        one.text for one in draft.archive.containing(str(task.id)) if one.id == task.id and one.retired == "edited"
+        one.text for one in draft.archive.containing(str(task.id)) if one.id == task.id and one.retired is Fate.EDITED
     ]
     return any(
         wording(text) in map(wording, twin.details) or compare(text, twin.text, task.kind in OPEN) is Match.SAME
@@ -84,8 +85,8 @@ def _resolve_twin(draft: Draft, task: Entry, twin: Entry) -> None:
     if task.verbatim == twin.verbatim:
         draft.progress.remove(task)
     elif _is_same_task(draft, task, twin):
-        draft.retire(task, "merged", draft.say("held_finished", id=twin.label))
+        lifecycle.retire(draft, task, Fate.MERGED, draft.say("held_finished", id=twin.label))
     else:
-        draft.renumber(task)
+        lifecycle.renumber(draft, task)
         return
     draft.report("repaired", task, draft.say("interrupted"))

@@ -1,0 +1,18 @@
+"""What a speaker has marked as not for the record."""
+
+import re
+
+from recorder.language import fold, worded
+from recorder.text.regex import regex
+
+_PRIVATE = regex(r"(?<!`)<private>.*?(?:</private>|\Z)", re.DOTALL | re.IGNORECASE)
+_OFF_THE_RECORD = worded("«private»", re.MULTILINE)
+
+
+def without_private_parts(text: str) -> str:
+    """Line numbers stay as they were."""
+    return _PRIVATE.sub(lambda match: "\n" * match[0].count("\n"), text)
+
+
+def is_off_the_record(text: str) -> bool:
+    return bool(_OFF_THE_RECORD.search(fold(text)))

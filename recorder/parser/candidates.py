@@ -1,0 +1,123 @@
+"""A statement while its turn is still being read: its signs, its confidence, and how it is finished."""
+
+import datetime
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from recorder.document.entry import KIND_NAMES
+from recorder.language.messages import tr
+from recorder.language.weights import probability, score
+from recorder.model import OPEN, TASKS, Action, Kind, Statement, Turn
+from recorder.parser.fields import read_fields
+from recorder.parser.judge import Verdict
+from recorder.parser.labels import read_refs
+from recorder.parser.spans import Span
+from recorder.parser.wording import in_pieces, tidy, within_limit
+from recorder.settings import Settings
+from recorder.text.cleaning import shorten
+
+SENTENCE_WEIGHTS = "a sentence"
+LABEL = "label"
+CHECKBOX = "checkbox"
+# The odds of what is not weighed.
+_SURE = 30.0
+
+
+@dataclass(eq=False)
+class Candidate:
+    verdict: Verdict
+    text: str
+    line: int
+    # The clauses that it is made of. A labelled line and a table's row have none.
+    span: Span | None = None
+    # Its cues, and what was seen around it.
+    signs: set[str] = field(default_factory=set)
+    task: int | None = None
+    action: Action = Action.NONE
+    fields: dict[str, str] = field(default_factory=dict)
+    details: list[str] = field(default_factory=list)
+    # The report that this finished step belongs under, and the number of its own statement once it has one.
+    summary: "Candidate | None" = None
+    number: int | None = None
+    # A title or a fragment says nothing unless details join it.
+    needs_details: bool = False
+
+    @property
+    def kind(self) -> Kind | None:
+        return self.verdict.kind
+
+    @property
+    def is_labelled(self) -> bool:
+        return self.verdict.rule == LABEL
+
+    @property
+    def is_weighed(self) -> bool:
+        """Labels, checkboxes and the user's own cues are taken at their word."""
+        return bool(self.kind) and self.verdict.rule not in (LABEL, CHECKBOX, f"own_{self.kind}")
+
+    @property
+    def weighed_signs(self) -> list[str]:
+        """Each sign counts once for all kinds, and once for this kind."""
+        signs = ["always", f"by {self.verdict.rule}", *self.signs]
+        return [*signs, *(f"{self.kind}: {sign}" for sign in signs)]
+
+    @property
+    def odds(self) -> float:
+        """The log-odds that its kind is right."""
+        return score(SENTENCE_WEIGHTS, self.weighed_signs) if self.is_weighed else _SURE
+
+    def has(self, *signs: str) -> bool:
+        return not self.signs.isdisjoint(signs)
+
+
+def finish(
+    candidate: Candidate, turn: Turn, today: datetime.date, numbers: Iterator[int], settings: Settings
+) -> Iterator[Statement]:
+    """One statement, or several if it is too long for an entry."""
+    if candidate.needs_details and not candidate.details:
+        return
+    details, overflow = within_limit(candidate.text, candidate.details)
+    whole = _weighed(candidate, turn, settings)
+    for index, piece in enumerate(in_pieces(candidate.text)):
+        statement = _with_fields(replace(whole, text=piece, number=next(numbers)), turn.date or today, index == 0)
+        if index == 0:
+            candidate.number = statement.number
+            statement = replace(statement, details=details)
+            whole = replace(whole, kind=Kind.NOTE if statement.refs else whole.kind, action=Action.NONE)
+        yield statement
+    for detail in overflow:
+        text = f"{shorten(candidate.text, 40)} › {detail}"
+        yield Statement(Kind.NOTE, text, candidate.line, date=turn.date, number=next(numbers))
+
+
+def _weighed(candidate: Candidate, turn: Turn, settings: Settings) -> Statement:
+    """Prose below its threshold is a Note."""
+    verdict, kind = candidate.verdict, candidate.kind or Kind.NOTE
+    confidence = probability(candidate.odds) if candidate.is_weighed else 1.0
+    statement = Statement(kind, candidate.text, candidate.line, verdict.cues, date=turn.date, confidence=confidence)
+    if confidence < settings.threshold(kind):
+        why = tr("a {} needs {}", KIND_NAMES[kind], settings.threshold(kind))
+        return replace(statement, kind=Kind.NOTE, left_out=why)
+    fields = dict(candidate.fields)
+    if kind in OPEN and turn.name and candidate.has("first_person"):
+        fields.setdefault("owner", turn.name)
+    if verdict.would_be:
+        fields["kind"] = KIND_NAMES[verdict.would_be]
+    return replace(
+        statement,
+        fields=fields,
+        is_exact=candidate.is_labelled,
+        task=candidate.task,
+        action=candidate.action,
+        part_of=candidate.summary.number if candidate.summary else None,
+    )
+
+
+def _with_fields(statement: Statement, today: datetime.date, opens_its_line: bool) -> Statement:
+    may_name = opens_its_line and statement.is_exact and statement.kind in (*TASKS, Kind.NOTE)
+    is_remark = may_name and not statement.text.startswith("[") and bool(read_refs(statement.text)[0])
+    text, fields = read_fields(statement.kind, statement.text, today, statement.fields, is_remark)
+    if text != statement.text or not statement.is_exact:
+        text = tidy(text, exact=statement.is_exact)
+    refs, remark = read_refs(text) if is_remark or statement.action else ((), "")
+    return replace(statement, text=text, fields=fields, refs=refs, remark=remark)
