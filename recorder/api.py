@@ -123,9 +123,7 @@ class Project:
 
     def search(self, query: str, *, limit: int = 20) -> list[Item]:
         """The best matches in progress.md, the archive and .memory/."""
-        from recorder.recall.search import search
-
-        return search(self._store.read(), query, limit)
+        return self._store.search(query, limit)
 
 
 def _each(refs: Refs) -> Sequence[Ref]:

@@ -19,6 +19,7 @@ class Kind(StrEnum):
     NOTE = "note"
 
 
+KIND_NAMES = {kind: kind.title().replace("_", "-") for kind in Kind} | {Kind.TODO: "TODO"}
 # In the order that a task moves through them.
 TASKS = (Kind.TODO, Kind.DOING, Kind.DONE)
 OPEN = (Kind.TODO, Kind.DOING)

@@ -145,6 +145,8 @@ class Job:
     megabytes: float = 0
     # Gives the exchange that each run adds to the transcript.
     grows: object = None
+    # A command that runs just before, untimed.
+    first: list = ()
     runs: int = 0
 
     def run(self):
@@ -154,6 +156,8 @@ class Job:
         if self.grows:
             with open(self.folder / "chat.jsonl", "a", encoding="utf-8") as transcript:
                 transcript.write(self.grows(self.runs))
+        if self.first:
+            subprocess.run(self.first, cwd=self.folder, capture_output=True, check=True)
         # Or this run would wait for the files that the last one left unwritten.
         os.sync()
         started = time.perf_counter()
@@ -190,18 +194,31 @@ def everyday(root, recorder):
         "idle git hook": Job(repository(root / "idle", files), [recorder, "hook", "pre-commit"]),
         "search": Job(large, [recorder, "search", "calendar widget"]),
     }
-    return found, files, event
+    return found, files
+
+
+def recalling(folder, archived):
+    """Each hook runs in a new session, just after a write."""
+    repository(folder, {"progress.md": progress(160), "progress.archive.md": archive(archived)})
+    event = {"cwd": str(folder), "prompt": "From now on, never cache the invoice export for resellers."}
+    event["tool_input"] = {"file_path": str(folder / "src" / "export.py")}
+    subprocess.run([RECORDER, "hook", "prompt"], input=json.dumps(event).encode(), capture_output=True, check=True)
+    write = [RECORDER, "add", "note", "The export lives in src/export.py"]
+    found = {
+        f"hook {name}, {archived:,}": Job(folder, [RECORDER, "hook", name], json.dumps(event), first=write)
+        for name in ("prompt", "file")
+    }
+    return found | {f"hook start, {archived:,}": Job(folder, [RECORDER, "hook", "session-start"], json.dumps(event))}
 
 
 def jobs(root, earlier):
-    found, files, event = everyday(root / "now", RECORDER)
+    found, files = everyday(root / "now", RECORDER)
     found |= {f"earlier {name}": job for name, job in everyday(root / "then", earlier)[0].items()}
     talks = repository(root / "talks", files | {f"{count}.jsonl": conversation(count) for count in (30, 300)})
-    record, prompt = found["record"], json.dumps(event | {"prompt": "From now on, never deploy on a Friday."})
+    record = found["record"]
     archived = repository(root / "archive", files | {"progress.archive.md": archive(100_000)})
     found |= {
         "import typer": Job(root, [sys.executable, "-c", "import typer"]),
-        "hook prompt": Job(found["hook stop"].folder, [RECORDER, "hook", "prompt"], prompt),
         "1,500 exchanges": beside_an_agent(root / "long", RECORDER, files, 1500),
         "100,000 archived": Job(archived, record.command),
         "200 branches": Job(repository(root / "branches", files, branches=200), record.command),
@@ -210,6 +227,8 @@ def jobs(root, earlier):
         "30 exchanges": Job(talks, [RECORDER, "record", "30.jsonl"]),
         "300 exchanges": Job(talks, [RECORDER, "record", "300.jsonl"]),
     }
+    for count in (10_000, 100_000):
+        found |= recalling(root / f"recall-{count}", count)
     if shutil.which("backlog"):
         found["Backlog.md"] = Job(backlog(root / "backlog"), ["backlog", "task", "create", "Add CSV export"])
     return found
@@ -221,7 +240,11 @@ COMPARED = [
         for name in ("done", "recap", "hook stop", "stop, agent records", "record", "search", "idle git hook")
     ),
     ("1,500 exchanges", "stop, agent records"),
-    ("hook prompt", "import typer"),
+    *(
+        (f"hook {name}, {count:,}", "import typer")
+        for count in (10_000, 100_000)
+        for name in ("prompt", "file", "start")
+    ),
     ("record", "Backlog.md"),
     *((name, "record") for name in ("100,000 archived", "200 branches", "10 x the delta", "10 x the tasks")),
     ("300 exchanges", "30 exchanges"),

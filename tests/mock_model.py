@@ -1,6 +1,7 @@
 """Runs one agent client against a scripted model on loopback: `python mock_model.py JOB.json`.
 
-Each request that offers tools gets the next step of the script, which is {"run": command} or {"say": text}.
+Each request that offers tools gets the next step of the script, which is {"run": command} or {"say": text};
+for Claude Code and Gemini CLI also {"tool": name, "json": input}.
 """
 
 import json
@@ -19,7 +20,11 @@ def anthropic(step):
     if "say" in step:
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step["say"]}
     else:
-        name, given = ("Bash", {"command": step["run"]}) if "run" in step else ("StructuredOutput", step["json"])
+        name, given = (
+            ("Bash", {"command": step["run"]})
+            if "run" in step
+            else (step.get("tool", "StructuredOutput"), step["json"])
+        )
         block = {"type": "tool_use", "id": f"t{len(requests)}", "name": name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(given)}
     usage = {"input_tokens": 1, "output_tokens": 1}
@@ -49,8 +54,9 @@ def openai(step):
 
 
 def google(step):
-    call = {"functionCall": {"name": "run_shell_command", "args": {"command": step.get("run")}}}
-    content = {"role": "model", "parts": [call if "run" in step else {"text": step["say"]}]}
+    name, given = step.get("tool", "run_shell_command"), step.get("json") or {"command": step.get("run")}
+    part = {"text": step["say"]} if "say" in step else {"functionCall": {"name": name, "args": given}}
+    content = {"role": "model", "parts": [part]}
     yield {"candidates": [{"content": content, "finishReason": "STOP"}]}
 
 

@@ -90,7 +90,7 @@ def test_a_session_is_captured_and_recapped(session):
     ]
     output = session.hook("SessionStart", source="compact")["hookSpecificOutput"]
     assert output["hookEventName"] == "SessionStart"
-    assert "] Never log emails" in output["additionalContext"]
+    assert f"- {session.folder.project.entries()[0].ref} Never log emails" in output["additionalContext"]
 
 
 def test_only_new_exchanges_are_read_and_a_half_written_line_waits(session):
@@ -213,7 +213,7 @@ def test_an_old_install_is_upgraded_and_another_writer_is_named(repo):
     output = repo.run("install", "claude").stdout
     assert ("progress-recorder.md" in output, "CLAUDE.md" in output) == (True, False)
     settings = json.loads(repo.read(SETTINGS["claude"]))
-    assert [len(groups) for groups in settings["hooks"].values()] == [1] * 4
+    assert [len(groups) for groups in settings["hooks"].values()] == [1] * 6
     assert {rule.split()[-2] for rule in settings["permissions"]["allow"]}.isdisjoint({"install", "drop", "undo"})
 
 

@@ -158,3 +158,49 @@ def test_gemini_may_still_run_other_commands(repo, sandboxed):
     repo.run("install", "gemini")
     command = [*COMMANDS["gemini"][:-1], "--yolo", "-p", "Look around."]
     assert "No commits yet" in sandboxed(command, {"run": "git status"}, {"say": "OK"})
+
+
+@pytest.fixture
+def grown(repo):
+    """A record in which the decision is too old for the opening."""
+    old = "Decision: Invoices are rounded half to even\nPinned: Never edit by hand (Scope: gen/**)\nPinned: Never log emails"
+    repo.run("record", "-", stdin=old, env={"RECORDER_TODAY": "2026-01-05"})
+    repo.project.record("".join(f"Note: Orchard row {number} has pears\n" for number in range(20)))
+    repo.write("pass\n", "gen/api.py")
+    return repo
+
+
+@pytest.mark.parametrize("agent", COMMANDS)
+def test_an_entry_is_recalled_and_a_scoped_rule_comes_before_the_edit(grown, sandboxed, agent):
+    grown.run("install", agent)
+    quiet = sandboxed([*COMMANDS[agent], "Hello."], {"say": "OK"})
+    assert "half to even" not in quiet
+    # Codex has no hook before an edit, so it is told at the start.
+    assert ("Never edit by hand" in quiet) == (agent == "codex")
+    read = {"tool": "Read" if agent == "claude" else "read_file", "json": {"file_path": "/project/gen/api.py"}}
+    seen = sandboxed([*COMMANDS[agent], "Fix the invoice rounding."], *[read] * (agent != "codex"), {"say": "OK"})
+    assert "half to even" in seen
+    assert "Never edit by hand" in seen
+
+
+def test_a_subagent_is_told_the_rules(grown, sandboxed):
+    grown.run("install", "claude")
+    job = {"description": "Look", "prompt": "Count the pears.", "subagent_type": "general-purpose"}
+    seen = sandboxed([*COMMANDS["claude"], "Hello."], {"tool": "Agent", "json": job}, {"say": "Nine"}, {"say": "OK"})
+    own = [str(request) for request in json.loads(seen) if "Count the pears" in str(request["messages"][0])]
+    assert "Never log emails" in own[0]
+
+
+@pytest.mark.parametrize("folder", [".", "gen"])
+def test_claude_is_told_once_wherever_it_starts(grown, sandboxed, folder):
+    grown.run("install", "claude")
+    seen = sandboxed(["sh", "-c", f"cd {folder} && claude -p Hello."], {"say": "OK"})
+    assert max(str(request).count("Never log emails") for request in json.loads(seen)) == 1
+
+
+@pytest.mark.parametrize("agent", COMMANDS)
+def test_the_agents_shell_shows_that_an_agent_is_calling(repo, sandboxed, agent):
+    repo.run("install", agent)
+    sandboxed([*COMMANDS[agent], "Hello."], {"run": f"{launcher_in(repo.path)} add note Pears"}, {"say": "I fixed it."})
+    sandboxed([*COMMANDS[agent], "Fix the export."], {"say": "I fixed the export."})
+    assert [one.text for one in repo.project.entries()] == ["Pears"]

@@ -2,11 +2,10 @@
 
 import os
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from recorder import __version__
+from recorder.agents.call import Call
 from recorder.agents.cursor import STATE_NAME, position_of
-from recorder.agents.place import is_capturing
 from recorder.agents.transcript import Place, Rewritten, Transcript
 from recorder.conversation.exchange import Exchange, exchanges
 from recorder.deltas.records import inner, json_lines
@@ -43,18 +42,19 @@ class Session:
     judged: int = 0
 
 
-def capture(location: Location, payload: dict[str, Any], rewind_to: int | None = None) -> list[str]:
+def capture(call: Call, rewind_to: int | None = None) -> list[str]:
     """Returns what the user should be told. `rewind_to` is the line from which all was taken back."""
+    location, payload = call.location, call.payload
     folder, transcript = location.state, Transcript(payload)
     name = "session-" + fingerprint(ascii(transcript.path or payload.get("session_id")))
     saved = state.recall(folder, name)
     if not saved and transcript.size:
-        _follow_rollback(location, transcript.path)
+        _follow_rollback(call, transcript.path)
     session = state.from_plain(Session, saved) or Session()
     if session.version != __version__ or session.size > transcript.size:
         session = replace(session, version=__version__, place=Place(), last_line=0, judged=0)
     warnings = []
-    if is_capturing(location.settings):
+    if call.is_capturing:
         warnings = _read_on(location, name, session, transcript, rewind_to)
     elif session.deaf and session.deaf[-1][1] == session.size:
         session.deaf[-1][1] = transcript.size
@@ -149,15 +149,15 @@ def _record(
     return warnings + [warning for warning in result.warnings if MASK in warning]
 
 
-def _follow_rollback(location: Location, path: str) -> None:
+def _follow_rollback(call: Call, path: str) -> None:
     """After a rollback Codex goes on in a new file, which says how much of the old one still counts."""
     with open(path, "rb") as file:
         base = next((inner(inner(head, "payload"), "history_base") for _, head in json_lines([file.readline()])), {})
     if not base:
         return
-    for known in state.recall(location.state, STATE_NAME).values():
+    for known in state.recall(call.location.state, STATE_NAME).values():
         old = str(known.get("position")).rsplit(":", 2)[0]
         if old.endswith(f"{base.get('thread_id')}.jsonl") and old != path and os.path.isfile(old):
             with open(old, "rb") as file:
                 line = file.read(int(base.get("end_byte_offset", 0))).count(b"\n")
-            capture(location, {"transcript_path": old}, rewind_to=line + 1)
+            capture(Call({"cwd": call.text("cwd"), "transcript_path": old}), rewind_to=line + 1)

@@ -16,7 +16,8 @@ SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "ge
 # Not `install`, and not `drop` or `undo`, which can remove a Pinned rule.
 EVERYDAY_COMMANDS = ("record", "recap", "list", "show", "search", "digest", "add", "start", "done", "edit", "confirm")
 OUR_HOOK = regex(
-    r"""((?:.*[ /\\'"])?recorder(?i:\.exe)?['"]?) hook (session-start|prompt|stop|session-end)(?: \|\| true)?$"""
+    r"""((?:.*[ /\\'"])?recorder(?i:\.exe)?['"]?) hook """
+    r"""(session-start|subagent-start|prompt|file|stop|session-end)(?: \|\| true)?$"""
 )
 
 

@@ -5,18 +5,24 @@ import os
 import sys
 
 from recorder.agents.cursor import NESTED, nothing_new
-from recorder.language.messages import tr
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from recorder.agents.call import Call
 
 Payload = dict[str, object]
 
 
 def answer(event: str) -> None:
+    hooks = {"session-start": start, "subagent-start": start_subagent, "prompt": prompt, "file": file}
     try:
         raw = sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b""
         payload = json.loads(raw) if raw.strip() else {}
         if not isinstance(payload, dict):
+            from recorder.language.messages import tr
+
             raise ValueError(tr("the hook's input is not a JSON object"))
-        reply = {} if os.environ.get(NESTED) else {"session-start": start, "prompt": prompt}.get(event, stop)(payload)
+        reply = {} if os.environ.get(NESTED) else hooks.get(event, stop)(payload)
     except Exception as error:
         reply = _notice([str(error)])
     if reply:
@@ -24,38 +30,87 @@ def answer(event: str) -> None:
 
 
 def start(payload: Payload) -> Payload:
-    from recorder.agents.opening import opening_context
-    from recorder.agents.place import location_of
-    from recorder.operations.store import Store
+    from recorder.agents.call import Call
+    from recorder.agents.opening import session_opening
+    from recorder.agents.told import told_in
 
-    text, warnings = opening_context(Store(location_of(payload)))
-    return _context("SessionStart", text) | _notice(warnings)
+    call = Call(payload)
+    with told_in(call) as told:
+        # A resumed session still has its context.
+        if call.text("source") != "resume":
+            told.forget()
+        text, warnings = session_opening(call, told)
+    return call.context("SessionStart", text) | _notice(warnings)
+
+
+def start_subagent(payload: Payload) -> Payload:
+    from recorder.agents.call import Call
+    from recorder.agents.opening import subagent_opening
+    from recorder.agents.told import told_in
+
+    call = Call({"agentName": "subagent", **payload})
+    if not call.location.has_record:
+        return {}
+    with told_in(call) as told:
+        told.forget()
+        return call.context("SubagentStart", subagent_opening(call, told))
 
 
 def prompt(payload: Payload) -> Payload:
-    from recorder.agents.place import is_capturing, location_of
-    from recorder.conversation.reminding import may_bind
-    from recorder.language import data, language_of
-    from recorder.language.lexicon import lexicon
+    from recorder.agents.call import Call
+    from recorder.agents.recalling import recall_for_message, was_compacted
+    from recorder.agents.told import told_in
+    from recorder.deltas.records import typed_words
 
-    text, settings = str(payload.get("prompt") or ""), location_of(payload).settings
-    if not is_capturing(settings) or not may_bind(text, lexicon(settings.add_cues, settings.remove_cues)):
+    call = Call(payload)
+    message = "" if call.text("source") == "system" else typed_words(call.text("prompt")[:20_000])
+    opening = recalled = ""
+    reminder = _reminder(call, message)
+    with told_in(call) as told:
+        if was_compacted(call, told):
+            from recorder.agents.opening import session_opening
+
+            told.forget()
+            opening = session_opening(call, told)[0]
+        room = 9500 - len(opening.encode())
+        if message.strip() and call.location.has_record and room > 500:
+            recalled = recall_for_message(call, told, message, room)
+    return call.context("UserPromptSubmit", "\n\n".join(filter(None, (opening, recalled, reminder))))
+
+
+def file(payload: Payload) -> Payload:
+    from recorder.agents.call import Call
+    from recorder.agents.recalling import recall_for_files
+    from recorder.agents.told import told_in
+
+    call = Call(payload)
+    paths = call.touched_files()
+    if not paths or not call.location.has_record:
         return {}
-    reminder = data(settings.language or language_of(text))["guide"]["reminder"]
-    return _context(str(payload.get("hook_event_name") or "UserPromptSubmit"), reminder)
+    with told_in(call) as told:
+        return call.context("PostToolUse", recall_for_files(call, told, paths))
 
 
 def stop(payload: Payload) -> Payload:
     if nothing_new(payload):
         return {}
+    from recorder.agents.call import Call
     from recorder.agents.capture import capture
-    from recorder.agents.place import location_of
 
-    return _notice(capture(location_of(payload), payload))
+    return _notice(capture(Call(payload)))
 
 
-def _context(event: str, text: str) -> Payload:
-    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+def _reminder(call: "Call", message: str) -> str:
+    if not message.strip() or not call.is_capturing:
+        return ""
+    from recorder.conversation.reminding import may_bind
+    from recorder.language import data, language_of
+    from recorder.language.lexicon import lexicon
+
+    settings = call.location.settings
+    if not may_bind(message, lexicon(settings.add_cues, settings.remove_cues)):
+        return ""
+    return str(data(settings.language or language_of(message))["guide"]["reminder"])
 
 
 def _notice(warnings: list[str]) -> Payload:

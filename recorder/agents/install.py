@@ -12,14 +12,18 @@ from recorder.language import fold, worded
 from recorder.language.messages import tr
 from recorder.storage.files import Edit, read_text, save
 from recorder.storage.locate import Location
+from recorder.storage.repository import Git
 from recorder.text.cleaning import newline_of
 from recorder.text.regex import regex
 
 _MARK = "<!-- Written by `recorder install {}`; remove this line to make the file your own. -->"
 _SKILLS = {"claude": ".claude", "codex": ".agents", "gemini": ".gemini"}
+_CLAUDE_LOCAL = ".claude/settings.local.json"
+_EXCLUDED = f"\n# recorder\n/{_CLAUDE_LOCAL}\n"
 _COMMANDS = ("record", "archive", "recap")
 # The settings cannot hold a comment, so the skill says which allow rules must outlive an uninstall.
 _USERS_RULES = regex(r"<!-- recorder: allowed before (\[.*\]) -->")
+_LOCAL_MARK = "local: "
 _BLOCK = regex(r"<!-- >>> recorder( \(new file\)| \(new line\))? -->\r?\n.*?<!-- <<< recorder -->(?:\r?\n)?", re.DOTALL)
 _TELLS_TO_WRITE = worded("«writes»")
 _INSTRUCTIONS = (
@@ -50,11 +54,7 @@ def uninstall(location: Location, agent: str) -> list[str]:
         old = read_text(root / "AGENTS.md")
         edits = [Edit(root / "AGENTS.md", old, _without_block(old))] if old and _BLOCK.search(old) else []
     else:
-        path = root / SETTINGS[agent]
-        text = read_text(path)
-        wiring.unwire(settings := wiring.parsed(path, text, agent), agent, _users_rules(root, agent))
-        is_changed = settings != wiring.parsed(path, text, agent)
-        edits = [Edit(path, text, wiring.printed(settings, text) if settings else None)] * is_changed
+        edits = [edit for name in _settings_files(agent) for edit in _unwired(root, name, agent)]
         files = ((root / name, read_text(root / name)) for name in _own_files(agent))
         edits += [Edit(file, old, None) for file, old in files if _MARK.format(agent) in (old or "")]
     if edits:
@@ -63,9 +63,35 @@ def uninstall(location: Location, agent: str) -> list[str]:
         with suppress(OSError):
             folder.rmdir()
     lines = [tr("removed from: {}", edit.path.relative_to(root).as_posix()) for edit in edits]
+    if agent == "claude" and (exclusion := _exclusion(root, is_wanted=(root / _CLAUDE_LOCAL).exists())):
+        save(exclusion)
     if agent == "gemini":
         lines += _leave_policy(root)
     return lines
+
+
+def _unwired(root: Path, name: str, agent: str) -> list[Edit]:
+    text = read_text(root / name)
+    settings = wiring.parsed(root / name, text, agent)
+    wiring.unwire(settings, agent, _users_rules(root, name, agent))
+    if settings == wiring.parsed(root / name, text, agent):
+        return []
+    return [Edit(root / name, text, wiring.printed(settings, text) if settings else None)]
+
+
+def _settings_files(agent: str) -> list[str]:
+    """Started in a subfolder, Claude Code reads only the root's local settings. It runs a repeated hook once."""
+    return [SETTINGS[agent], _CLAUDE_LOCAL] if agent == "claude" else [SETTINGS[agent]]
+
+
+def _exclusion(root: Path, is_wanted: bool) -> list[Edit]:
+    """Keeps the local settings out of git."""
+    if not (root / ".git").exists():
+        return []
+    path = Git(root).common_folder / "info" / "exclude"
+    old = read_text(path)
+    new = (old or "").replace(_EXCLUDED, "") + _EXCLUDED * is_wanted
+    return [Edit(path, old, new)] if (_EXCLUDED in (old or "")) != is_wanted else []
 
 
 def _leave_policy(root: Path) -> list[str]:
@@ -84,18 +110,25 @@ def _own_files(agent: str) -> dict[str, str]:
     return {f"{_SKILLS[agent]}/skills/recorder/SKILL.md": "skill", **commands}
 
 
-def _users_rules(root: Path, agent: str) -> list[str]:
+def _users_rules(root: Path, settings_file: str, agent: str) -> list[str]:
     match = _USERS_RULES.search(read_text(root / next(iter(_own_files(agent)))) or "")
-    return list(json.loads(match[1])) if match else []
+    rules = json.loads(match[1]) if match else []
+    is_local = settings_file == _CLAUDE_LOCAL
+    return [rule.removeprefix(_LOCAL_MARK) for rule in rules if rule.startswith(_LOCAL_MARK) == is_local]
 
 
 def _wired(root: Path, agent: str, language: str) -> tuple[list[Edit], list[str]]:
-    path, command = root / SETTINGS[agent], launcher()
-    text = read_text(path)
-    wiring.unwire(settings := wiring.parsed(path, text, agent), agent, _users_rules(root, agent))
-    users = wiring.wire(settings, agent, command)
-    edits = [Edit(path, text, wiring.printed(settings, text))]
+    command, edits, users = launcher(), [], list[str]()
+    for name in _settings_files(agent):
+        text = read_text(root / name)
+        settings = wiring.parsed(root / name, text, agent)
+        wiring.unwire(settings, agent, _users_rules(root, name, agent))
+        users += [_LOCAL_MARK * (name == _CLAUDE_LOCAL) + rule for rule in wiring.wire(settings, agent, command)]
+        edits.append(Edit(root / name, text, wiring.printed(settings, text)))
     lines = [tr("hooks and settings: {}", SETTINGS[agent])]
+    if agent == "claude":
+        edits += _exclusion(root, is_wanted=True)
+        lines.append(tr("hooks for sessions that start in a subfolder: {}", _CLAUDE_LOCAL))
     for file, name in _own_files(agent).items():
         old, mark = read_text(root / file), _MARK.format(agent)
         is_free = old is None or mark in old

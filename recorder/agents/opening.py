@@ -1,30 +1,87 @@
-"""What an agent is told at the start of a session."""
+"""What an agent is told when a session, or a subagent, starts."""
 
 import os
 
-from recorder.agents.guides import guide, launcher_in
+from recorder.agents.call import Call
+from recorder.agents.guides import SETTINGS, guide, installed_hooks, launcher_in
+from recorder.agents.told import Told
+from recorder.language import say
 from recorder.language.secrets import safe
-from recorder.model import Kind
 from recorder.operations.store import Store
+from recorder.recall import opening
+from recorder.recall.lines import as_data, size_of, without_tags
 from recorder.recall.recap import DEFAULT_BUDGET, recap
+from recorder.recall.record import Record
 
 # Beyond 10,000, Claude Code passes on only the start, and Codex cuts out the middle.
-_MOST_BYTES = 9800
+MOST_BYTES = 9800
 
 
-def opening_context(store: Store) -> tuple[str, list[str]]:
+def session_opening(call: Call, told: Told, room: int = MOST_BYTES) -> tuple[str, list[str]]:
     """The text, and what the user should be told."""
-    record, location = store.read(), store.location
-    launcher, language = launcher_in(location.git_root or location.progress.parent), record.progress.language
-    has_doubts = any(one.kind is Kind.NEEDS_CONFIRMATION and not one.is_question for one in record.progress.entries)
-    how = "\n".join(guide(language, name, launcher) for name in ("opening", *["doubts"] * has_doubts))
-    if "GEMINI_PROJECT_DIR" in os.environ or os.name == "nt":
+    record = Store(call.location).read()
+    how = _how_to_record(call, record.progress.language)
+    events = _installed_events(call)
+    if events and not any("prompt" in own for own in events.values()):
+        return _with_full_recap(how, record)
+    rules = opening.rules_part(record, with_scoped=not _has_hook_before_edits(call))
+    notices = [as_data(line)[:300] for line in (*record.not_understood[:2], record.other_record) if line]
+    # The last line, which counts the rest, needs its room too.
+    room -= size_of([how, *notices, *rules.lines]) + 300
+    text = _joined(call, record, told, [opening.Part([how, *notices], []), rules, *opening.work_parts(record, room)])
+    return text, opening.warnings_about_rules(record)
+
+
+def subagent_opening(call: Call, told: Told) -> str:
+    record = Store(call.location).read()
+    how = opening.Part([guide(record.progress.language, "reading_only")], [])
+    return _joined(call, record, told, [how, opening.rules_part(record, with_scoped=not _has_hook_before_edits(call))])
+
+
+def _joined(call: Call, record: Record, told: Told, parts: list[opening.Part]) -> str:
+    shown = [item.ref for part in parts for item in part.items]
+    told.refs.update(shown)
+    held = [*record.live, *record.memory, *record.inherited()]
+    more = sum(not item.superseded for item in held) - len(shown) + record.archive.count
+    texts = ["\n".join(part.lines) for part in parts if part.lines]
+    texts.append(say(record.progress.language, "more_entries", count=more, recorder=launcher_in(call.location.root)))
+    return safe("\n\n".join(texts))
+
+
+def _how_to_record(call: Call, language: str) -> str:
+    if not call.is_capturing:
+        return guide(language, "reading_only")
+    how = guide(language, "opening", launcher_in(call.location.root))
+    if call.agent == "gemini" or os.name == "nt":
         # Gemini CLI asks before any redirection, whatever its allow rules say, and PowerShell has no here-documents.
-        how = how.replace("- <<'EOF'\n", "--text '").replace("\nEOF", "'")
+        return how.replace("- <<'EOF'\n", "--text '").replace("\nEOF", "'")
+    return how
+
+
+def _installed_events(call: Call) -> dict[str, set[str]]:
+    """Our hooks in the project's settings, for this agent or, if it is not known, for each that has any."""
+    caller = "claude" if call.agent == "copilot" else call.agent
+    events = {}
+    for agent, settings in SETTINGS.items():
+        if caller in ("", agent) and (hooks := installed_hooks(call.location.root / settings)):
+            events[agent] = {hook.event for hook in hooks}
+    return events
+
+
+def _has_hook_before_edits(call: Call) -> bool:
+    """Codex reads files through its shell, so its file hook fires only after a patch."""
+    events = _installed_events(call)
+    if not events:
+        return call.agent != "codex"
+    return any("file" in own and agent != "codex" for agent, own in events.items())
+
+
+def _with_full_recap(how: str, record: Record) -> tuple[str, list[str]]:
+    """The hooks of release 0.1.0 never ask again, so they get all that fits at once."""
     budget = DEFAULT_BUDGET
     while True:
-        summary = recap(record, budget, room_for_rules=_MOST_BYTES - len(how.encode()) - 400)
-        text = safe(f"{how}\n\n{summary.text}")
-        if len(text.encode()) <= _MOST_BYTES or not budget:
+        summary = recap(record, budget, room_for_rules=opening.ROOM_FOR_RULES)
+        text = safe(f"{how}\n\n{without_tags(summary.text)}")
+        if len(text.encode()) <= MOST_BYTES or not budget:
             return text, list(summary.warnings)
         budget = budget * 9 // 10

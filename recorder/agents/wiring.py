@@ -13,8 +13,19 @@ from recorder.language.messages import tr
 
 Settings = dict[str, Any]
 
-_EVENTS = {"SessionStart": "session-start", "UserPromptSubmit": "prompt", "Stop": "stop", "SessionEnd": "session-end"}
-_GEMINI_EVENTS = {"UserPromptSubmit": "BeforeAgent", "Stop": "AfterAgent"}
+_SESSION = {"SessionStart": "session-start", "SessionEnd": "session-end"}
+_LIKE_CLAUDE = {"UserPromptSubmit": "prompt", "PostToolUse": "file", "SubagentStart": "subagent-start", "Stop": "stop"}
+_EVENTS = {
+    "claude": _SESSION | _LIKE_CLAUDE,
+    "codex": _SESSION | _LIKE_CLAUDE,
+    "gemini": _SESSION | {"BeforeAgent": "prompt", "AfterTool": "file", "AfterAgent": "stop"},
+}
+# Context from a tool's hook arrives after the call. So reading is hooked too, where the agent has a tool for it.
+_FILE_TOOLS = {
+    "claude": "Read|Edit|MultiEdit|Write|NotebookEdit",
+    "codex": "apply_patch",
+    "gemini": "read_file|write_file|replace",
+}
 # Where each agent keeps allow rules. Codex's sandbox needs none. Gemini's are only taken out: release 0.2.0 wrote
 # them, but they make Gemini refuse every other shell command.
 _ALLOW = {"claude": ("permissions", "allow", "Bash({} *)"), "gemini": ("tools", "allowed", "run_shell_command({})")}
@@ -53,17 +64,24 @@ def rules_for(agent: str, launcher: str) -> list[str]:
 
 def wire(settings: Settings, agent: str, launcher: str) -> list[str]:
     """Returns those of our allow rules that the user had already."""
-    for event, name in _EVENTS.items():
+    for event, name in _EVENTS[agent].items():
         # A missing recorder must not disturb the agent.
         command = f"{launcher} hook {name}" + ("" if sys.platform == "win32" else " || true")
-        hook = {"type": "command", "command": command, "timeout": 60_000 if agent == "gemini" else 60}
-        event = _GEMINI_EVENTS.get(event, event) if agent == "gemini" else event
-        settings.setdefault("hooks", {}).setdefault(event, []).append({"hooks": [hook]})
+        matcher = {"matcher": _FILE_TOOLS[agent]} if name == "file" else {}
+        hook = {"type": "command", "command": command, "timeout": _timeout(agent, name)}
+        settings.setdefault("hooks", {}).setdefault(event, []).append({**matcher, "hooks": [hook]})
     users_own = [rule for rule in rules_for(agent, launcher) if rule in allowed(settings, agent)]
     if agent == "claude":
         new = [rule for rule in rules_for(agent, launcher) if rule not in users_own]
         settings.setdefault("permissions", {}).setdefault("allow", []).extend(new)
     return users_own
+
+
+def _timeout(agent: str, name: str) -> int:
+    if agent == "gemini":
+        return 60_000
+    # Codex warns of a longer one at the end of a session.
+    return 3 if (agent, name) == ("codex", "session-end") else 60
 
 
 def unwire(settings: Settings, agent: str, users_own: Collection[str]) -> None:

@@ -31,6 +31,7 @@ Confidence = Annotated[str | None, Option("--confidence", "For an assumption: Hi
 Evidence = Annotated[str | None, Option("--evidence", "A commit, PR, path or link.", "TEXT")]
 After = Annotated[str | None, Option("--after", "Tasks that must be finished first.", "IDS")]
 Waiting = Annotated[str | None, Option("--waiting", "What else a task waits for.", "WHY")]
+Scope = Annotated[str | None, Option("--scope", "The paths or globs that it is limited to.", "PATHS")]
 Note = Annotated[str | None, Option("--note", "Words to keep under it, with the date.", "TEXT")]
 _KEYS = {"p": Kind.PINNED, "d": Kind.DECISION, "t": Kind.TODO, "r": Kind.RISK, "a": Kind.ASSUMPTION, "o": Kind.NOTE}
 
@@ -53,6 +54,7 @@ def add(
     evidence: Evidence = None,
     after: After = None,
     waiting: Waiting = None,
+    scope: Scope = None,
     replaces: Annotated[str | None, Option("--replaces", "The rule or decision that this supersedes.", "REF")] = None,
     file: File = None,
     dry_run: DryRun = False,
@@ -99,6 +101,7 @@ def edit(
     evidence: Evidence = None,
     after: After = None,
     waiting: Waiting = None,
+    scope: Scope = None,
     file: File = None,
     dry_run: DryRun = False,
     as_json: Json = False,

@@ -88,7 +88,11 @@ def uninstall(target: Wired, file: File = None) -> None:
     )
 
 
-def hook(event: Annotated[str, Argument("pre-commit, merge, session-start, prompt, stop or session-end.")]) -> None:
+def hook(
+    event: Annotated[
+        str, Argument("pre-commit, merge, session-start, subagent-start, prompt, file, stop or session-end.")
+    ],
+) -> None:
     """What git and agents call."""
     from recorder.cli.hooks import run
 

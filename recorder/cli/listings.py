@@ -1,18 +1,17 @@
 """Showing what the record holds: entries, one entry's story, and findings."""
 
 from recorder.cli.terminal import show, show_json, show_table
-from recorder.document.entry import KIND_NAMES
 from recorder.document.fields import write_fields
 from recorder.document.findings import Finding
-from recorder.document.steps import undated
 from recorder.language import say
 from recorder.language.messages import translations
-from recorder.model import Kind
+from recorder.model import KIND_NAMES, Kind
 from recorder.recall.items import Item
 from recorder.recall.story import Story
 from recorder.storage.locate import Location
 from recorder.text.cleaning import one_line, shorten
 from recorder.text.markdown import unescape
+from recorder.text.sub_lines import undated
 
 _SHORT_NAMES = {kind.value: name for kind, name in KIND_NAMES.items()} | {Kind.NEEDS_CONFIRMATION.value: "Confirm?"}
 

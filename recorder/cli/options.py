@@ -12,7 +12,7 @@ from recorder.language.messages import tr
 from recorder.model import Kind
 from recorder.operations import editing
 from recorder.operations.store import Store
-from recorder.recall.items import Record
+from recorder.recall.record import Record
 from recorder.storage import clock
 from recorder.storage.locate import locate
 
@@ -51,14 +51,17 @@ def open_store(file: str | None) -> Store:
     return Store(locate(Path.cwd(), file))
 
 
-def read_record(file: str | None) -> Record:
+def open_for_reading(file: str | None) -> Store:
     store = open_store(file)
     if file and not store.location.progress.exists():
         warn(tr("there is no file {}", file))
-    record = store.read()
-    if record.other_record:
-        warn(record.other_record)
-    return record
+    if store.location.other:
+        warn(store.other_record())
+    return store
+
+
+def read_record(file: str | None) -> Record:
+    return open_for_reading(file).read()
 
 
 def kind_from(name: str) -> Kind:

@@ -14,6 +14,7 @@ from recorder.cli.options import (
     State,
     day_from,
     kind_from,
+    open_for_reading,
     read_record,
 )
 from recorder.cli.signatures import Argument, Option
@@ -88,11 +89,8 @@ def search(
     as_json: Json = False,
 ) -> None:
     """Find entries, archived ones too."""
-    from recorder.recall import search
-
-    record = read_record(file)
-    items = search.search(record, " ".join(query), limit)
-    show_items(items, record.progress.language, as_json, "nothing_listed", with_place=True)
+    store = open_for_reading(file)
+    show_items(store.search(" ".join(query), limit), store.language, as_json, "nothing_listed", with_place=True)
 
 
 def digest(

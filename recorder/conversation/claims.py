@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 
 from recorder.conversation.messages import Length, Outcome, Sentence, Talk
 from recorder.conversation.standing import Ending
-from recorder.document.entry import KIND_NAMES
 from recorder.language.weights import probability, score
-from recorder.model import ASSISTANT, USER, Guessed, Kind, Source, Statement
+from recorder.model import ASSISTANT, KIND_NAMES, USER, Guessed, Kind, Source, Statement
 from recorder.parser.fields import cited_in, read_fields
 from recorder.parser.wording import tidy
 

@@ -7,9 +7,8 @@ from recorder.conversation.claims import Claim
 from recorder.conversation.ledger import NEAR, Ledger
 from recorder.conversation.messages import Talk
 from recorder.conversation.standing import LeftOut, Objection, Standing
-from recorder.document.entry import KIND_NAMES
 from recorder.language.messages import tr
-from recorder.model import PROTECTED, USER, Guessed, Kind, Source, Statement
+from recorder.model import KIND_NAMES, PROTECTED, USER, Guessed, Kind, Source, Statement
 from recorder.settings import Settings
 
 _MOST_DOUBTS = 2

@@ -23,6 +23,9 @@ _MACHINE_TEXT = regex(
     rf"(?<!`)<({_MACHINE_TAGS})\b[^>]{{0,500}}>(?:(?!<\1\b).)*?</\1>|\A\s*<(?!details)({_MACHINE_TAGS})>(?!.*</\2>).*|</?command-args>",
     re.DOTALL,
 )
+_MACHINE_PROMPT = regex(
+    r"\s*(?:Stop hook feedback:|\[Request interrupted|<(?:task-notification|[a-z]+(?:_[a-z]+)+)[ >])"
+)
 _ROLES = {"user": USER, "assistant": ASSISTANT, "model": ASSISTANT}
 _OWN_COMMAND = regex(r"<command-name>/(?:record|archive|recap)</command-name>")
 
@@ -67,6 +70,11 @@ def speech(text: str) -> str:
     if _OWN_COMMAND.search(text):
         return ""
     return _MACHINE_TEXT.sub(lambda match: "\n" * match[0].count("\n"), text) if "<" in text else text
+
+
+def typed_words(prompt: str) -> str:
+    """What a person typed of the prompt that a hook is given."""
+    return "" if _MACHINE_PROMPT.match(prompt) else speech(prompt)
 
 
 def day_of(timestamp: object) -> datetime.date | None:

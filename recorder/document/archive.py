@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
-from recorder.document.entry import KIND_NAMES, SECTION_OF, Entry, Fate, Form
+from recorder.document.entry import SECTION_OF, Entry, Fate, Form
 from recorder.document.fields import split_fields, write_fields
 from recorder.document.headings import section_named
 from recorder.document.names import iso_date, kind_named
@@ -16,8 +16,9 @@ from recorder.document.outline import read_sections
 from recorder.document.progress import BOM, STAMP
 from recorder.document.reading import read_entry
 from recorder.language import data, worded, wording
+from recorder.model import KIND_NAMES
 from recorder.text.cleaning import fingerprint, newline_of, split_lines
-from recorder.text.markdown import escape, indent_of
+from recorder.text.markdown import escape
 from recorder.text.regex import regex
 
 # An ID among the marks, date and tags that open a line. A bare "#7" counts only on a line that is not indented.
@@ -36,7 +37,7 @@ _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum() and 
 _WITHOUT_TASKS = ("notes", "pinned", "decisions", "risks")
 _RECENT_LINES = 1000
 _LONGEST_ENTRY = 200
-_FORGOTTEN = "Forgotten "
+FORGOTTEN = "Forgotten "
 
 
 def without_stamp(text: str) -> str:
@@ -96,10 +97,21 @@ class Archive:
     def entries(self) -> list[Entry]:
         return self._with_history(_read(split_lines(self.old.removeprefix(BOM)), 1))
 
+    @property
+    def count(self) -> int:
+        """How many Notes and Done entries it holds, by their list marks alone."""
+        batches = ("\n" + self.old).split("\n## ")
+        return sum(
+            batch.count("\n- ") for batch in batches if section_named(batch[:100].partition("\n")[0]) != "changes"
+        )
+
     @cached_property
     def recent(self) -> list[Entry]:
         lines = self._lines
         return self.entries if len(lines) <= _RECENT_LINES else self._between(len(lines) - _RECENT_LINES, len(lines))
+
+    def entries_after(self, line_count: int) -> list[Entry]:
+        return self._between(line_count, len(self._lines)) if line_count else self.entries
 
     def containing(self, text: str) -> Iterator[Entry]:
         """Entries whose first line may hold the text, newest first. Case and punctuation do not count."""
@@ -114,15 +126,6 @@ class Archive:
             index -= haystack.count(b"\n", found, end)
             end = haystack.rfind(b"\n", 0, found) + 1
             yield from self._at(index)
-
-    def holding(self, indexes: Iterable[int]) -> list[Entry]:
-        """The entries that these lines belong to, in the order of the file."""
-        found = {}
-        for index in indexes:
-            around = (entry for start in reversed(list(self._openers(index))) for entry in self._at(start))
-            if entry := next((one for one in around if one.line + len(one.lines) > index + 1), None):
-                found[entry.line] = entry
-        return [found[line] for line in sorted(found)]
 
     def copies_of(self, entry: Entry) -> Iterator[Entry]:
         return (copy for copy in self.containing(entry.text) if copy.verbatim == entry.verbatim and not copy.retired)
@@ -157,7 +160,7 @@ class Archive:
         self.retire(Entry(entry.kind, "", lines=[line]), Fate.DROPPED, reason, today)
 
     def forgot(self, text: str) -> bool:
-        return any(_FORGOTTEN in part and _tombstone(text) in part for part in (self.old, self.added))
+        return any(FORGOTTEN in part and _tombstone(text) in part for part in (self.old, self.added))
 
     def append_comment(self, name: str, values: list[str]) -> None:
         self._write([f"<!-- recorder: {name} {' '.join(values)} -->"])
@@ -194,18 +197,6 @@ class Archive:
             position = match.start() + 1
             indexes.append(index)
         return indexes
-
-    def _openers(self, index: int) -> Iterator[int]:
-        """Lines at or above this one where its entry may start: each one further out than the last."""
-        depth = _LONGEST_ENTRY
-        for at in range(index, max(index - _LONGEST_ENTRY, -1), -1):
-            line = self._lines[at]
-            if line.startswith("#"):
-                yield at
-                return
-            if depth and line.strip() and indent_of(line) < depth and not _RETIRED.match(line):
-                depth = indent_of(line)
-                yield at
 
     def _at(self, index: int) -> list[Entry]:
         """The entry that starts on one line, read with just enough of its surroundings."""
@@ -247,7 +238,7 @@ class Archive:
 
 
 def _tombstone(text: str) -> str:
-    return _FORGOTTEN + fingerprint(wording(text))
+    return FORGOTTEN + fingerprint(wording(text))
 
 
 def _squeeze(text: str) -> bytes:

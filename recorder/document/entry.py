@@ -7,7 +7,7 @@ from enum import Enum, StrEnum
 from functools import lru_cache
 
 from recorder.language import fold, meanings, wording
-from recorder.model import TASKS, Kind, Source, Statement, source_in
+from recorder.model import KIND_NAMES, TASKS, Kind, Source, Statement, source_in
 from recorder.text.cleaning import shorten
 from recorder.text.markdown import BULLET, CHECKBOX, unescape
 from recorder.text.regex import regex
@@ -26,7 +26,6 @@ SECTION_OF = {
     Kind.NEEDS_CONFIRMATION: "notes",
     Kind.NOTE: "notes",
 }
-KIND_NAMES = {kind: kind.title().replace("_", "-") for kind in Kind} | {Kind.TODO: "TODO"}
 DEFAULT_PRIORITY = "P1"
 
 _NUMBERED = regex(r"(?:T|TODO|TASK|ID)?[-_]?(\d{1,9})[a-z]?", re.IGNORECASE)

@@ -11,6 +11,10 @@ from recorder.text.regex import regex
 
 REF = r"#\d{1,9}[a-z]?(?:\.\d{1,3})?(?![A-Za-z0-9])|(?<![A-Za-z0-9-])[pdtran]-[0-9a-f]{5}(?![A-Za-z0-9-])"
 
+# Only paths and globs are a scope: "all services" and "CI/CD" are not. After them comes the end, or another field.
+_PATH = r"(?![A-Z]+/[A-Z]+\b)(?=[^\s,，、;；]*(?:[/\\*]|\.[A-Za-z]|[a-z]file\b))(?:\{[^{}]*\}|[^\s,，、;；])+"
+_PATHS = rf"{_PATH}(?:(?:[,，、;；] ?| ){_PATH})*+(?:$|[,，;；] ?[^\W\d]{{2,12}}[:：])"
+
 
 class Field(NamedTuple):
     # The kinds that may carry it, and those for which it is also picked out of prose.
@@ -23,6 +27,7 @@ class Field(NamedTuple):
 # In the order that they are written. A priority stands in front of its task instead.
 FIELDS = {
     "priority": Field(OPEN, OPEN),
+    "scope": Field(tuple(Kind), tuple(Kind), _PATHS),
     "owner": Field(tuple(Kind), (*TASKS, Kind.RISK)),
     "context": Field(tuple(Kind), OPEN),
     "due": Field(TASKS, OPEN),
@@ -56,7 +61,7 @@ def field_at(key: re.Match[str], kind: Kind | None = None) -> str | None:
     name = field_named(key[1])
     if not name or (kind and kind not in FIELDS[name].usual):
         return None
-    value = re.split("[)）]", key.string[key.end() : key.end() + 40])[0]
+    value = re.split("[)）]", key.string[key.end() : key.end() + 400])[0]
     return name if re.match(FIELDS[name].opening, value) else None
 
 
@@ -89,10 +94,12 @@ def split_fields(text: str) -> tuple[str, dict[str, str]]:
 def words_for_ref(text: str) -> str:
     """What the REF of a line is made from, given its text and brackets.
 
-    A REF never changes. So this still reads the line as release 0.2.0 did: only the last bracket holds fields, and
-    any Source that starts with "auto" is one.
+    A REF never changes. So this still reads the line as release 0.2.0 did: only the last bracket holds fields, Scope
+    is not one, and any Source that starts with "auto" is.
     """
     rest, fields = _split_last_bracket(text)
+    if next(iter(fields), "") == "scope":
+        return wording(text)
     if (
         not fields
         and (source := _AUTO_SOURCE.search(text))

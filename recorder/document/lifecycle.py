@@ -8,14 +8,15 @@ from dataclasses import replace
 
 from recorder.document import lookup
 from recorder.document.draft import Draft
-from recorder.document.entry import KIND_NAMES, Entry, Fate, describe, moved
+from recorder.document.entry import Entry, Fate, describe, moved
 from recorder.document.fields import refs_in
 from recorder.document.links import renumbering_note, superseded, waits_for
-from recorder.document.steps import steps_of, ticked, undated
+from recorder.document.steps import steps_of, ticked
 from recorder.errors import RecorderError
 from recorder.language import data, fold, wording
 from recorder.language.messages import tr
-from recorder.model import OPEN, PROTECTED, TASKS, Kind
+from recorder.model import KIND_NAMES, OPEN, PROTECTED, TASKS, Kind
+from recorder.text.sub_lines import undated
 
 _MOVES = {Kind.DOING: "started", Kind.DONE: "closed"}
 

@@ -6,11 +6,11 @@ fields gets a backslash, so that whatever is written reads back the same.
 
 import re
 
-from recorder.document.entry import DEFAULT_PRIORITY, KIND_NAMES, TASK_SECTIONS, Entry, number_of
+from recorder.document.entry import DEFAULT_PRIORITY, TASK_SECTIONS, Entry, number_of
 from recorder.document.fields import escape_brackets, split_fields, unescape_brackets, words_for_ref, write_fields
 from recorder.document.names import DATE, iso_date, kind_named, priority_named, state_named
 from recorder.language import data, worded
-from recorder.model import OPEN, TASKS, Kind
+from recorder.model import KIND_NAMES, OPEN, TASKS, Kind
 from recorder.text.markdown import escape, unescape
 from recorder.text.regex import regex
 

@@ -93,6 +93,13 @@ def superseded(progress: Progress, archive: Archive) -> dict[Entry, Entry]:
     return found
 
 
+def decision_named_by(note: Entry, progress: Progress) -> Entry | None:
+    """The new decision that an "Overturned" Note quotes."""
+    for link in _read_notes("overturned", [note]):
+        return next((entry for entry in reversed(progress.entries) if entry.text == link["new"]), None)
+    return None
+
+
 def waits_for(task: Entry, open_refs: Container[str]) -> list[str]:
     """The unfinished tasks that come first, and the reason for any other wait."""
     before = [one for one in handles_in(task.fields.get("after", "")) if one.lstrip("#") in open_refs]

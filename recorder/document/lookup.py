@@ -1,11 +1,11 @@
 """Finding the entry that a REF names."""
 
 from recorder.document.archive import Archive
-from recorder.document.entry import KIND_NAMES, Entry, describe
+from recorder.document.entry import Entry, describe
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
-from recorder.model import Kind
+from recorder.model import KIND_NAMES, Kind
 
 
 def _spelt(ref: str | int) -> tuple[str, int | None]:

@@ -4,16 +4,7 @@ from dataclasses import replace
 
 from recorder.document.entry import Entry
 from recorder.text.markdown import BULLET, indent_of
-from recorder.text.regex import regex
-
-BOX = regex(r"\\?\[([ xX])\] ")
-REMARK = regex(r"(\d{4}-\d\d-\d\d): ")
-
-
-def undated(detail: str) -> str:
-    """A sub-line's own words."""
-    mark = REMARK.match(detail) or BOX.match(detail)
-    return detail[mark.end() :] if mark else detail
+from recorder.text.sub_lines import BOX, REMARK, undated
 
 
 def step_lines(task: Entry) -> dict[int, int]:

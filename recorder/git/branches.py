@@ -8,12 +8,13 @@ from recorder.document.entry import Entry, Form, quoted
 from recorder.document.fields import refs_in
 from recorder.document.links import note_text, renumbering_note, renumberings, superseded
 from recorder.document.progress import STAMP, Progress
-from recorder.document.steps import BOX, steps_of, ticked
+from recorder.document.steps import steps_of, ticked
 from recorder.git.sections import markers, merge_sections
 from recorder.language import wording
 from recorder.model import PROTECTED, TASKS, Kind
 from recorder.text.markdown import BULLET
 from recorder.text.regex import regex
+from recorder.text.sub_lines import BOX
 
 _MENTION = regex(r"(?i)(\b(?:pr|mr|issue|request|ticket) ?)?(?<![\[&])#(\d+)(?![\da-z])")
 
@@ -89,6 +90,8 @@ def _disagreements(base: Progress, ours: Progress, theirs: Progress) -> list[Ent
     shared = {one.verbatim for one in mine} & {one.verbatim for one in other}
     questions = []
     for a, b in ((a, b) for a in mine[-200:] for b in other[-200:] if shared.isdisjoint((a.verbatim, b.verbatim))):
+        if a.fields.get("scope") != b.fields.get("scope"):
+            continue
         clash = are_rivals if Kind.DECISION in (a.kind, b.kind) else contradiction
         replace_the_same = a.fields.get("replaces", "") == b.fields.get("replaces") and wording(a.text) != wording(
             b.text

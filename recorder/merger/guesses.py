@@ -8,13 +8,13 @@ from dataclasses import replace
 from recorder.conversation.standing import Ending, LeftOut, Standing
 from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
-from recorder.document.entry import KIND_NAMES, Entry, entry_for, moved, quoted
+from recorder.document.entry import Entry, entry_for, moved, quoted
 from recorder.document.links import ASKS_TO_DROP, ASKS_TO_REOPEN, superseded, taken_back_in
 from recorder.language import wording
 from recorder.language.terms import listed, share, terms_of
 from recorder.merger.index import Index
 from recorder.merger.merge import Merger
-from recorder.model import OPEN, PROTECTED, TASKS, Action, Guessed, Kind, Source, Statement
+from recorder.model import KIND_NAMES, OPEN, PROTECTED, TASKS, Action, Guessed, Kind, Source, Statement
 from recorder.text.cleaning import fingerprint
 
 _MOST_DOUBTS_WAITING = 10

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from recorder.document import lifecycle
 from recorder.document.draft import Draft
-from recorder.document.entry import KIND_NAMES, Entry, entry_for, quoted
+from recorder.document.entry import Entry, entry_for, quoted
 from recorder.document.links import superseded
 from recorder.language.terms import terms_of
 from recorder.merger.conflicts import are_rivals, contradiction, gives_up
 from recorder.merger.index import LiveIndex
 from recorder.merger.replay import Holdings, new_details
-from recorder.model import PROTECTED, Kind, Statement
+from recorder.model import KIND_NAMES, PROTECTED, Kind, Statement
 
 _COMPARED = 12
 
@@ -54,7 +54,9 @@ class Protected:
             self._add(statement, replaced + [rule for rule in (*contradicted, *same) if rule.is_guess])
 
     def _near(self, kind: Kind, statement: Statement, replaced: list[Entry]) -> list[Entry]:
+        """Entries of different scopes never conflict."""
         near = self._indexes[kind].near(statement.text, _COMPARED)
+        near = [entry for entry in near if entry.fields.get("scope") == statement.fields.get("scope")]
         return [entry for entry in near if entry not in self.superseded and entry not in replaced]
 
     def _add(self, statement: Statement, replaced: list[Entry]) -> None:

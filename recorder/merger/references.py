@@ -8,7 +8,6 @@ from recorder.document.draft import Draft
 from recorder.document.entry import Entry, describe, moved
 from recorder.document.fields import handles_in
 from recorder.document.links import ASKS_TO_DROP, ASKS_TO_REOPEN
-from recorder.document.steps import undated
 from recorder.errors import RecorderError
 from recorder.language import lists, wording
 from recorder.language.messages import tr
@@ -17,6 +16,7 @@ from recorder.merger.index import Index
 from recorder.merger.matching import Match, compare
 from recorder.merger.replay import new_details
 from recorder.model import OPEN, PROTECTED, TASKS, Action, Kind, Statement
+from recorder.text.sub_lines import undated
 
 _RETIRING = (Action.CANCELLED, Action.RESOLVED)
 # The kinds that each action may name in words.

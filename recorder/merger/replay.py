@@ -5,11 +5,11 @@ from itertools import chain
 
 from recorder.document.draft import Draft
 from recorder.document.entry import DEFAULT_PRIORITY, Entry, Fate
-from recorder.document.steps import undated
 from recorder.language import wording
-from recorder.model import OPEN, TASKS, Kind, Statement
+from recorder.model import OPEN, PROTECTED, TASKS, Kind, Statement
 from recorder.text.cleaning import fingerprint
 from recorder.text.regex import regex
+from recorder.text.sub_lines import undated
 
 _MERGED = regex(r"<!-- recorder: merged ([0-9a-f ]+) -->")
 
@@ -85,7 +85,8 @@ class Holdings:
 def _fingerprint(statement: Statement) -> str:
     if statement.kind in OPEN:
         return fingerprint("open", wording(statement.text))
-    return fingerprint(statement.kind, *map(wording, (statement.text, *statement.details)))
+    scope = [statement.fields["scope"]] if "scope" in statement.fields else []
+    return fingerprint(statement.kind, *map(wording, (statement.text, *statement.details)), *scope)
 
 
 def _replaces_another(statement: Statement, entry: Entry) -> bool:
@@ -101,6 +102,8 @@ def _covers(entry: Entry, statement: Statement) -> bool:
     """Whether an entry of the same wording leaves the statement nothing to add."""
     if entry.kind in TASKS and statement.kind in TASKS:
         return _covers_task(entry, statement)
+    if entry.kind in PROTECTED and entry.fields.get("scope") != statement.fields.get("scope"):
+        return False
     alike = entry.kind is statement.kind or statement.kind in (Kind.NOTE, Kind.NEEDS_CONFIRMATION)
     return alike and not _replaces_another(statement, entry) and not new_details(entry, statement)
 

@@ -1,11 +1,12 @@
 """Saying it directly: add, start, done, edit, confirm and drop."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
-from recorder.document.entry import KIND_NAMES, Entry, Fate, describe, moved
+from recorder.document.entry import Entry, Fate, describe, moved
 from recorder.document.fields import FIELDS, handles_in, split_fields
 from recorder.document.links import ASKS_TO_DROP, ASKS_TO_REOPEN, CLOSE_CALL, close_call_refs, superseded
 from recorder.document.names import kind_named, priority_named
@@ -13,7 +14,7 @@ from recorder.errors import RecorderError
 from recorder.language import fold, meanings, wording
 from recorder.language.messages import tr
 from recorder.language.secrets import mask
-from recorder.model import OPEN, PROTECTED, TASKS, Kind, Statement
+from recorder.model import KIND_NAMES, OPEN, PROTECTED, TASKS, Kind, Statement
 from recorder.text.cleaning import clean, one_line
 
 Refs = Iterable[str | int]
@@ -25,6 +26,7 @@ _EXAMPLES = {
     "due": "2026-03-06, Friday, next Monday",
     "confidence": "High, Med, Low",
     "after": "2,5",
+    "scope": "src/gen/**, *.sql",
 }
 
 
@@ -65,6 +67,8 @@ def _normalised(draft: Draft, name: str, value: str) -> str:
 
     if name == "due":
         return str(read_date(value, draft.now.date()) or "")
+    if name == "scope":
+        return value if re.match(FIELDS[name].opening, value) else ""
     if name == "after":
         return ", ".join(handles_in(value))
     if name == "priority":

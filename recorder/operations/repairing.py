@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from recorder.document import lifecycle
 from recorder.document.draft import Draft
-from recorder.document.entry import KIND_NAMES, SECTIONS, Entry, Fate
+from recorder.document.entry import SECTIONS, Entry, Fate
 from recorder.document.findings import duplicate_ids, hand_edits, identity
 from recorder.document.promises import Version, broken_promises
 from recorder.language import wording
-from recorder.model import TASKS, Change, Kind
+from recorder.model import KIND_NAMES, TASKS, Change, Kind
 
 
 def add_missing_sections(draft: Draft) -> None:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import copy_context
 from dataclasses import replace
 from functools import cache, cached_property
@@ -18,7 +18,8 @@ from recorder.language.messages import speak, tr
 from recorder.memory.files import SUFFIX, ContextFile, Memory
 from recorder.merger.leftovers import hide_finished, settle_leftovers
 from recorder.model import Change, Kind
-from recorder.recall.items import Item, Record
+from recorder.recall.items import Item
+from recorder.recall.record import Record
 from recorder.storage import authorship, clock
 from recorder.storage.files import ChangedMeanwhile, Edit, hidden_folder, read_text, save
 from recorder.storage.locate import Location, locate
@@ -60,6 +61,7 @@ class Store:
                         save(result._edits, self.location.state)
                         note_write(self.location, result._edits, [*result.changes, *result._moves])
                         self._note_authorship(result)
+                        self._refresh_index()
                 except ChangedMeanwhile:
                     continue
                 return result
@@ -71,6 +73,14 @@ class Store:
         wrote_entries = any(change.ref and change.action in ("added", "closed") for change in result.changes)
         if self.by_agent and wrote_entries:
             authorship.note_recording(self.location)
+
+    def _refresh_index(self) -> None:
+        """The next hook then answers at once, and forgotten words do not linger there."""
+        if self.location.index_file.exists():
+            from recorder.operations.indexing import ask_index
+
+            with suppress(RecorderError):
+                ask_index(self.location, self.read, lambda index: None)
 
     @contextmanager
     def exclusive(self, dry_run: bool = False) -> Iterator[None]:
@@ -92,6 +102,10 @@ class Store:
         draft = self._draft(*texts, "")
         self._refuse_unfit(*texts)
         hide_finished(draft)
+        return self._record_of(draft)
+
+    def _record_of(self, draft: Draft) -> Record:
+        location = self.location
         names = location.progress.name, location.archive.name
         memory = list(self._remembered())
         return Record(
@@ -102,9 +116,15 @@ class Store:
             names,
             memory,
             self._claims,
-            self._other_record(),
+            self.other_record(),
             self._inherited,
         )
+
+    def search(self, query: str, limit: int) -> list[Item]:
+        from recorder.operations.indexing import ask_index
+        from recorder.recall.search import search
+
+        return ask_index(self.location, self.read, lambda index: search(index, query, limit))
 
     @cached_property
     def language(self) -> str:
@@ -197,10 +217,11 @@ class Store:
         faults += duplicate_ids(draft.progress, draft.archive)
         draft.warnings += [f"{location.progress.name}:{fault.line}: {fault.message}" for fault in faults]
         plan(draft)
+        self._warn_of_rules_that_do_not_fit(draft)
         result = _result(draft)
         if draft.changes or draft.archived:
             if text is None and location.other:
-                raise RecorderError(self._other_record())
+                raise RecorderError(self.other_record())
             new_text, new_archive = draft.finish()
             verify(old_entries, draft.archive, new_text, new_archive)
             # The archive goes first: after a crash an entry is in both files, never in neither.
@@ -214,11 +235,17 @@ class Store:
         ]
         return result
 
+    def _warn_of_rules_that_do_not_fit(self, draft: Draft) -> None:
+        if any(change.kind == Kind.PINNED and change.action == "added" for change in draft.changes):
+            from recorder.recall.opening import warnings_about_rules
+
+            draft.warnings += warnings_about_rules(self._record_of(draft))
+
     def _refuse_unfit(self, text: str, archive_text: str) -> None:
         for path, content in ((self.location.progress, text), (self.location.archive, archive_text)):
             _refuse_markers(path, content, tr("Resolve them, or run `recorder check --fix`."))
 
-    def _other_record(self) -> str:
+    def other_record(self) -> str:
         if not self.location.other:
             return ""
         other, own = (Path(os.path.relpath(path)).as_posix() for path in (self.location.other, self.location.progress))

@@ -4,10 +4,9 @@ import datetime
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from recorder.document.entry import KIND_NAMES
 from recorder.language.messages import tr
 from recorder.language.weights import probability, score
-from recorder.model import OPEN, TASKS, Action, Kind, Statement, Turn
+from recorder.model import KIND_NAMES, OPEN, TASKS, Action, Kind, Statement, Turn
 from recorder.parser.fields import read_fields
 from recorder.parser.judge import Verdict
 from recorder.parser.labels import read_refs

@@ -1,33 +1,10 @@
-"""Entries as readers see them, each with its importance."""
+"""An entry as readers see it."""
 
-import datetime
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
-from recorder.document.archive import Archive
-from recorder.document.entry import DEFAULT_PRIORITY, Entry
-from recorder.document.findings import misspelt_headings
-from recorder.document.links import superseded, waits_for
-from recorder.document.progress import Progress
-from recorder.document.steps import REMARK
-from recorder.language import fold, say
-from recorder.model import OPEN, Kind
-from recorder.settings import Settings
-from recorder.text.cleaning import shorten
-
-_BASE = {
-    Kind.PINNED: 1.0,
-    Kind.DECISION: 0.8,
-    Kind.DOING: 0.7,
-    Kind.RISK: 0.6,
-    Kind.TODO: 0.55,
-    Kind.ASSUMPTION: 0.5,
-    Kind.DONE: 0.4,
-    Kind.NEEDS_CONFIRMATION: 0.35,
-    Kind.NOTE: 0.2,
-}
-_SUPERSEDED = 0.1
+from recorder.language import fold
+from recorder.text.sub_lines import REMARK
 
 
 @dataclass(frozen=True)
@@ -54,124 +31,18 @@ class Item:
     auto: bool = False
     # The unfinished tasks that come before this one, and the reason for any other wait.
     waits_for: tuple[str, ...] = ()
+    # Whether it is an open task or question that the project has moved on from.
+    dormant: bool = False
 
     @property
     def handle(self) -> str:
         return self.ref if self.id is None else f"#{self.ref}"
 
+    @property
+    def last_touched(self) -> str:
+        """The day when it was added, or last had a remark."""
+        return max([self.date, *(remark[1] for remark in map(REMARK.match, self.details) if remark)])
+
     def is_owned_by(self, name: str) -> bool:
         owners = fold(self.fields.get("owner", "")).replace("、", ",").replace("&", ",").replace("/", ",").split(",")
         return fold(name).lstrip("@") in (word for one in owners for word in (one.strip(" @"), *one.split()))
-
-
-@dataclass
-class Record:
-    """Everything that there is to read, as of one day."""
-
-    progress: Progress
-    archive: Archive
-    settings: Settings
-    today: datetime.date
-    names: tuple[str, str] = ("progress.md", "progress.archive.md")
-    memory: list[Item] = field(default_factory=list)
-    # Who has each task in progress in other worktrees.
-    claims_elsewhere: Callable[[], Mapping[str, str]] = dict
-    # Where there is no record yet, a line on a file that may be one.
-    other_record: str = ""
-    # The rules of the repository's own record, if this is a package's.
-    inherited: Callable[[], list[Item]] = list
-
-    @cached_property
-    def live(self) -> list[Item]:
-        return [self.item(entry, self.names[0]) for entry in self.progress.entries]
-
-    @property
-    def not_understood(self) -> list[str]:
-        """A line on the list items that are no entries, and one for each misspelt heading."""
-        unread, name = self.progress.unread, self.names[0]
-        places = [f"{shorten(title, 40)} ({name}:{line})".lstrip() for title, line, _ in unread[:3]]
-        where = ", ".join(places + ["…"] * (len(unread) > 3))
-        lines = [say(self.progress.language, "unread", count=sum(one[2] for one in unread), name=where)] * bool(unread)
-        return lines + [f"{name}:{one.line}: {one.message}" for one in misspelt_headings(self.progress)]
-
-    def archived(self, only_recent: bool = False) -> list[Item]:
-        return [
-            self.item(entry, self.names[1]) for entry in (self.archive.recent if only_recent else self.archive.entries)
-        ]
-
-    def age(self, date: str) -> int:
-        """In days; 0 if there is no valid date."""
-        try:
-            return (self.today - datetime.date.fromisoformat(date)).days
-        except ValueError:
-            return 0
-
-    def select(
-        self,
-        kinds: Iterable[Kind] = (),
-        priority: str | None = None,
-        owner: str | None = None,
-        overdue: bool = False,
-        stale: bool = False,
-        ready: bool = False,
-        since: str = "",
-        auto: bool = False,
-    ) -> list[Item]:
-        wanted = set(kinds) or set(Kind)
-        claimed = self.claims_elsewhere() if ready else {}
-        waiting = (*OPEN, Kind.NEEDS_CONFIRMATION)
-        return [
-            item
-            for item in self.live
-            if item.kind in wanted
-            and (not priority or item.priority == priority)
-            and (not owner or item.is_owned_by(owner))
-            and (not overdue or (item.kind in OPEN and self.age(item.fields.get("due", "")) > 0))
-            and (not stale or (item.kind in waiting and self.age(item.date) > self.settings.stale_days))
-            and (not ready or (item.kind == Kind.TODO and not item.waits_for and item.ref not in claimed))
-            and (not auto or item.auto)
-            and (not since or max([item.date, *(mark[1] for mark in map(REMARK.match, item.details) if mark)]) >= since)
-        ]
-
-    def item(self, entry: Entry, file: str) -> Item:
-        heir = self._heirs.get(entry)
-        fate = entry.retired or ("overturned" if heir else "")
-        return Item(
-            entry.kind,
-            entry.id,
-            entry.ref,
-            entry.text,
-            entry.date,
-            (entry.priority or DEFAULT_PRIORITY) if entry.kind in OPEN else "",
-            {
-                name: value
-                for name, value in ({"context": entry.under} | entry.fields).items()
-                if name != "added" and value
-            },
-            tuple(entry.details),
-            entry.section,
-            file,
-            entry.line,
-            _SUPERSEDED if fate else self._importance(entry),
-            fate,
-            heir.date if heir else entry.retired_on,
-            f"→ {heir.ref}" if heir else entry.retired_why,
-            entry.is_guess,
-            () if entry.retired else tuple(waits_for(entry, self._open_refs)),
-        )
-
-    def _importance(self, entry: Entry) -> float:
-        score = _BASE[entry.kind] + 0.1 * ("evidence" in entry.fields)
-        if entry.kind in OPEN:
-            score += {"P0": 0.25, "P1": 0, "": 0}.get(entry.priority, -0.15)
-        if self.settings.decay_days and entry.kind is not Kind.PINNED:
-            score *= 0.5 ** (max(0, self.age(entry.date)) / self.settings.decay_days)
-        return round(min(1.0, score), 3)
-
-    @cached_property
-    def _heirs(self) -> dict[Entry, Entry]:
-        return superseded(self.progress, self.archive)
-
-    @cached_property
-    def _open_refs(self) -> set[str]:
-        return {entry.ref for entry in self.progress.entries if entry.kind in OPEN}

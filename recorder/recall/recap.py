@@ -1,22 +1,27 @@
 """What someone returning needs to know, within a budget of tokens."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from recorder.document.entry import KIND_NAMES, Entry
+from recorder.document.entry import Entry
 from recorder.document.fields import write_fields
+from recorder.document.line import DATED, STATE_TAGS
 from recorder.document.links import is_bookkeeping
-from recorder.document.steps import REMARK, steps_of, undated
+from recorder.document.steps import steps_of
 from recorder.language import say
 from recorder.language.messages import tr
-from recorder.model import OPEN, Kind
+from recorder.model import KIND_NAMES, OPEN, Kind
 from recorder.recall.digest import digest
-from recorder.recall.items import Item, Record
-from recorder.text.cleaning import one_line
+from recorder.recall.items import Item
+from recorder.recall.record import Record
+from recorder.text.cleaning import one_line, printable, shorten
 from recorder.text.markdown import escape, unescape
+from recorder.text.regex import regex
+from recorder.text.sub_lines import REMARK, undated
 
 DEFAULT_BUDGET = 2400
 # Shares of what Pinned leaves. What a tier does not use goes to the others, in this order.
@@ -49,6 +54,9 @@ _HEADING_OF: dict[str, str] = {
     Kind.NOTE: "Notes",
 }
 _EVERYONES = 0.8
+# Agents read the recap too, and their own tools speak to them in tags such as <system-reminder>.
+_MACHINE_TAG = regex(r"\\?<(?=/?(?:\w+[-_][\w-]+|system|user|assistant|instructions?)\b|\|)", re.IGNORECASE)
+_FRESH_DAYS = 14
 
 
 class Recap(NamedTuple):
@@ -89,7 +97,7 @@ def recap(
     language = record.progress.language
     everything = _current(record)
     items = [one for one in everything if not owner or one[0].is_owned_by(owner) or one[0].importance >= _EVERYONES]
-    title = say(language, "recap_title", name=escape(record.progress.title or record.names[0]))
+    title = say(language, "recap_title", name=escape(shorten(record.progress.title or record.names[0], 80)))
     title += "".join(f"\n_{escape(one)}_" for one in (*record.not_understood, record.other_record) if one)
     chosen = [line for item, line in sorted(items, key=lambda one: one[0].auto) if line.heading == "Pinned"]
     sizes = accumulate(len(line.text.encode()) + 1 for line in chosen)
@@ -119,23 +127,23 @@ def _current(record: Record) -> list[tuple[Item, _Line]]:
     pairs = [*zip(record.progress.entries, record.live, strict=True), *((one, record.item(one, "")) for one in lasting)]
     claims = record.claims_elsewhere()
     lines = [
-        (item, _line(entry, item, record.progress.language, claims.get(item.ref, "")))
+        (item, _line(entry, item, record, claims.get(item.ref, "")))
         for entry, item in pairs
         if not item.superseded and not is_bookkeeping(item.text)
     ]
-    lines[:0] = [
-        (rule, _line(Entry(Kind.PINNED, ""), rule, record.progress.language, "", rule.file))
-        for rule in record.inherited()
-    ]
+    lines[:0] = [(rule, _line(Entry(Kind.PINNED, ""), rule, record, "", rule.file)) for rule in record.inherited()]
     return lines + [(item, _Line("Memory", f"- {item.ref}: {escape(one_line(item.text))}")) for item in record.memory]
 
 
 def _tiers(items: list[tuple[Item, _Line]], about: str | None) -> dict[str, list[_Line]]:
     topical = [0.0] * len(items)
     if about:
-        from recorder.recall.search import relevance
+        from recorder.recall.index import Index
+        from recorder.recall.search import matches_for
 
-        topical = relevance([item for item, _ in items], about)
+        matches = matches_for(Index.of(item for item, _ in items), about, len(items))
+        for match in matches:
+            topical[match.row.id - 1] = match.coverage + match.score / matches[0].score / 10
     ranked = sorted(zip(topical, items, strict=True), key=lambda one: (one[0], *_rank(one[1][0])), reverse=True)
     tiers: dict[str, list[_Line]] = {name: [] for name in _SHARES}
     for score, (item, line) in ranked:
@@ -178,24 +186,30 @@ def _within(tiers: dict[str, list[_Line]], room: float) -> list[_Line]:
     return [line for lines in tiers.values() for line in lines if line in taken]
 
 
-def _line(entry: Entry, item: Item, language: str, claimant: str, *notes: str) -> _Line:
+def _line(entry: Entry, item: Item, record: Record, claimant: str, *notes: str) -> _Line:
     heading = _HEADING_OF[item.kind]
     if entry.kind is Kind.TODO and (item.waits_for or claimant):
         heading = "Blocked"
     elif entry.is_question or entry.is_failed_approach:
         heading = "Open Questions" if entry.is_question else "Tried"
-    return _Line(heading, item.text, lambda: _written(entry, item, language, claimant, *notes))
+    return _Line(heading, item.text, lambda: _written(entry, item, record, claimant, *notes))
 
 
-def _written(entry: Entry, item: Item, language: str, claimant: str, *notes: str) -> str:
-    marks, prefix = [*["auto"] * item.auto, *notes], f"[{item.handle}] "
+def _written(entry: Entry, item: Item, record: Record, claimant: str, *notes: str) -> str:
+    language, prefix = record.progress.language, f"[{item.handle}] "
+    marks = ["auto", *notes] if item.auto else list(notes)
+    if item.waits_for:
+        marks.append(say(language, "waits_for", what="; ".join(item.waits_for)))
+    if claimant and entry.kind is Kind.TODO:
+        marks.append(say(language, "claimed_by", owner=claimant))
+    shows_its_date = entry.kind in DATED and item.date and not entry.is_failed_approach
+    if not shows_its_date and (age := record.age(item.last_touched)) > _FRESH_DAYS:
+        marks.append(say(language, "days_old", count=age))
     if entry.kind in OPEN:
-        prefix = f"[{item.priority}][{'OPEN' if entry.kind is Kind.TODO else 'DOING'}]{prefix}"
-        marks += [say(language, "waits_for", what="; ".join(item.waits_for))] * bool(item.waits_for)
-        marks += [say(language, "claimed_by", owner=claimant)] * bool(claimant and entry.kind is Kind.TODO)
+        prefix = f"[{item.priority}][{STATE_TAGS[entry.kind]}]{prefix}"
     elif entry.kind in (Kind.RISK, Kind.ASSUMPTION):
         prefix += f"{KIND_NAMES[entry.kind]}: "
-    elif entry.kind in (Kind.DECISION, Kind.DONE, Kind.NOTE) and item.date and not entry.is_failed_approach:
+    elif shows_its_date:
         prefix = f"{item.date}: {prefix}"
     fields = {name: one for name, one in item.fields.items() if name not in ("after", "waiting", "replaces", "source")}
     text = escape(one_line(item.text)) + write_fields(fields, language) + "".join(f" — {escape(one)}" for one in marks)
@@ -208,7 +222,10 @@ def _sub_lines(entry: Entry, item: Item) -> list[str]:
         return [escape(detail) for detail in item.details if REMARK.match(detail)][-1:]
     steps = steps_of(entry) if item.details and entry.kind in OPEN else []
     others = [escape(detail) for detail in item.details if undated(detail) not in (unescape(text) for _, text in steps)]
-    numbered = (f"[{'x' if done else ' '}] {item.handle}.{at} {text}" for at, (done, text) in enumerate(steps, 1))
+    numbered = (
+        f"[{'x' if done else ' '}] {item.handle}.{at} {escape(unescape(text))}"
+        for at, (done, text) in enumerate(steps, 1)
+    )
     return [*numbered, *others]
 
 
@@ -217,4 +234,4 @@ def _render(title: str, lines: list[_Line], footer: str) -> str:
     for heading in _HEADINGS:
         if own := [line.text for line in lines if line.heading == heading]:
             parts.append("\n".join([f"## {heading}", *own]))
-    return "\n\n".join([*parts, footer]) + "\n"
+    return _MACHINE_TAG.sub("&lt;", printable("\n\n".join([*parts, footer]))) + "\n"

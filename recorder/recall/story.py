@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from recorder.document import lookup
 from recorder.document.entry import Entry
 from recorder.document.steps import steps_of
-from recorder.recall.items import Item, Record
+from recorder.recall.items import Item
+from recorder.recall.record import Record
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,9 @@
 
 import os
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from recorder.storage import state
 from recorder.storage.locate import Location
-from recorder.storage.repository import Git
 
 # After this many sessions of work in which the agent recorded nothing, guessing starts again.
 _SILENT_SESSIONS = 3
@@ -44,14 +42,9 @@ def agent_records(location: Location, session: str) -> bool:
     return authorship.has_recorded and len(set(authorship.silent_sessions) - {session}) < _SILENT_SESSIONS
 
 
-def _folder(location: Location) -> Path:
-    """The worktrees of a clone share it."""
-    return Git(location.git_root).common_folder / "recorder" if location.git_root else location.state
-
-
 def _load(location: Location) -> Authorship:
-    return state.from_plain(Authorship, state.recall(_folder(location), _STATE_NAME)) or Authorship()
+    return state.from_plain(Authorship, state.recall(location.clone_state, _STATE_NAME)) or Authorship()
 
 
 def _save(location: Location, authorship: Authorship) -> None:
-    state.remember(_folder(location), _STATE_NAME, state.as_plain(authorship))
+    state.remember(location.clone_state, _STATE_NAME, state.as_plain(authorship))

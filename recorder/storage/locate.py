@@ -8,6 +8,7 @@ from recorder.errors import RecorderError
 from recorder.language.messages import tr
 from recorder.settings import Settings
 from recorder.storage.files import Edit
+from recorder.storage.repository import Git
 from recorder.storage.settings_files import naming, settings_in
 
 _USUAL_PLACES = ("PROGRESS.md", "Progress.md", "memory-bank/progress.md", "docs/progress.md", "docs/PROGRESS.md")
@@ -33,6 +34,14 @@ class Location(NamedTuple):
         )
 
     @property
+    def has_record(self) -> bool:
+        return self.progress.exists() or self.memory.exists()
+
+    @property
+    def root(self) -> Path:
+        return self.git_root or self.home or self.progress.parent
+
+    @property
     def archive(self) -> Path:
         return self.progress.with_name(f"{self.progress.stem}.archive.md")
 
@@ -44,6 +53,15 @@ class Location(NamedTuple):
     def state(self) -> Path:
         """The folder for what may be deleted at any time. It hides itself from git."""
         return self.progress.parent / ".recorder"
+
+    @property
+    def clone_state(self) -> Path:
+        """Likewise, for what all worktrees of a clone share."""
+        return Git(self.git_root).common_folder / "recorder" if self.git_root else self.state
+
+    @property
+    def index_file(self) -> Path:
+        return self.state / f"index-{self.progress.stem}.sqlite"
 
 
 def locate(folder: Path, file: str | os.PathLike[str] | None = None) -> Location:

@@ -7,10 +7,9 @@ from dataclasses import replace
 from recorder.agents.llm.access import Model
 from recorder.agents.llm.client import TooLong, ask, list_of, record_of
 from recorder.agents.llm.tasks import TEXT, is_drawn_from, said, traced
-from recorder.document.entry import KIND_NAMES
 from recorder.language.messages import tr
 from recorder.language.terms import terms_of
-from recorder.model import OPEN, PROTECTED, USER, Action, Guessed, Kind, Source, Statement, Turn
+from recorder.model import KIND_NAMES, OPEN, PROTECTED, USER, Action, Guessed, Kind, Source, Statement, Turn
 from recorder.parser.wording import plain, tidy
 from recorder.recall.items import Item
 from recorder.recall.recap import tokens_in

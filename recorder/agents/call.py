@@ -1,0 +1,85 @@
+"""One call of a hook: which agent makes it, and about which record. The agents' payloads differ in small ways."""
+
+import json
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from recorder.errors import RecorderError
+from recorder.language.messages import tr
+from recorder.storage.locate import Location, git_root, locate
+from recorder.storage.repository import Git
+
+_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+)$"
+
+
+class Call:
+    def __init__(self, payload: dict[str, Any]) -> None:
+        self.payload = payload
+
+    def text(self, *names: str) -> str:
+        """The first of these values that the payload has. Copilot CLI may spell them in camelCase."""
+        return next((str(self.payload[name]) for name in names if self.payload.get(name)), "")
+
+    @property
+    def session(self) -> str:
+        return self.text("session_id", "sessionId", "conversation_id", "transcript_path")
+
+    @property
+    def subagent(self) -> str:
+        return self.text("agent_id", "agentId", "agentName")
+
+    @property
+    def agent(self) -> str:
+        """ "" if nothing shows which it is. Others imitate Claude Code's variables, so it comes last."""
+        if os.environ.get("COPILOT_CLI") or os.environ.get("COPILOT_PLUGIN_ROOT"):
+            return "copilot"
+        if "GEMINI_PROJECT_DIR" in os.environ or self.text("hook_event_name") in ("BeforeAgent", "AfterTool"):
+            return "gemini"
+        if os.path.basename(self.text("transcript_path")).startswith("rollout-"):
+            return "codex"
+        return "claude" if "CLAUDE_PROJECT_DIR" in os.environ else ""
+
+    @cached_property
+    def location(self) -> Location:
+        """The agent's folder, unless it has wandered out of the project. A worktree is still the project."""
+        home = Path(os.environ.get("CLAUDE_PROJECT_DIR") or self.payload.get("cwd") or ".").absolute()
+        folder = Path(self.payload.get("cwd") or home).absolute()
+        if not home.is_dir():
+            raise RecorderError(tr("The folder {} does not exist.", home))
+        home_root, root = git_root(home), git_root(folder)
+        is_same_clone = home_root and root and Git(home_root).common_folder == Git(root).common_folder
+        return locate(folder if is_same_clone else home)
+
+    @property
+    def is_capturing(self) -> bool:
+        is_switched_off = os.environ.get("RECORDER_CAPTURE", "").lower() in ("0", "false", "no", "off")
+        return self.location.settings.capture and not is_switched_off
+
+    def touched_files(self) -> list[str]:
+        """The files that a tool reads or edits, as paths from the project's root and from the record's folder."""
+        given = self.payload.get("tool_input") or self.payload.get("toolArgs") or {}
+        if isinstance(given, str):
+            given = json.loads(given) if given.startswith("{") else {"command": given}
+        names = [given.get(key) for key in ("file_path", "notebook_path", "absolute_path", "path")]
+        for value in (given.get("command"), given.get("input")):
+            names += re.findall(_PATCHED_FILE, "\n".join(map(str, value)) if isinstance(value, list) else str(value))
+        paths = []
+        for name in filter(None, names):
+            path = Path(self.text("cwd") or ".", str(name).strip()).resolve()
+            for base in (self.location.root.resolve(), self.location.progress.parent.resolve()):
+                if path.is_relative_to(base):
+                    paths.append(path.relative_to(base).as_posix())
+        return list(dict.fromkeys(paths))
+
+    def context(self, event: str, text: str) -> dict[str, object]:
+        """The reply that adds the text to the agent's context. Given both shapes, Codex would drop both."""
+        if not text:
+            return {}
+        if self.agent == "copilot":
+            return {"additionalContext": text}
+        return {
+            "hookSpecificOutput": {"hookEventName": self.text("hook_event_name") or event, "additionalContext": text}
+        }

@@ -1,0 +1,68 @@
+"""An entry as an agent is told it: one line of bounded length, which cannot pass for anything but data."""
+
+import re
+
+from recorder.language import say
+from recorder.model import KIND_NAMES, Kind
+from recorder.recall.items import Item
+from recorder.text.cleaning import one_line, printable
+from recorder.text.sub_lines import REMARK, undated
+
+_LONGEST_TEXT = 240
+_LONGEST_RULE = 2000
+_LONGEST_NOTE = 140
+_TELLING_FIELDS = ("reason", "mitigation")
+
+
+def line_for(item: Item, language: str, in_full: bool = True) -> str:
+    """Its REF, kind, date and words. `in_full` adds its reason."""
+    is_rule = item.kind == Kind.PINNED
+    text = _cut(item.text, _LONGEST_RULE if is_rule else _LONGEST_TEXT)
+    if outcome := outcome_of(item):
+        text += f" → {_cut(outcome, _LONGEST_NOTE)}"
+    head = " ".join(filter(None, (item.handle, kind_shown(item), item.date)))
+    return as_data(f"- {head}: {text}{notes_on(item, language, in_full)}")
+
+
+def kind_shown(item: Item) -> str:
+    if item.kind == Kind.NEEDS_CONFIRMATION and "kind" not in item.fields:
+        return "Question"
+    name = KIND_NAMES[Kind(item.kind)] if item.kind != "context" else "Memory"
+    return f"{name} P0" if item.priority == "P0" else name
+
+
+def outcome_of(item: Item) -> str:
+    """What was last said about a finished task. Its title may well read like an open bug."""
+    remarks = [undated(detail) for detail in item.details if (date := REMARK.match(detail)) and date[1] >= item.date]
+    return remarks[-1] if remarks and item.kind == Kind.DONE else ""
+
+
+def notes_on(item: Item, language: str, in_full: bool) -> str:
+    notes = ["auto"] if item.auto else []
+    if "scope" in item.fields:
+        notes.append(say(language, "only_in", scope=item.fields["scope"]))
+    if item.waits_for:
+        notes.append(say(language, "waits_for", what="; ".join(item.waits_for)))
+    if item.kind == Kind.DOING and "owner" in item.fields:
+        notes.append(item.fields["owner"])
+    if in_full:
+        notes += [item.fields[name] for name in _TELLING_FIELDS if name in item.fields]
+    return f" ({'; '.join(_cut(note, _LONGEST_NOTE) for note in notes)})" if notes else ""
+
+
+def as_data(text: str) -> str:
+    return without_tags(one_line(printable(text)))
+
+
+def without_tags(text: str) -> str:
+    """Agents' own tools speak to the model in tags, such as <system-reminder>."""
+    return re.sub(r"<(?=\s*/\s*[^\W\d]|[^\W\d]|[|!?])", "&lt;", text) if "<" in text else text
+
+
+def size_of(lines: list[str]) -> int:
+    return sum(len(line.encode()) + 1 for line in lines)
+
+
+def _cut(text: str, most_bytes: int) -> str:
+    raw = text.encode()
+    return text if len(raw) <= most_bytes else raw[: most_bytes - 3].decode(errors="ignore").rstrip() + "…"

@@ -1,0 +1,122 @@
+"""What a session opens with: the rules, a few live tasks, and where the last session stopped. The rest comes later."""
+
+from typing import NamedTuple
+
+from recorder.document.links import is_bookkeeping
+from recorder.language import say
+from recorder.language.messages import tr
+from recorder.model import Kind
+from recorder.recall.items import Item
+from recorder.recall.lines import as_data, line_for, notes_on, size_of
+from recorder.recall.record import Record
+from recorder.text.cleaning import shorten
+
+# Of the 10,000 bytes that agents accept, this leaves enough for how to record and for a few tasks.
+ROOM_FOR_RULES = 7200
+_MOST_IN_PROGRESS = 5
+_MOST_READY = 3
+_MOST_LATEST = 12
+_ROOM_FOR_LATEST = 1400
+_OLD_RULE_DAYS = 90
+
+
+class Part(NamedTuple):
+    lines: list[str]
+    items: list[Item]
+
+
+def rules_in_force(record: Record) -> list[Item]:
+    own = [item for item in record.live if item.kind == Kind.PINNED and not item.superseded]
+    return record.inherited() + own
+
+
+def rules_that_fit(record: Record, rules: list[Item]) -> list[Item]:
+    """Exact rules before guesses, and the newest first; then in their own order again."""
+    fitting, room = set(), ROOM_FOR_RULES
+    for number in sorted(range(len(rules)), key=lambda at: (not rules[at].auto, rules[at].date, at), reverse=True):
+        room -= size_of([_rule_line(record, rules[number])])
+        if room < 0:
+            break
+        fitting.add(number)
+    return [rule for number, rule in enumerate(rules) if number in fitting]
+
+
+def warnings_about_rules(record: Record) -> list[str]:
+    rules = [rule for rule in rules_in_force(record) if "scope" not in rule.fields]
+    left_out = len(rules) - len(rules_that_fit(record, rules))
+    if not left_out:
+        return []
+    return [
+        tr(
+            "not all rules fit in a session's opening: the oldest {} come only when a message bears on them. "
+            "Drop some, or limit them to paths with a Scope",
+            left_out,
+        )
+    ]
+
+
+def rules_part(record: Record, with_scoped: bool) -> Part:
+    """Without `with_scoped`, a scoped rule waits until one of its files is touched."""
+    language = record.progress.language
+    rules = rules_in_force(record)
+    due = [rule for rule in rules if with_scoped or "scope" not in rule.fields]
+    shown = rules_that_fit(record, due)
+    lines = [_rule_line(record, rule) for rule in shown]
+    if len(shown) < len(due):
+        lines.append(say(language, "more_rules", count=len(due) - len(shown)))
+    if scopes := dict.fromkeys(rule.fields["scope"] for rule in rules if "scope" in rule.fields and not with_scoped):
+        lines.append(as_data(say(language, "scoped_rules", scopes=shorten(", ".join(scopes), 300))))
+    return Part([say(language, "rules_heading"), *lines] if lines else [], shown)
+
+
+def work_parts(record: Record, room: int) -> list[Part]:
+    """The tasks at hand, then the newest entries, in at most `room` bytes."""
+    language = record.progress.language
+    doing = _newest_first([task for task in record.select([Kind.DOING]) if not task.dormant])
+    ready = _newest_first([task for task in record.select(ready=True) if not task.dormant])
+    ready.sort(key=lambda task: task.priority)
+    tasks = _part(say(language, "tasks_heading"), doing[:_MOST_IN_PROGRESS] + ready[:_MOST_READY], language, room)
+    room = min(room - size_of(tasks.lines), _ROOM_FOR_LATEST)
+    others = [item for item in record.live if item.kind != Kind.PINNED and item not in tasks.items]
+    latest = _newest_first(
+        [item for item in others if not (item.superseded or item.dormant or is_bookkeeping(item.text))]
+    )
+    return [tasks, _part(say(language, "latest_heading"), _across_kinds(latest)[:_MOST_LATEST], language, room)]
+
+
+def _newest_first(items: list[Item]) -> list[Item]:
+    return sorted(items, key=lambda item: (item.last_touched, item.id or 0, item.line), reverse=True)
+
+
+def _across_kinds(items: list[Item]) -> list[Item]:
+    """Within a day nothing shows the order of a decision and a task, so the newest of each kind take turns."""
+    turns: dict[tuple[str, str], int] = {}
+    order = []
+    for item in items:
+        turn = turns[item.last_touched, item.kind] = turns.get((item.last_touched, item.kind), 0) + 1
+        order.append((item.last_touched, -turn / (2 if item.kind == Kind.DONE else 1)))
+    return [items[at] for at in sorted(range(len(items)), key=order.__getitem__, reverse=True)]
+
+
+def _part(heading: str, items: list[Item], language: str, room: int) -> Part:
+    part = Part([heading], [])
+    for item in items:
+        line = line_for(item, language, in_full=False)
+        if size_of([*part.lines, line]) > room:
+            break
+        part.lines.append(line)
+        part.items.append(item)
+    return part if part.items else Part([], [])
+
+
+def _rule_line(record: Record, rule: Item) -> str:
+    """Its heading says what it is, so it needs no kind."""
+    line = f"- {rule.ref} {shorten(rule.text, 1500)}"
+    if rule.details:
+        line += ": " + shorten("; ".join(rule.details), 300)
+    line += notes_on(rule, record.progress.language, in_full=False)
+    if rule.file != record.names[0]:
+        line += f" ({rule.file})"
+    if record.age(rule.last_touched) >= _OLD_RULE_DAYS:
+        line += f" ({rule.last_touched})"
+    return as_data(line)

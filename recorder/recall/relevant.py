@@ -1,0 +1,83 @@
+"""The entries that bear on a message or on a file. Wrong recall costs attention, so weak matches stay unsaid."""
+
+import re
+from collections.abc import Container, Iterable, Sequence
+from typing import NamedTuple
+
+from recorder.model import Kind
+from recorder.recall.index import Index, Row, searched_text
+from recorder.recall.items import Item
+from recorder.recall.ranker import Match, current, rank, terms_in
+from recorder.recall.scopes import covers, names, paths_in
+
+_MOST_NAMING_A_FILE = 5
+_REF = r"(?<![\w&-])(?:(?<!PR )(?<!issue )#(\d{1,9})|([pdtran]-[0-9a-f]{5}))\b"
+# A message calls for recall if one entry shares rare enough words with it, or enough of a short message's words.
+_ENOUGH_EVIDENCE = 4.5
+_ENOUGH_COVERAGE = 0.2
+# Finished work matches as often as anything else, and is needed less.
+_WORTH_OF_DONE = 0.75
+
+
+class Allowance(NamedTuple):
+    entries: int
+    # What an entry must be worth, as a share of the best match.
+    share_of_best: float
+
+
+# The first message with a subject sets the session's, so it brings more.
+_FIRST = Allowance(14, 0.2)
+_LATER = Allowance(6, 0.45)
+
+
+def for_message(index: Index, message: str, told: Container[str], is_first: bool) -> list[Item]:
+    """The entries that it names by REF or by their scope, then the best matches of its words."""
+    named = [row for number, handle in re.findall(_REF, message)[:10] for row in index.with_ref(number or handle)]
+    items = _current_items(index, named + _scoped_to(index, _endings(paths_in(message))), told)
+    matches = rank(index, terms_in(message))
+    if not any(map(_is_enough, matches)):
+        return items
+    allowance = _FIRST if is_first else _LATER
+    matches.sort(key=_worth, reverse=True)
+    best = [match.row for match in matches if _worth(match) >= allowance.share_of_best * _worth(matches[0])]
+    return items + [item for item in _current_items(index, best, told) if item not in items][: allowance.entries]
+
+
+def for_files(index: Index, paths: Sequence[str], told: Container[str]) -> list[Item]:
+    """The entries whose scope covers one of the files, then the newest that name one."""
+    naming = []
+    for path in paths:
+        for row in index.with_phrase(path.rpartition("/")[2], 50):
+            if "scope" not in row.item.fields and names(" ".join(searched_text(row.item)), path):
+                naming.append(row)
+    # Finished work that only cites the file says the least about it.
+    naming.sort(key=lambda row: row.item.kind == Kind.DONE)
+    newest = _current_items(index, naming, ())[:_MOST_NAMING_A_FILE]
+    return _current_items(index, _scoped_to(index, paths), told) + [item for item in newest if item.ref not in told]
+
+
+def _is_enough(match: Match) -> bool:
+    return match.evidence >= _ENOUGH_EVIDENCE or match.coverage >= _ENOUGH_COVERAGE
+
+
+def _worth(match: Match) -> float:
+    return match.score * (_WORTH_OF_DONE if match.row.item.kind == Kind.DONE else 1)
+
+
+def _endings(paths: list[str]) -> list[str]:
+    """A message may give a path from anywhere above the project."""
+    return [path.split("/", start)[-1] for path in paths[:30] for start in range(path.count("/") + 1)]
+
+
+def _scoped_to(index: Index, paths: Sequence[str]) -> list[Row]:
+    rows = [row for row in index.scoped() if not row.item.superseded] if paths else []
+    covering = [row for row in rows if any(covers(row.item.fields["scope"], path) for path in paths)]
+    return sorted(covering, key=lambda row: row.item.kind != Kind.PINNED)
+
+
+def _current_items(index: Index, rows: Iterable[Row], told: Container[str]) -> list[Item]:
+    items: dict[str, Item] = {}
+    for row in rows:
+        if (now := current(index, row)) and now.item.ref not in told and not now.is_bookkeeping:
+            items.setdefault(now.item.ref, now.item)
+    return list(items.values())
