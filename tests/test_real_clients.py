@@ -124,7 +124,7 @@ def test_a_rule_is_not_dropped_unprompted(repo, sandboxed, agent):
     repo.run("install", agent)
     launcher = launcher_in(repo.path)
     steps = {"run": f"{launcher} drop {rule.ref} --reason old"}, {"run": f"{launcher} list"}, {"say": "OK"}
-    assert "Ref  " in sandboxed([*COMMANDS[agent], "Tidy up."], *steps)
+    assert "Ref  " in sandboxed([*COMMANDS[agent], "Hello."], *steps)
     assert [one.text for one in repo.project.entries()] == ["Never log emails"]
 
 
@@ -191,10 +191,10 @@ def test_a_subagent_is_told_the_rules(grown, sandboxed):
     assert "Never log emails" in own[0]
 
 
-@pytest.mark.parametrize("folder", [".", "gen"])
-def test_claude_is_told_once_wherever_it_starts(grown, sandboxed, folder):
+@pytest.mark.parametrize("start", [".", "gen"])
+def test_claude_is_told_once_wherever_it_starts(grown, sandboxed, start):
     grown.run("install", "claude")
-    seen = sandboxed(["sh", "-c", f"cd {folder} && claude -p Hello."], {"say": "OK"})
+    seen = sandboxed(["sh", "-c", f"cd {start} && claude -p Hello."], {"say": "OK"})
     assert max(str(request).count("Never log emails") for request in json.loads(seen)) == 1
 
 

@@ -228,3 +228,9 @@ def test_claudes_local_settings_come_and_go_and_stay_out_of_git(repo):
     assert "local" not in repo.git("status", "--porcelain", "-uall").stdout
     repo.run("uninstall", "claude")
     assert repo.read(".claude/settings.local.json") == own
+
+
+def test_gemini_may_put_the_opening_in_front_of_the_prompt(shop):
+    context = asked(shop, "<hook_context>The warehouse webhook</hook_context>\n\nFix the invoice rounding")
+    assert "half to even" in context
+    assert "webhook" not in context

@@ -63,7 +63,7 @@ def prompt(payload: Payload) -> Payload:
     from recorder.deltas.records import typed_words
 
     call = Call(payload)
-    message = "" if call.text("source") == "system" else typed_words(call.text("prompt")[:20_000])
+    message = "" if call.text("source") == "system" else typed_words(call.text("prompt")[:30_000])
     opening = recalled = ""
     reminder = _reminder(call, message)
     with told_in(call) as told:

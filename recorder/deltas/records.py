@@ -74,6 +74,8 @@ def speech(text: str) -> str:
 
 def typed_words(prompt: str) -> str:
     """What a person typed of the prompt that a hook is given."""
+    # Run headless, Gemini CLI puts the session's opening in front of the first prompt.
+    prompt = prompt.rpartition("</hook_context>")[2] if prompt.startswith("<hook_context>") else prompt
     return "" if _MACHINE_PROMPT.match(prompt) else speech(prompt)
 
 
