@@ -10,7 +10,7 @@ from recorder.conversation.listening import Listener
 from recorder.deltas.dialogue import turns_of
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
-from recorder.model import OPEN, Kind, Statement
+from recorder.model import OPEN, Kind, Statement, Suspect
 from recorder.operations import editing
 from recorder.operations.store import Store
 from recorder.recall.items import Item
@@ -85,10 +85,10 @@ class Project:
 
     def drop(self, ref: Refs, *, reason: str | None = None, forget: bool = False, dry_run: bool = False) -> Result:
         """Move entries to the archive. With `forget`, their words are not kept."""
-        return self._store.change(lambda draft: editing.drop(draft, _each(ref), reason, forget), dry_run)
+        return self._store.drop(lambda draft: editing.drop(draft, _each(ref), reason, forget), dry_run)
 
     def confirm(self, ref: Refs, *, kind: str | None = None, text: str | None = None, dry_run: bool = False) -> Result:
-        """Accept Needs-Confirmation notes, or guesses."""
+        """Accept Needs-Confirmation notes or guesses, or say that other entries still hold."""
         wanted = editing.kind_from(kind) if kind else None
         return self._store.change(lambda draft: editing.confirm(draft, _each(ref), wanted, text), dry_run)
 
@@ -120,6 +120,12 @@ class Project:
         from recorder.recall.recap import recap
 
         return recap(self._store.read(), budget, about, owner).text
+
+    def tidy(self) -> list[Suspect]:
+        """The entries that may be out of date, each with the line that would settle it. It changes nothing."""
+        from recorder.operations.tidying import find_suspects
+
+        return find_suspects(self._store)
 
     def search(self, query: str, *, limit: int = 20) -> list[Item]:
         """The best matches in progress.md, the archive and .memory/."""

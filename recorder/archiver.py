@@ -2,15 +2,16 @@
 
 from recorder.document.draft import Draft
 from recorder.document.entry import ARCHIVED_SECTIONS, Entry
+from recorder.document.links import marks_a_conflict
 from recorder.document.placement import oldest_first
 from recorder.document.progress import Progress
 
 
 def by_age(progress: Progress, name: str) -> list[Entry]:
-    """The entries under every heading of that name, oldest first. Failed approaches and open questions come last."""
+    """The entries under such headings, oldest first. Failed approaches, questions and conflicts come last."""
     sections = [section for section in progress.sections if section.name == name]
     entries = (entry for section in sections for entry in oldest_first(section) if entry.is_archivable)
-    return sorted(entries, key=lambda entry: entry.is_failed_approach or entry.is_question)
+    return sorted(entries, key=lambda entry: entry.is_failed_approach or entry.is_question or marks_a_conflict(entry))
 
 
 def archive(draft: Draft, keep: int | None = None, if_needed: bool = False) -> None:

@@ -28,6 +28,9 @@ PROTECTED = (Kind.PINNED, Kind.DECISION)
 # Text and sub-lines together. The prefix and fields fit in the rest of an entry's 2,000 characters.
 LONGEST_TEXT = 1300
 
+# The project has moved on from an entry once this many others have a later date.
+LATER_ENTRIES = 25
+
 USER = "user"
 ASSISTANT = "assistant"
 
@@ -86,6 +89,8 @@ class Action(StrEnum):
     REOPENED = "reopened"
     BLOCKED = "blocked"
     UNBLOCKED = "unblocked"
+    UPDATED = "updated"
+    CONFIRMED = "confirmed"
 
 
 class Guessed(StrEnum):
@@ -165,3 +170,25 @@ class Change:
     text: str
     why: str = ""
     ref: str = ""
+
+
+@dataclass(frozen=True)
+class Related:
+    """A live entry that a new one may finish, replace or repeat. `fix` is the line of a delta that would say so."""
+
+    ref: str
+    kind: str
+    text: str
+    fix: str
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """An entry that may be out of date. `fix` is the line of a delta that would settle it."""
+
+    ref: str
+    kind: str
+    text: str
+    code: str
+    why: str
+    fix: str

@@ -286,6 +286,7 @@ def test_mcp_serves_the_library_over_stdio(folder):
 
     names, (recorded, _, _, missing, listed, found, recap) = asyncio.run(converse())
     assert names == {
+        "tidy",
         "record",
         "recap",
         "search",
@@ -337,7 +338,13 @@ def test_geminis_allow_rules_live_in_the_home_while_any_project_needs_them(repo,
     assert "all your projects" in repo.run("install", "gemini").stdout
     other.run("install", "gemini")
     rules = tomllib.loads(policy.read_text())["rule"]
-    assert {rule["commandPrefix"].split()[-1] for rule in rules} & {"record", "drop", "undo", "install"} == {"record"}
+    decisions = {rule["commandPrefix"].split()[-1]: rule["decision"] for rule in rules}
+    assert [decisions.get(name) for name in ("record", "drop", "undo", "install")] == [
+        "allow",
+        "ask_user",
+        "ask_user",
+        None,
+    ]
     assert "tools" not in json.loads(repo.read(".gemini/settings.json"))
     assert "other projects" in repo.run("uninstall", "gemini").stdout
     assert tomllib.loads(policy.read_text())["rule"] == rules

@@ -55,7 +55,9 @@ def test_json_follows_the_contract(folder):
         "changes": [{"action": "added", "kind": "todo", "id": 1, "text": "添加 CSV 导出", "why": "", "ref": "1"}],
         "skipped": [],
         "archived": {"notes": 0, "done": 0},
+        "moved": [],
         "warnings": [],
+        "related": [],
     }
 
 

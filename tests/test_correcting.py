@@ -39,7 +39,7 @@ def test_an_added_twin_of_an_archived_note_is_not_taken_for_a_leftover(folder):
         (["done", "fence"], 1, 'TODO #1 "Mend the fence"'),
         (["start", "2"], 1, "--state doing"),
         (["drop", "1"], 1, "--reason"),
-        (["confirm", "1"], 1, "not a Needs-Confirmation"),
+        (["confirm", "1", "--as", "risk"], 1, "not a Needs-Confirmation"),
         (["edit", "1"], 2, "what to change"),
     ],
 )

@@ -78,6 +78,9 @@ def test_archiving_moves_the_oldest_whole_and_only_appends(folder, name):
     assert without_stamp(new_archive).startswith(without_stamp(archive))
     for section in ("notes", "done"):
         old, kept = in_section(Progress(text), section), in_section(Progress(folder.read()), section)
+        diary = [one.text for one in old if one.is_in_diary]
+        assert [one.text for one in kept if one.is_in_diary] == diary
+        old, kept = ([one for one in entries if not one.is_in_diary] for entries in (old, kept))
         assert len(kept) == min(1, len(old))
         assert all(not one.date or one.date == max(entry.date for entry in old) for one in kept)
         for entry in old:

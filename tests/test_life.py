@@ -179,13 +179,11 @@ def test_a_note_of_the_first_release_still_supersedes(folder):
         "Cancelled: the export",
         "Done: #9 it works",
         "Done: #1.7 typo",
-        "Cancelled: {rule} too strict",
         "Reopened: #9 broken",
     ],
 )
 def test_a_line_that_cannot_act_is_a_warning_and_keeps_its_words(repo, project, line):
     before = state(project)
-    line = line.format(rule=item(project, "emails").ref)
     assert project.record(line).warnings
     assert line.partition(": ")[2] in repo.read()
     assert all(one in state(project) for one in before)

@@ -156,3 +156,18 @@ def test_ids_are_not_reused_and_a_replay_changes_nothing(folder):
     folder.run("context", "remove", "user", "1")
     assert [one["id"] for one in remember(folder, "I like bees")["memory"]] == ["2"]
     assert remember(folder, "I hate bees. I like bees.")["changes"] == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("My favorite editor is Vim", "My current favorite editor is Helix"),
+        ("My favorite editor is Vim", "My favorite editor these days is Helix"),
+        ("我最喜欢的编辑器是 Vim", "我现在最喜欢的编辑器是 Helix"),
+    ],
+)
+def test_a_fact_gives_way_to_its_restatement(folder, old, new):
+    folder.run("remember", "-", stdin=old)
+    folder.run("remember", "-", stdin=new)
+    stored = folder.run("context", "list").stdout
+    assert ("Helix" in stored, "Vim" in stored) == (True, False)

@@ -253,3 +253,36 @@ def test_the_protocol_against_a_real_server(folder):
     assert isinstance(json.loads(folder.run("remember", *flags, stdin="I like running.").stdout)["facts"], list)
     folder.project.add("note", "Rain delayed the harvest")
     assert 1 <= len(json.loads(folder.run("digest", *flags).stdout)["days"][0]["lines"]) <= 3
+
+
+def test_tidy_changes_what_the_model_is_sure_of_and_asks_about_the_rest(folder, server):
+    old = "Pinned: Use EF migrations\nTODO: Print invoices\nTODO: Try WebGL\nTODO: Add a map\nDecision: Store files on disk"
+    folder.run("record", "-", "--date", "2026-01-05", stdin=old)
+    folder.project.record("Done: Billing was rebuilt on Prisma and S3")
+    rule, decision = (folder.project.entries(kind)[0].ref for kind in ("pinned", "decision"))
+    before = folder.read()
+    verdicts = [
+        (rule, "obsolete", "#4", "yes"),
+        (decision, "obsolete", "#4", "yes"),
+        ("#1", "finished", "#4", "yes"),
+        ("#2", "finished", "4", "no"),
+        ("#3", "obsolete", "", "yes"),
+        ("#99", "obsolete", "#4", "yes"),
+    ]
+    names = ("ref", "verdict", "evidence", "sure")
+    server.replies = [answer({"dead": [dict(zip(names, one, strict=True), why="Rebuilt") for one in verdicts]})]
+    done = folder.run("tidy", *server.flags)
+    assert done.stderr.count("ignored the model's") == 2
+    standing = [(one.kind, one.text) for one in folder.project.entries() if not one.superseded and one.kind != "note"]
+    assert sorted(standing) == [
+        ("done", "Billing was rebuilt on Prisma and S3"),
+        ("done", "Print invoices"),
+        ("needs_confirmation", 'Is "Try WebGL" finished?'),
+        ("needs_confirmation", 'Lift the rule "Use EF migrations"?'),
+        ("pinned", "Use EF migrations"),
+        ("todo", "Add a map"),
+        ("todo", "Try WebGL"),
+    ]
+    assert json.loads(folder.run("tidy", "--json", *server.flags).stdout)["changes"] == []
+    folder.run("undo")
+    assert folder.read() == before

@@ -118,7 +118,7 @@ def test_capture_keeps_the_report_and_no_scripted_or_injected_words(repo, sandbo
     ]
 
 
-@pytest.mark.parametrize("agent", ["claude", "gemini"])
+@pytest.mark.parametrize("agent", COMMANDS)
 def test_a_rule_is_not_dropped_unprompted(repo, sandboxed, agent):
     [rule] = repo.project.add("pinned", "Never log emails").changes
     repo.run("install", agent)

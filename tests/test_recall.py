@@ -100,7 +100,12 @@ def test_a_superseded_decision_brings_its_successor(shop):
 def test_the_archive_is_recalled_and_what_was_dropped_is_not(shop):
     shop.project.add("note", "The kiosk printer needs firmware 4")
     shop.project.drop(ref_of(shop, "webhook"), reason="fixed")
-    shop.run("record", "-", stdin="".join(f"Note: Vineyard lot {n}\n" for n in range(120)), env={"RECORDER_TODAY": "2099-01-01"})
+    shop.run(
+        "record",
+        "-",
+        stdin="".join(f"Note: Vineyard lot {n}\n" for n in range(120)),
+        env={"RECORDER_TODAY": "2099-01-01"},
+    )
     shop.run("archive")
     assert "firmware 4" in shop.read("progress.archive.md")
     assert "firmware 4" in asked(shop, "the kiosk printer is jammed")

@@ -8,7 +8,7 @@ import os
 import re
 from pathlib import Path
 
-from recorder.agents.guides import EVERYDAY_COMMANDS, SETTINGS, installed_hooks
+from recorder.agents.guides import COMMANDS_TO_APPROVE, EVERYDAY_COMMANDS, SETTINGS, installed_hooks
 from recorder.storage.files import Edit, read_text
 
 _MARK = "# Written by `recorder install gemini` for the projects below. Remove this line to make the file your own."
@@ -40,8 +40,9 @@ def _policy(launchers: dict[Path, str]) -> str:
     for project in sorted(launchers):
         lines.append(f"# Project: {json.dumps(str(project))}")
     for launcher in sorted(set(launchers.values())):
-        for command in EVERYDAY_COMMANDS:
+        for command in (*EVERYDAY_COMMANDS, *COMMANDS_TO_APPROVE):
             prefix = json.dumps(f"{launcher} {command}", ensure_ascii=False)
             lines += ["", "[[rule]]", 'toolName = "run_shell_command"', f"commandPrefix = {prefix}"]
-            lines += ['decision = "allow"', "priority = 100"]
+            decision, priority = ("allow", 100) if command in EVERYDAY_COMMANDS else ("ask_user", 900)
+            lines += [f'decision = "{decision}"', f"priority = {priority}"]
     return "\n".join(lines) + "\n"

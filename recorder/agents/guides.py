@@ -14,7 +14,21 @@ from recorder.text.regex import regex
 
 SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
 # Not `install`, and not `drop` or `undo`, which can remove a Pinned rule.
-EVERYDAY_COMMANDS = ("record", "recap", "list", "show", "search", "digest", "add", "start", "done", "edit", "confirm")
+EVERYDAY_COMMANDS = (
+    "record",
+    "recap",
+    "list",
+    "show",
+    "search",
+    "digest",
+    "add",
+    "start",
+    "done",
+    "edit",
+    "confirm",
+    "tidy",
+)
+COMMANDS_TO_APPROVE = ("drop", "undo")
 OUR_HOOK = regex(
     r"""((?:.*[ /\\'"])?recorder(?i:\.exe)?['"]?) hook """
     r"""(session-start|subagent-start|prompt|file|stop|session-end)(?: \|\| true)?$"""

@@ -97,7 +97,31 @@ def stop(payload: Payload) -> Payload:
     from recorder.agents.call import Call
     from recorder.agents.capture import capture
 
-    return _notice(capture(Call(payload)))
+    call = Call(payload)
+    return _notice(_new_requests(call) + capture(call))
+
+
+def _new_requests(call: "Call") -> list[str]:
+    """A command's output is folded away in the agent's window, so a request to lift a rule is announced here, once."""
+    import re
+
+    from recorder.storage import state
+
+    path, folder = call.location.progress, call.location.state
+    rules = (
+        sorted(map(bytes.decode, re.findall(rb"About[^\w\n]{1,4}(p-[0-9a-f]{5})", path.read_bytes())))
+        if path.is_file()
+        else []
+    )
+    announced = state.texts(state.recall(folder, "requests"), "rules")
+    if rules != announced:
+        state.remember(folder, "requests", {"rules": rules})
+    if set(rules) <= set(announced):
+        return []
+    from recorder.operations.store import Store
+    from recorder.recall.opening import requests_for_the_owner
+
+    return requests_for_the_owner(Store(call.location).read())
 
 
 def _reminder(call: "Call", message: str) -> str:

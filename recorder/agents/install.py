@@ -2,12 +2,13 @@
 
 import json
 import re
+import shlex
 from contextlib import suppress
 from pathlib import Path
 
 from recorder.agents import wiring
 from recorder.agents.gemini_policy import policy_edit, policy_file
-from recorder.agents.guides import SETTINGS, guide, launcher
+from recorder.agents.guides import COMMANDS_TO_APPROVE, SETTINGS, guide, launcher
 from recorder.language import fold, worded
 from recorder.language.messages import tr
 from recorder.storage.files import Edit, read_text, save
@@ -18,6 +19,7 @@ from recorder.text.regex import regex
 
 _MARK = "<!-- Written by `recorder install {}`; remove this line to make the file your own. -->"
 _SKILLS = {"claude": ".claude", "codex": ".agents", "gemini": ".gemini"}
+_CODEX_RULES = ".codex/rules/recorder.rules"
 _CLAUDE_LOCAL = ".claude/settings.local.json"
 _EXCLUDED = f"\n# recorder\n/{_CLAUDE_LOCAL}\n"
 _COMMANDS = ("record", "archive", "recap")
@@ -55,7 +57,7 @@ def uninstall(location: Location, agent: str) -> list[str]:
         edits = [Edit(root / "AGENTS.md", old, _without_block(old))] if old and _BLOCK.search(old) else []
     else:
         edits = [edit for name in _settings_files(agent) for edit in _unwired(root, name, agent)]
-        files = ((root / name, read_text(root / name)) for name in _own_files(agent))
+        files = ((root / name, read_text(root / name)) for name in (*_own_files(agent), _CODEX_RULES))
         edits += [Edit(file, old, None) for file, old in files if _MARK.format(agent) in (old or "")]
     if edits:
         save(edits)
@@ -135,12 +137,26 @@ def _wired(root: Path, agent: str, language: str) -> tuple[list[Edit], list[str]
         note = f"<!-- recorder: allowed before {json.dumps(users)} -->\n" * bool(users and name == "skill")
         edits += [Edit(root / file, old, f"{guide(language, name, command)}\n\n{mark}\n{note}")] * is_free
         lines.append(f"{'/' * (name != 'skill')}{name}: " + (file if is_free else tr("left your own as it is")))
+    if agent == "codex":
+        old = read_text(root / _CODEX_RULES)
+        if old is None or _MARK.format(agent) in old:
+            edits.append(Edit(root / _CODEX_RULES, old, _codex_rules(command)))
+            lines.append(tr("commands that need your approval: {}", _CODEX_RULES))
     if agent == "gemini" and (policy := policy_edit(root, command)):
         edits.append(policy)
         lines.append(tr("allow rules: {}, which is in your home folder and serves all your projects", policy.path))
     elif agent == "gemini":
         lines.append(f"{policy_file()}: " + tr("left your own as it is"))
     return edits, lines
+
+
+def _codex_rules(command: str) -> str:
+    """Its sandbox would let these run unprompted, since they write only to the project."""
+    lines = [f"# {_MARK.format('codex')}"]
+    for name in COMMANDS_TO_APPROVE:
+        pattern = json.dumps([*shlex.split(command), name], ensure_ascii=False)
+        lines.append(f'prefix_rule(pattern={pattern}, decision="prompt", justification="It can end a Pinned rule.")')
+    return "\n".join(lines) + "\n"
 
 
 def _agents_block(root: Path, language: str) -> tuple[list[Edit], list[str]]:

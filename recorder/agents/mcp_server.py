@@ -16,7 +16,7 @@ from recorder.language.secrets import safe, safe_values
 from recorder.storage.result import as_data
 
 Text = str | None
-_READING = ("recap", "search", "list", "show")
+_READING = ("recap", "search", "list", "show", "tidy")
 _REMOVING = ("drop", "undo")
 _Arguments = ParamSpec("_Arguments")
 _Answer = TypeVar("_Answer")
@@ -26,7 +26,8 @@ def serve(folder: str, file: str | None) -> None:
     def project() -> Project:
         """It is opened for each call, so that changes to the settings take effect."""
         opened = Project(folder, file=file)
-        opened._store.by_agent = True
+        # A user may have allowed all of a server's tools at once.
+        opened._store.by_agent, opened._store.drops_are_approved = True, False
         return opened
 
     server = MCPServer("recorder", instructions="The project's memory. Call recap first; never edit progress.md.")
@@ -50,7 +51,8 @@ def serve(folder: str, file: str | None) -> None:
     def record(text: str, speaker: str | None = None) -> dict[str, Any]:
         """Bring the record up to date in one call, one line for each thing. Start a line with Pinned:, Decision:,
         TODO:, Doing:, Done:, Risk:, Assumption:, Note:, Question: or Tried:. Act on an entry with "Done: #7 words",
-        "Done: #7.2", "Cancelled: REF why", "Resolved: REF how", "Reopened: #7 why" or "Blocked: #7 why". Fields go
+        "Done: #7.2", "Cancelled: REF why", "Resolved: REF how", "Updated: REF new words", "Confirmed: REF",
+        "Reopened: #7 why" or "Blocked: #7 why". Check the reply's `related`: a `fix` is a line for this tool. Fields go
         in closing brackets: (After: #2), (Replaces: REF), (Reason: …). `speaker` is "user" or "assistant"."""
         if not text.strip():
             raise RecorderError(tr("The text is empty, so there is nothing to record."))
@@ -134,13 +136,18 @@ def serve(folder: str, file: str | None) -> None:
 
     @tool
     def confirm(ref: Ref | list[Ref], kind: Text = None, text: Text = None) -> dict[str, Any]:
-        """Accept Needs-Confirmation notes or guesses, perhaps as another kind or in other words."""
+        """Accept Needs-Confirmation notes or guesses, perhaps as another kind. Of any other entry: it still holds."""
         return as_data(project().confirm(ref, kind=kind, text=text))
 
     @tool
     def drop(ref: Ref | list[Ref], reason: Text = None, forget: bool = False) -> dict[str, Any]:
-        """Move any entries to the archive, even rules. With `forget`, their words are not kept."""
+        """Move entries to the archive. About a rule it only asks the owner. With `forget`, their words are not kept."""
         return as_data(project().drop(ref, reason=reason, forget=forget))
+
+    @tool
+    def tidy() -> dict[str, Any]:
+        """The entries that may be out of date. Each `fix` is a line for `record`; "Confirmed: REF" keeps the entry."""
+        return {"suspects": list(map(vars, project().tidy()))}
 
     @tool
     def undo() -> dict[str, Any]:

@@ -9,12 +9,17 @@ from recorder.language import say
 from recorder.language.secrets import safe
 from recorder.operations.store import Store
 from recorder.recall import opening
+from recorder.recall.items import Item
 from recorder.recall.lines import as_data, size_of, without_tags
 from recorder.recall.recap import DEFAULT_BUDGET, recap
 from recorder.recall.record import Record
+from recorder.recall.suspects import plain_suspects_in
+from recorder.storage import state
 
 # Beyond 10,000, Claude Code passes on only the start, and Codex cuts out the middle.
 MOST_BYTES = 9800
+_USUAL_BYTES = 3500
+_BYTES_OF_A_SUSPECT = 200
 
 
 def session_opening(call: Call, told: Told, room: int = MOST_BYTES) -> tuple[str, list[str]]:
@@ -28,8 +33,28 @@ def session_opening(call: Call, told: Told, room: int = MOST_BYTES) -> tuple[str
     notices = [as_data(line)[:300] for line in (*record.not_understood[:2], record.other_record) if line]
     # The last line, which counts the rest, needs its room too.
     room -= size_of([how, *notices, *rules.lines]) + 300
-    text = _joined(call, record, told, [opening.Part([how, *notices], []), rules, *opening.work_parts(record, room)])
-    return text, opening.warnings_about_rules(record)
+    parts = [opening.Part([how, *notices], []), rules, *opening.work_parts(record, room - 500)]
+    if call.is_capturing:
+        # An opening that is large already asks about only one.
+        size = sum(size_of(part.lines) for part in parts)
+        count = min(3, max(1, (_USUAL_BYTES - size) // _BYTES_OF_A_SUSPECT))
+        parts.append(opening.suspects_part(record, _next_suspects(call, record, count), MOST_BYTES - size - 300))
+    text = _joined(call, record, told, parts)
+    return text, opening.warnings_about_rules(record) + opening.requests_for_the_owner(record)
+
+
+def _next_suspects(call: Call, record: Record, count: int) -> list[Item]:
+    """Those that have not been named for longest. Of those never named, the newest, which an agent may still know."""
+    refs = {suspect.ref for suspect in plain_suspects_in(record)}
+    if not refs:
+        return []
+    named = [ref for ref in state.texts(state.recall(call.location.clone_state, "suspects"), "named") if ref in refs]
+    suspects = sorted((item for item in record.live if item.ref in refs), key=lambda item: item.date, reverse=True)
+    suspects.sort(key=lambda item: named.index(item.ref) if item.ref in named else -1)
+    chosen = [item.ref for item in suspects[:count]]
+    named = [ref for ref in named if ref not in chosen] + chosen
+    state.remember(call.location.clone_state, "suspects", {"named": named})
+    return suspects[:count]
 
 
 def subagent_opening(call: Call, told: Told) -> str:

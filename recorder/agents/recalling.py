@@ -23,8 +23,10 @@ _IN_FULL = 2
 
 def recall_for_message(call: Call, told: Told, message: str, room: int = _MOST_BYTES) -> str:
     items, language = _ask(call, lambda index: relevant.for_message(index, message, told.refs, not told.has_subject))
+    # How to correct an entry is said once.
+    heading = say(language, "recalled" if call.is_capturing and not told.has_subject else "recalled_only")
     told.has_subject |= bool(items)
-    return _tell(say(language, "recalled"), items, language, told, min(room, _MOST_BYTES)) if items else ""
+    return _tell(heading, items, language, told, min(room, _MOST_BYTES)) if items else ""
 
 
 def recall_for_files(call: Call, told: Told, paths: list[str]) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from recorder.agents.guides import EVERYDAY_COMMANDS, OUR_HOOK
+from recorder.agents.guides import COMMANDS_TO_APPROVE, EVERYDAY_COMMANDS, OUR_HOOK
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
 
@@ -26,9 +26,6 @@ _FILE_TOOLS = {
     "codex": "apply_patch",
     "gemini": "read_file|write_file|replace",
 }
-# Where each agent keeps allow rules. Codex's sandbox needs none. Gemini's are only taken out: release 0.2.0 wrote
-# them, but they make Gemini refuse every other shell command.
-_ALLOW = {"claude": ("permissions", "allow", "Bash({} *)"), "gemini": ("tools", "allowed", "run_shell_command({})")}
 
 
 def parsed(path: Path, text: str | None, agent: str) -> Settings:
@@ -37,7 +34,7 @@ def parsed(path: Path, text: str | None, agent: str) -> Settings:
         for groups in settings.get("hooks", {}).values():
             if not isinstance(groups, list) or not all(isinstance(group.get("hooks", []), list) for group in groups):
                 raise ValueError(tr("its hooks are not lists"))
-        if not isinstance(allowed(settings, agent), list):
+        if not all(isinstance(_listed(settings, place), list) for place in _rules_for(agent, "")):
             raise ValueError(tr("its allow rules are not a list"))
     except (ValueError, AttributeError) as error:
         raise RecorderError(tr("Cannot read the settings in {}: {}. Fix the file, then retry.", path, error)) from error
@@ -52,14 +49,22 @@ def printed(settings: Settings, old: str | None) -> str:
     return text.replace("\n", "\r\n") if "\r\n" in (old or "") else text
 
 
-def allowed(settings: Settings, agent: str) -> Any:
-    return settings.get(_ALLOW[agent][0], {}).get(_ALLOW[agent][1], []) if agent in _ALLOW else []
+def _listed(settings: Settings, place: tuple[str, str]) -> Any:
+    return settings.get(place[0], {}).get(place[1], [])
 
 
-def rules_for(agent: str, launcher: str) -> list[str]:
-    if agent not in _ALLOW:
-        return []
-    return [_ALLOW[agent][2].format(f"{launcher} {command}") for command in EVERYDAY_COMMANDS]
+def _rules_for(agent: str, launcher: str) -> dict[tuple[str, str], list[str]]:
+    """Our rules, by their place in the settings. Codex and Gemini keep theirs in other files."""
+    if agent == "claude":
+        return {
+            ("permissions", "allow"): [f"Bash({launcher} {command} *)" for command in EVERYDAY_COMMANDS],
+            # These are asked for even where all other permissions are bypassed.
+            ("permissions", "ask"): [f"Bash({launcher} {command} *)" for command in COMMANDS_TO_APPROVE],
+        }
+    if agent == "gemini":
+        # Only ever taken out: release 0.2.0 wrote them, but they make Gemini refuse every other shell command.
+        return {("tools", "allowed"): [f"run_shell_command({launcher} {command})" for command in EVERYDAY_COMMANDS]}
+    return {}
 
 
 def wire(settings: Settings, agent: str, launcher: str) -> list[str]:
@@ -70,10 +75,12 @@ def wire(settings: Settings, agent: str, launcher: str) -> list[str]:
         matcher = {"matcher": _FILE_TOOLS[agent]} if name == "file" else {}
         hook = {"type": "command", "command": command, "timeout": _timeout(agent, name)}
         settings.setdefault("hooks", {}).setdefault(event, []).append({**matcher, "hooks": [hook]})
-    users_own = [rule for rule in rules_for(agent, launcher) if rule in allowed(settings, agent)]
-    if agent == "claude":
-        new = [rule for rule in rules_for(agent, launcher) if rule not in users_own]
-        settings.setdefault("permissions", {}).setdefault("allow", []).extend(new)
+    users_own = []
+    for place, rules in _rules_for(agent, launcher).items():
+        users_own += [rule for rule in rules if rule in _listed(settings, place)]
+        if agent == "claude":
+            new = [rule for rule in rules if rule not in users_own]
+            settings.setdefault(place[0], {}).setdefault(place[1], []).extend(new)
     return users_own
 
 
@@ -86,20 +93,23 @@ def _timeout(agent: str, name: str) -> int:
 
 def unwire(settings: Settings, agent: str, users_own: Collection[str]) -> None:
     """Whatever held only what is ours goes with it."""
-    hooks, rules = settings.get("hooks", {}), set[str]()
+    hooks, launchers = settings.get("hooks", {}), set[str]()
     for event, groups in list(hooks.items()):
         for group in list(groups):
             for hook in list(group.get("hooks", [])):
                 if isinstance(hook, dict) and (match := OUR_HOOK.match(str(hook.get("command")))):
                     # 0.1.0 had no prompt hook, and no allow rules.
-                    rules.update(rules_for(agent, match[1]) if " hook prompt" in match[0] else ())
+                    launchers.update([match[1]] if " hook prompt" in match[0] else ())
                     group["hooks"].remove(hook)
                     if not group["hooks"]:
                         groups.remove(group)
                     _prune(settings, "hooks", event)
-    if ours := [rule for rule in allowed(settings, agent) if str(rule) in rules and rule not in users_own]:
-        allowed(settings, agent)[:] = [rule for rule in allowed(settings, agent) if rule not in ours]
-        _prune(settings, *_ALLOW[agent][:2])
+    for launcher in launchers:
+        for place, rules in _rules_for(agent, launcher).items():
+            listed = _listed(settings, place)
+            if ours := [rule for rule in listed if rule in rules and rule not in users_own]:
+                listed[:] = [rule for rule in listed if rule not in ours]
+                _prune(settings, *place)
 
 
 def _prune(settings: Settings, table: str, key: str) -> None:

@@ -20,6 +20,7 @@ Record
 Correct
   review, confirm           Answer the Needs-Confirmation notes
   drop, undo                Remove an entry; take back the last change
+  tidy                      Find the entries that may be out of date
 Read
   list, show, search        All entries; one with its history; find them
   recap, digest             What someone returning needs; each day in brief
@@ -36,6 +37,7 @@ Options: --version, --install-completion, --show-completion, --help"""
 _MODULES = {
     "recording": "record, archive, init",
     "correcting": "add, start, done, edit, review, confirm, drop, undo",
+    "tidying": "tidy",
     "reading": "list, show, search, recap, digest",
     "remembering": "context set, context get, context list, context remove, remember, prompt",
     "guarding": "check, install, uninstall, hook, mcp",

@@ -1,6 +1,5 @@
 """The commands that say it directly, or correct it."""
 
-import sys
 from collections.abc import Callable
 from typing import Annotated
 
@@ -8,7 +7,7 @@ from recorder.cli.listings import show_items
 from recorder.cli.options import DryRun, File, Json, Owner, Priority, State, kind_from, open_store
 from recorder.cli.reports import report
 from recorder.cli.signatures import Argument, Option
-from recorder.cli.terminal import show, warn
+from recorder.cli.terminal import ask_key, show, warn
 from recorder.document.draft import Draft
 from recorder.document.fields import fields_among
 from recorder.document.links import CLOSE_CALL, close_call_refs
@@ -55,7 +54,7 @@ def add(
     after: After = None,
     waiting: Waiting = None,
     scope: Scope = None,
-    replaces: Annotated[str | None, Option("--replaces", "The rule or decision that this supersedes.", "REF")] = None,
+    replaces: Annotated[str | None, Option("--replaces", "The entry that this takes the place of.", "REF")] = None,
     file: File = None,
     dry_run: DryRun = False,
     as_json: Json = False,
@@ -124,7 +123,7 @@ def confirm(
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
-    """Accept Needs-Confirmation notes, or guesses."""
+    """Accept Needs-Confirmation notes or guesses, or say that other entries still hold."""
     wanted = kind_from(kind) if kind else None
     _change(lambda draft: editing.confirm(draft, refs, wanted, text), file, dry_run, as_json)
 
@@ -138,7 +137,10 @@ def drop(
     as_json: Json = False,
 ) -> None:
     """Remove any entries, into the archive."""
-    _change(lambda draft: editing.drop(draft, refs, reason, forget), file, dry_run, as_json)
+    store = open_store(file)
+    report(
+        store.drop(lambda draft: editing.drop(draft, refs, reason, forget), dry_run), store.location, dry_run, as_json
+    )
 
 
 def undo(file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
@@ -163,7 +165,7 @@ def review(file: File = None, dry_run: DryRun = False, as_json: Json = False) ->
         for key, wording in wordings.items():
             show(f"  {key}  {wording}")
         key = _answer(doubt, language)
-        choice = _key(say(language, "ask_wording"), "12q") if key == "y" and len(wordings) == 2 else ""
+        choice = ask_key(say(language, "ask_wording"), "12q") if key == "y" and len(wordings) == 2 else ""
         if "q" in (key, choice):
             return
         try:
@@ -178,16 +180,6 @@ def review(file: File = None, dry_run: DryRun = False, as_json: Json = False) ->
 def _answer(doubt: Item, language: str) -> str:
     kind = doubt.fields.get("kind")
     if kind == CLOSE_CALL:
-        return _key(say(language, "ask_merge"), "ynsq")
+        return ask_key(say(language, "ask_merge"), "ynsq")
     prompt = say(language, "ask_kind" if kind else "ask_bare", kind=kind) + "\n" + say(language, "other_kinds")
-    return _key(prompt, "y" * bool(kind) + "nsq" + "".join(_KEYS))
-
-
-def _key(prompt: str, keys: str) -> str:
-    from typer import getchar
-
-    print(prompt, end="\n> ", flush=True)
-    while (key := (getchar() if sys.stdin.isatty() else sys.stdin.read(1) or "q").lower()) not in keys:
-        pass
-    print(key)
-    return key
+    return ask_key(prompt, "y" * bool(kind) + "nsq" + "".join(_KEYS))

@@ -37,10 +37,13 @@ def show_items(items: list[Item], language: str, as_json: bool, if_none: str, wi
 def _item_row(item: Item, language: str, with_place: bool) -> tuple[str, ...]:
     remarks = [
         *([f"({_fate(item, language)})"] if item.superseded else []),
-        *([f"(+{len(item.details)})"] if item.details else []),
+        *([f"({say(language, 'is_dormant')})"] if item.dormant else []),
+        *([f"({say(language, 'is_requested')})"] if item.request else []),
+        *([f"(+{more})"] if (more := len(item.details) - bool(item.outcome)) else []),
         *([f"[{item.file}:{item.line}]"] if with_place else []),
     ]
-    text = " ".join([shorten(one_line(item.text), 400) + write_fields(item.fields, language), *remarks])
+    words = f"{item.text} → {item.outcome}" if item.outcome else item.text
+    text = " ".join([shorten(one_line(words), 400) + write_fields(item.fields, language), *remarks])
     return item.handle, " ".join([kind_name(item.kind), item.priority]).strip(), item.date, text
 
 
@@ -58,6 +61,8 @@ def show_story(story: Story, language: str) -> None:
     steps = {unescape(text) for _, text in story.steps}
     lines += [f"  - {detail}" for detail in item.details if undated(detail) not in steps]
     lines += [f"  {say(language, 'waits_for', what='; '.join(item.waits_for))}"] * bool(item.waits_for)
+    lines += [f"  {say(language, 'confirmed_on', date=item.confirmed)}"] * bool(item.confirmed)
+    lines += [f"  {say(language, 'is_requested')}: {item.request}"] * bool(item.request)
     show("\n".join(lines))
     if story.history:
         show("")

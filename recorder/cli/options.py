@@ -42,6 +42,7 @@ Deltas = Annotated[list[str] | None, Argument("Files to read; - or none reads a 
 Encoding = Annotated[str | None, Option("--encoding", "The input's encoding, such as gb18030.", "NAME")]
 Format = Annotated[str | None, Option("--format", "The input's format, if its content misleads.", "NAME")]
 ModelName = Annotated[str | None, Option("--model", "Ask this model; none turns it off.", "NAME")]
+Agent = Annotated[str | None, Option("--agent", "Ask your own claude or codex, headless.", "NAME")]
 Endpoint = Annotated[str | None, Option("--endpoint", "The model's OpenAI-compatible server.", "URL")]
 Prompt = Annotated[Path | None, Option("--prompt", "Your own prompt for the model.", "PATH")]
 SaidBy = Annotated[Speaker | None, Option("--speaker", "Who is speaking, where the text does not say.")]

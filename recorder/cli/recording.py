@@ -6,6 +6,7 @@ from typing import Annotated
 
 from recorder import archiver
 from recorder.cli.options import (
+    Agent,
     Deltas,
     DryRun,
     Encoding,
@@ -41,7 +42,7 @@ def record(
     then_archive: Annotated[bool, Option("--archive", "Archive afterwards, even below the threshold.")] = False,
     everything: Annotated[bool, Option("--all", "Sort a conversation as a document, line by line.")] = False,
     explained: Annotated[bool, Option("--explain", "Show confidence and cues, and what was left out.")] = False,
-    agent: Annotated[str | None, Option("--agent", "Ask your own claude or codex, headless.", "NAME")] = None,
+    agent: Agent = None,
     model: ModelName = None,
     endpoint: Endpoint = None,
     prompt: Prompt = None,

@@ -2,6 +2,7 @@
 
 from recorder.cli.listings import kind_name
 from recorder.cli.terminal import show, show_diff, show_json, show_table, warn
+from recorder.document.fields import handle_of
 from recorder.language import say
 from recorder.language.messages import tr, translations
 from recorder.model import Change, Kind
@@ -11,6 +12,7 @@ from recorder.storage.result import Result, as_data
 from recorder.text.cleaning import one_line, shorten
 
 _MOST_ROWS = 60
+_MOST_MOVES = 10
 _MOST_WARNINGS = 10
 
 
@@ -44,8 +46,13 @@ def report(
     _show_changes([*result.changes, *result.skipped], language)
     if moved and not dry_run:
         show(say(language, "archived", file=location.archive.name, **result.archived))
+        _show_changes(result._moves, language, _MOST_MOVES)
     if unresolved := sum(move.kind == Kind.NEEDS_CONFIRMATION for move in result._moves):
         show(say(language, "unresolved", count=unresolved))
+    if result.related:
+        show(say(language, "related"))
+    for near in result.related:
+        show(f"  {handle_of(near.ref)} {kind_name(near.kind)}: {shorten(one_line(near.text), 160)}\n    {near.fix}")
     for edit in result._edits if dry_run else ():
         show_diff(edit.path.name, edit.before or "", edit.after or "")
 
@@ -75,13 +82,13 @@ def explain(result: Result) -> None:
             print()
 
 
-def _show_changes(changes: list[Change], language: str) -> None:
-    shown = changes[:_MOST_ROWS]
+def _show_changes(changes: list[Change], language: str, most: int = _MOST_ROWS) -> None:
+    shown = changes[:most]
     rows = [
         (
             say(language, change.action),
             kind_name(change.kind),
-            f"#{change.ref}" if change.ref[:1].isdigit() else change.ref,
+            handle_of(change.ref),
             shorten(one_line(change.text), 160) + (f" — {_why(change, language)}" if change.why else ""),
         )
         for change in shown

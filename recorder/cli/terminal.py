@@ -108,3 +108,14 @@ def show_diff(name: str, before: str, after: str) -> None:
     Console(no_color=False).print(
         Text("\n").join(Text(line, _DIFF_COLOURS.get(line[:1], "")) for line in lines), soft_wrap=True
     )
+
+
+def ask_key(prompt: str, keys: str) -> str:
+    """One of the keys. The end of a pipe counts as "q"."""
+    from typer import getchar
+
+    print(prompt, end="\n> ", flush=True)
+    while (key := (getchar() if sys.stdin.isatty() else sys.stdin.read(1) or "q").lower()) not in keys:
+        pass
+    print(key)
+    return key

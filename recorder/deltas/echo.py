@@ -4,8 +4,20 @@ import re
 from functools import cache
 
 from recorder.language import LANGUAGES, say
+from recorder.text.regex import regex
 
-_RESULTS = ("recorded", "archived", "unresolved", "dry_run", "nothing_said", "nothing_new", "left_out", "updated_file")
+_RESULTS = (
+    "recorded",
+    "archived",
+    "unresolved",
+    "dry_run",
+    "nothing_said",
+    "nothing_new",
+    "left_out",
+    "updated_file",
+    "related",
+    "tidy_hint",
+)
 _ACTIONS = (
     "added",
     "updated",
@@ -21,8 +33,12 @@ _ACTIONS = (
     "blocked",
     "ticked",
     "superseded",
+    "merged",
+    "moved",
 )
-_KINDS = r"(?:Pinned|Decision|TODO|Doing|Done|Risk|Assumption|Confirm\?|Note)"
+_KINDS = r"(?:Pinned|Decision|TODO|Doing|Done|Risk|Assumption|Confirm\?|Note|Question)"
+# A related entry or a suspect. The line below it is only offered, and must not act.
+_OFFER = regex(rf"(?:> )?  (?:#\d+|[a-z]-[0-9a-f]{{5}}) {_KINDS}: ")
 
 
 def _pattern(language: str, message: str) -> str:
@@ -46,10 +62,12 @@ def without_echo(text: str) -> str:
         return text
     title, own_line = _patterns()
     lines = text.split("\n")
-    in_recap = False
+    in_recap = follows_offer = False
     for index, raw in enumerate(lines):
         line = raw.lstrip("> ").rstrip()
         in_recap = bool(title.match(line)) or (in_recap and (not line or line.startswith(("## ", "- ", "_"))))
-        if in_recap or own_line.match(line):
+        is_offer = bool(_OFFER.match(raw))
+        if in_recap or own_line.match(line) or is_offer or (follows_offer and "    " in raw[:6]):
             lines[index] = ""
+        follows_offer = is_offer
     return "\n".join(lines)

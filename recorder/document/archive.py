@@ -32,6 +32,8 @@ _ID = worded(
 _HEADING = regex(r"\n## [^\r\n]*")
 _BLOCK = regex(r"\n(#{3,6}) ")
 _RETIRED = regex(r"\s*- (Dropped|Edited|Confirmed|Merged|Reopened)(?: on (\d{4}-\d\d-\d\d))? ?[(（]")
+_CONFIRMED = regex(r"<!-- recorder: confirmed (\d{4}-\d\d-\d\d) (\S+) -->")
+_DATED_LINE = regex(r"\n- (\d{4}-\d\d-\d\d)")
 _LOWER = bytes.maketrans(bytes(range(65, 91)), bytes(range(97, 123)))
 _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum() and code != 10)
 _WITHOUT_TASKS = ("notes", "pinned", "decisions", "risks")
@@ -162,6 +164,19 @@ class Archive:
     def forgot(self, text: str) -> bool:
         return any(FORGOTTEN in part and _tombstone(text) in part for part in (self.old, self.added))
 
+    def confirm(self, entry: Entry, today: str) -> None:
+        """Noting it here leaves the entry's own bytes alone, and reaches every clone."""
+        self.append_comment("confirmed", [today, entry.ref])
+
+    def confirmations(self) -> dict[str, str]:
+        """The day on which each REF was last confirmed."""
+        found = _CONFIRMED.findall(self.old) + _CONFIRMED.findall(self.added)
+        return {ref: day for day, ref in sorted(found)}
+
+    def latest_dates(self) -> list[str]:
+        """The dates of the entries near its end."""
+        return _DATED_LINE.findall(self.old[-50_000:])
+
     def append_comment(self, name: str, values: list[str]) -> None:
         self._write([f"<!-- recorder: {name} {' '.join(values)} -->"])
 
@@ -219,22 +234,29 @@ class Archive:
         return _read([line + "\n" for line in (heading, *self._lines[start:end])], start)
 
     def _with_history(self, entries: list[Entry]) -> list[Entry]:
-        """The archive only grows, so a finished task that was reopened is still there, but as history."""
-        if not self._reopened:
+        """The archive only grows, so an archived entry that was retired later is still there, but as history."""
+        if not self._changed_lines:
             return entries
-        return [
-            replace(one, retired=Fate.REOPENED) if not one.retired and one.verbatim in self._reopened else one
-            for one in entries
-        ]
+        return [entry if entry.retired else self._as_it_ended(entry) for entry in entries]
+
+    def _as_it_ended(self, entry: Entry) -> Entry:
+        for start, end in self._changed_lines.get(entry.lines[0].rstrip(), ()):
+            for change in self._read_lines(self._lines[start], start + 1, end):
+                # A merge may put a reopening before the line that it concerns.
+                is_later = change.line > entry.line or change.retired is Fate.REOPENED
+                if is_later and change.verbatim == entry.verbatim:
+                    return replace(entry, retired=change.retired, retired_why=change.retired_why)
+        return entry
 
     @cached_property
-    def _reopened(self) -> set[tuple[str, ...]]:
-        if "- Reopened on " not in self.old:
-            return set()
-        bounds = pairwise([*self._heading_lines, len(self._lines)])
-        batches = [(start, end) for start, end in bounds if section_named(self._lines[start][3:]) == "changes"]
-        changes = (one for start, end in batches for one in self._read_lines(self._lines[start], start + 1, end))
-        return {one.verbatim for one in changes if one.retired is Fate.REOPENED}
+    def _changed_lines(self) -> dict[str, set[tuple[int, int]]]:
+        """Each line under Archived Changes, with the bounds of the batches that hold it."""
+        found: dict[str, set[tuple[int, int]]] = {}
+        for start, end in pairwise([*self._heading_lines, len(self._lines)]):
+            if section_named(self._lines[start][3:]) == "changes":
+                for line in self._lines[start + 1 : end]:
+                    found.setdefault(line.rstrip(), set()).add((start, end))
+        return found
 
 
 def _tombstone(text: str) -> str:

@@ -26,6 +26,8 @@ class Draft:
     highest_elsewhere: Callable[[], int] = lambda: 0
     # Who has each task in progress in other worktrees.
     claims_elsewhere: Callable[[], Mapping[str, str]] = dict
+    # An agent cannot end a rule. It can only ask the owner to.
+    by_agent: bool = False
     memory: Memory = field(default_factory=Memory)
     changes: list[Change] = field(default_factory=list)
     skipped: list[Change] = field(default_factory=list)

@@ -69,6 +69,8 @@ class Entry:
     comment: str = ""
     # Whether it stands under one of its owner's own headings.
     is_loose: bool = False
+    # Whether it stands under a day's heading.
+    is_in_diary: bool = False
     # For a checkbox: the headings above it, and how many with the same words come before it.
     under: str = ""
     twin: int = 0
@@ -109,7 +111,9 @@ class Entry:
 
     @property
     def is_archivable(self) -> bool:
-        """What its owner wrote under a heading of their own stays there."""
+        """What its owner wrote under a heading of their own stays there, and so does a question about a rule."""
+        if self.is_in_diary or self.rule_in_question:
+            return False
         is_history = self.kind is Kind.DONE if self.section == "done" else self.kind not in TASKS
         return self.section in ARCHIVED_SECTIONS and is_history and (not self.is_loose or bool(self.label or self.date))
 
@@ -124,6 +128,12 @@ class Entry:
     @property
     def is_question(self) -> bool:
         return self.kind is Kind.NEEDS_CONFIRMATION and "kind" not in self.fields
+
+    @property
+    def rule_in_question(self) -> str:
+        """The REF of the rule that this asks the owner to lift, or ""."""
+        about = self.fields.get("about", "")
+        return about if self.kind is Kind.NEEDS_CONFIRMATION and about.startswith("p-") else ""
 
     @property
     def is_failed_approach(self) -> bool:

@@ -37,7 +37,7 @@ FIELDS = {
     "evidence": Field(TASKS, (Kind.DONE,)),
     "after": Field(OPEN, OPEN, r"#?\d+(?:$|[,，、 ]+#)|#\d|t-[0-9a-f]{5}"),
     "waiting": Field(OPEN, OPEN),
-    "replaces": Field(PROTECTED, PROTECTED, REF),
+    "replaces": Field(tuple(Kind), tuple(Kind), REF),
     "about": Field((), (), REF),
     "source": Field((), (), rf"(?:{'|'.join(Guessed)})(?:[,，]|$)"),
     "kind": Field((), (Kind.NEEDS_CONFIRMATION,)),
@@ -75,9 +75,14 @@ def refs_in(value: str) -> list[str]:
     return re.findall(r"[a-z]-[0-9a-f]{5}|\d+[a-z]?", value)
 
 
+def handle_of(ref: str) -> str:
+    """A REF as it is written in text."""
+    return f"#{ref}" if ref[:1].isdigit() else ref
+
+
 def handles_in(value: str) -> list[str]:
     """The tasks that an After field names, as they are written."""
-    return [f"#{ref}" if ref[0].isdigit() else ref for ref in refs_in(value) if ref[0].isdigit() or ref[0] == "t"]
+    return [handle_of(ref) for ref in refs_in(value) if ref[0].isdigit() or ref[0] == "t"]
 
 
 def split_fields(text: str) -> tuple[str, dict[str, str]]:

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from recorder.document import lookup
 from recorder.document.draft import Draft
-from recorder.document.entry import Entry, Fate, describe, moved
-from recorder.document.fields import refs_in
-from recorder.document.links import renumbering_note, superseded, waits_for
+from recorder.document.entry import Entry, Fate, describe, moved, quoted
+from recorder.document.fields import handles_in, refs_in
+from recorder.document.links import ASKS_TO_DROP, renumbering_note, superseded, waits_for
 from recorder.document.steps import steps_of, ticked
 from recorder.errors import RecorderError
 from recorder.language import data, fold, wording
@@ -41,11 +41,17 @@ def revise(
     draft: Draft, old: Entry, new: Entry, details: Iterable[str] = (), action: str = "", keep_old: bool = False
 ) -> Entry:
     """Put `new` in the place of `old`. The old lines go to the archive if they would be lost, or with `keep_old`."""
-    details = list(details)
+    details, changes_kind = list(details), new.kind is not old.kind
+    named, replaced = new.fields.get("replaces", ""), []
+    if named and (changes_kind or named != old.fields.get("replaces")):
+        replaced = [one for one in replaced_by(draft, new.kind, named) if one is not old]
+        new = replace(new, fields={name: value for name, value in new.fields.items() if name != "replaces"})
     if _state(new) == _state(old) and not details:
-        draft.skip(old, "held")
+        put_in_place_of(draft, old, replaced)
+        if not replaced:
+            draft.skip(old, "held")
         return old
-    changes_kind = new.kind is not old.kind
+    _refuse_to_answer(draft, old)
     if changes_kind and new.kind in TASKS and not new.label and not old.stays:
         new = replace(new, label=draft.next_label())
     written = draft.progress.update(old, new, details)
@@ -55,7 +61,39 @@ def revise(
         successor = f"→ {written.handle}" if written.ref != old.ref else ""
         draft.archive.retire(old, Fate.EDITED, successor, draft.today)
     draft.report(action or (_MOVES.get(new.kind, "updated") if changes_kind else "updated"), written)
+    put_in_place_of(draft, written, replaced)
     return written
+
+
+def reword(draft: Draft, old: Entry, new: Entry, details: Iterable[str] = ()) -> Entry:
+    """An archived entry comes back to the record in its new words."""
+    if old.kind in PROTECTED:
+        advice = tr(
+            "{} is protected. Use `recorder add {} TEXT --replaces {}`, or `recorder drop {} --reason …`.",
+            describe(old),
+            old.kind,
+            old.ref,
+            old.ref,
+        )
+        raise RecorderError(advice)
+    if old in draft.progress:
+        return revise(draft, old, new, details, keep_old=True)
+    fields = {name: value for name, value in new.fields.items() if name != "replaces"}
+    written = draft.progress.add(replace(new, fields=fields, named_by=""), details)
+    retire(draft, old, Fate.EDITED, f"→ {written.handle}" if written.ref != old.ref else "")
+    draft.report("updated", written)
+    return written
+
+
+def confirm(draft: Draft, entry: Entry) -> None:
+    """It still holds, so its age counts from today."""
+    if entry in superseded(draft.progress, draft.archive):
+        draft.skip(entry, "held_superseded")
+    elif draft.archive.confirmations().get(entry.ref) == draft.today:
+        draft.skip(entry, "held")
+    else:
+        draft.archive.confirm(entry, draft.today)
+        draft.report("confirmed", entry, draft.say("still_holds"))
 
 
 def _state(entry: Entry) -> tuple[object, ...]:
@@ -77,11 +115,30 @@ def advance(
         )
     if kind is Kind.DOING:
         claim(draft, task, values.get("owner", ""))
-    evidence, more = task.fields.get("evidence", ""), values.get("evidence", "")
-    if more and f", {more}, " not in f", {evidence}, ":
-        evidence = f"{evidence}, {more}" if evidence else more
-    new = with_fields(moved(task, kind, date or draft.today), {**values, "evidence": evidence})
+    details, date = list(details), date or draft.today
+    replaced = replaced_by(draft, kind, values["replaces"]) if values.get("replaces") else []
+    reports = _reports_of(draft, task, details, replaced) if kind is Kind.DONE else []
+    for report in reports:
+        known = {wording(undated(detail)) for detail in details}
+        if wording(report.text) not in known:
+            details += [*report.details, *remarks(task, [report.text], date)]
+        retire(draft, report, Fate.MERGED, f"#{task.ref}")
+        draft.report("merged", report, f"→ {task.handle}")
+    evidence = ""
+    for more in (one.get("evidence", "") for one in (task.fields, values, *(report.fields for report in reports))):
+        if more and f", {more}, " not in f", {evidence}, ":
+            evidence = f"{evidence}, {more}" if evidence else more
+    others = ", ".join(old.handle for old in replaced if old not in reports)
+    new = with_fields(moved(task, kind, date), {**values, "evidence": evidence, "replaces": others})
     return revise(draft, task, new, details)
+
+
+def _reports_of(draft: Draft, task: Entry, details: list[str], replaced: list[Entry]) -> list[Entry]:
+    """The Done entries that already told of this task's end: it names them, or repeats today's word for word."""
+    said = {wording(undated(detail)) for detail in details}
+    of_today = (one for one in draft.progress.entries if one.date == draft.today and wording(one.text) in said)
+    found = dict.fromkeys([*replaced, *(of_today if said else ())])
+    return [one for one in found if one.kind is Kind.DONE and one is not task]
 
 
 def claim(draft: Draft, task: Entry, owner: str) -> None:
@@ -177,14 +234,19 @@ def renumber(draft: Draft, task: Entry) -> None:
 
 def retire(draft: Draft, entry: Entry, fate: Fate, reason: str = "") -> None:
     """Move an entry to Archived Changes."""
+    _refuse_to_answer(draft, entry)
     draft.archive.retire(entry, fate, reason, draft.today)
     if entry in draft.progress:
         draft.progress.remove(entry)
 
 
 def drop(draft: Draft, entry: Entry, reason: str, forget: bool = False) -> None:
+    if _is_for_the_owner(draft, entry):
+        ask_owner(draft, entry, reason)
+        return
     was_superseded = superseded(draft.progress, draft.archive) if "replaces" in entry.fields else {}
     if forget:
+        _refuse_to_answer(draft, entry)
         draft.archive.forget(entry, reason, draft.today)
         draft.progress.remove(entry)
     else:
@@ -197,42 +259,99 @@ def drop(draft: Draft, entry: Entry, reason: str, forget: bool = False) -> None:
         for old in was_superseded:
             if old not in still_superseded and old is not entry:
                 draft.warnings.append(tr("{} is in force again", describe(old)))
-    _settle_doubts_about(draft, entry)
-
-
-def _settle_doubts_about(draft: Draft, entry: Entry) -> None:
-    for doubt in draft.progress.entries:
-        if doubt.kind is not Kind.NEEDS_CONFIRMATION or doubt.fields.get("about") != entry.handle:
-            continue
-        if doubt.line:
-            retire(draft, doubt, Fate.CONFIRMED)
-            draft.report("confirmed", doubt)
-        else:
-            # This very command added it, so it need never have been.
-            draft.progress.remove(doubt)
-            draft.changes = [change for change in draft.changes if change.ref != doubt.ref]
 
 
 def replaced_by(draft: Draft, kind: Kind, value: str) -> list[Entry]:
     """The entries that a Replaces field names. A decision cannot set a rule aside, nor a Note a decision."""
-    found = [lookup.find(draft.progress, draft.archive, ref) for ref in refs_in(value) or [value]]
+    found = [lookup.standing(draft.progress, draft.archive, ref) for ref in dict.fromkeys(refs_in(value) or [value])]
     for old in found:
-        if old.kind in TASKS or (old.kind in PROTECTED and kind not in (Kind.PINNED, old.kind)):
-            raise RecorderError(tr("A {} entry cannot replace {}.", KIND_NAMES[kind], describe(old)))
+        _refuse_to_answer(draft, old)
+        if old.kind in PROTECTED and kind not in (Kind.PINNED, old.kind):
+            way_out = tr("Only a rule replaces a rule; `Cancelled: {} why` asks the owner to lift it.", old.ref)
+            if old.kind is Kind.DECISION:
+                way_out = tr("`Cancelled: {} why` ends a decision.", old.ref)
+            raise RecorderError(tr("A {} entry cannot replace {}.", KIND_NAMES[kind], describe(old)) + " " + way_out)
     return found
 
 
 def add_in_place_of(draft: Draft, new: Entry, details: Iterable[str], replaced: list[Entry]) -> Entry:
-    """A protected line that is replaced keeps its bytes. Any other, such as a question now answered, is retired."""
     # Only a rule or decision keeps the link, since what it replaces may stay in the file.
-    link = ", ".join(old.ref for old in replaced) if new.kind in PROTECTED else ""
-    written = draft.add(replace(new, fields={**new.fields, "replaces": link}), details)
-    for old in replaced:
-        if old.kind in PROTECTED:
-            draft.report("superseded", old, f"→ {written.handle}")
-        else:
-            drop(draft, old, f"→ {written.handle}")
+    linked = [old.ref for old in replaced if new.kind in PROTECTED and not _is_for_the_owner(draft, old)]
+    written = draft.add(replace(new, fields={**new.fields, "replaces": ", ".join(linked)}), details)
+    put_in_place_of(draft, written, replaced)
     return written
+
+
+def put_in_place_of(draft: Draft, heir: Entry, replaced: list[Entry]) -> None:
+    """A protected line that is replaced keeps its bytes. Any other, such as a question now answered, is retired."""
+    for old in replaced:
+        if old.kind in PROTECTED and old.ref in refs_in(heir.fields.get("replaces", "")):
+            draft.report("superseded", old, f"→ {heir.handle}")
+        elif old.kind in PROTECTED:
+            withdraw(draft, old, f"→ {heir.handle}")
+        else:
+            drop(draft, old, f"→ {heir.handle}")
+        if old.kind in OPEN and heir.kind in OPEN:
+            _hand_on_dependants(draft, old, heir)
+
+
+def _hand_on_dependants(draft: Draft, old: Entry, heir: Entry) -> None:
+    for task in draft.progress.entries:
+        before = handles_in(task.fields.get("after", ""))
+        if old.handle in before and task is not heir:
+            after = dict.fromkeys(heir.handle if one == old.handle else one for one in before)
+            revise(draft, task, replace(task, fields={**task.fields, "after": ", ".join(after)}))
+
+
+def withdraw(draft: Draft, old: Entry, why: str) -> None:
+    """End a rule or decision and leave its bytes. `why` may be "→ REF", for the entry that takes its place."""
+    if old in superseded(draft.progress, draft.archive):
+        draft.skip(old, "held")
+    elif _is_for_the_owner(draft, old):
+        ask_owner(draft, old, why)
+    else:
+        heir = _heir_in(draft, why)
+        name = "overturned" if heir and old.kind is Kind.DECISION else "withdrawn"
+        text = draft.note_text(name, old=quoted(old.text), new=quoted(heir.text if heir else why))
+        supersede(draft, old, Entry(Kind.NOTE, text))
+
+
+def ask_owner(draft: Draft, rule: Entry, why: str) -> None:
+    """The rule stays in force until the owner answers."""
+    heir = _heir_in(draft, why)
+    text = draft.note_text("replace" if heir else "lift", old=quoted(rule.text), new=quoted(heir.text if heir else ""))
+    if any(doubt.rule_in_question == rule.ref and doubt.text == text for doubt in draft.progress.entries):
+        draft.skip(rule, "held_asked")
+        return
+    fields = {"reason": quoted(why), "about": rule.ref, "kind": ASKS_TO_DROP}
+    draft.add(Entry(Kind.NEEDS_CONFIRMATION, text, fields=fields), action="flagged")
+    draft.warnings.append(
+        tr(
+            "{} stays in force, since only the owner ends a rule. They can answer in `recorder review`. "
+            "If they have just told you to end it, run `recorder drop {} --reason …`, which they approve",
+            describe(rule),
+            rule.ref,
+        )
+    )
+
+
+def _heir_in(draft: Draft, why: str) -> Entry | None:
+    return lookup.live(draft.progress, why.removeprefix("→ ")) if why.startswith("→ ") else None
+
+
+def _is_for_the_owner(draft: Draft, entry: Entry) -> bool:
+    return draft.by_agent and entry.kind is Kind.PINNED and not entry.is_guess
+
+
+def _refuse_to_answer(draft: Draft, entry: Entry) -> None:
+    if draft.by_agent and entry.rule_in_question:
+        raise RecorderError(
+            tr(
+                "Only the owner answers {}: in `recorder review`, or by approving your `recorder drop {} --reason …`.",
+                entry.ref,
+                entry.rule_in_question,
+            )
+        )
 
 
 def supersede(draft: Draft, old: Entry, note: Entry, action: str = "added") -> None:

@@ -10,14 +10,15 @@ from functools import cache
 
 from recorder.document.archive import Archive
 from recorder.document.entry import Entry, quoted
-from recorder.document.fields import handles_in, refs_in
+from recorder.document.fields import handles_in, refs_in, write_fields
 from recorder.document.progress import Progress
 from recorder.language import LANGUAGES, data
 from recorder.model import OPEN, PROTECTED, Kind
 
 # The Kind field of the note that asks whether two tasks are one.
 CLOSE_CALL = "Merge"
-# Those of notes that ask whether the entry that they are About should go, or be open again.
+# Those of notes that ask whether the entry that they are About should go, be finished, or be open again.
+ASKS_TO_FINISH = "Finish"
 ASKS_TO_DROP = "Drop"
 ASKS_TO_REOPEN = "Reopen"
 
@@ -76,15 +77,17 @@ def is_bookkeeping(text: str) -> bool:
 def superseded(progress: Progress, archive: Archive) -> dict[Entry, Entry]:
     """Each rule or decision that has given way, with the entry that says so: its successor, or a Note."""
     live = progress.entries
-    starts = [start for start in (*opening_of("overturned"), *opening_of("withdrawn")) if start in archive.old]
-    archived = [note for start in starts for note in archive.containing(start)]
+    marks = (*opening_of("overturned"), *opening_of("withdrawn"), *_links_to_a_decision())
+    archived = [note for mark in marks if mark in archive.old for note in archive.containing(mark)]
     withdrawn = {(note.ref, note.verbatim) for note in archived if note.retired}
     notes = [note for note in archived if (note.ref, note.verbatim) not in withdrawn]
     protected = [entry for entry in live if entry.kind in PROTECTED]
     found: dict[Entry, Entry] = {}
     for entry in (one for one in (*notes, *live) if one.kind in (*PROTECTED, Kind.NOTE)):
         if refs := refs_in(entry.fields.get("replaces", "")):
-            found |= {old: entry for old in protected if old.ref in refs}
+            ends_rules = entry.kind is Kind.PINNED or (entry.kind is Kind.NOTE and is_bookkeeping(entry.text))
+            named = (old for old in protected if old.ref in refs)
+            found |= {old: entry for old in named if ends_rules or old.kind is Kind.DECISION}
             continue
         # 0.1.0 named the old decision only by its words, which a later decision may repeat.
         for link in _read_notes("overturned", [entry]):
@@ -93,11 +96,36 @@ def superseded(progress: Progress, archive: Archive) -> dict[Entry, Entry]:
     return found
 
 
-def decision_named_by(note: Entry, progress: Progress) -> Entry | None:
-    """The new decision that an "Overturned" Note quotes."""
-    for link in _read_notes("overturned", [note]):
-        return next((entry for entry in reversed(progress.entries) if entry.text == link["new"]), None)
+@cache
+def _links_to_a_decision() -> tuple[str, ...]:
+    return tuple(write_fields({"replaces": "d-"}, language).strip(" ()（）") for language in LANGUAGES)
+
+
+def heir_named_by(note: Entry, progress: Progress) -> Entry | None:
+    """The new rule or decision that an "Overturned" or "Withdrawn" Note quotes."""
+    for link in (*_read_notes("overturned", [note]), *_read_notes("withdrawn", [note])):
+        protected = (entry for entry in reversed(progress.entries) if entry.kind in PROTECTED)
+        return next((entry for entry in protected if link["new"] in (entry.text, quoted(entry.text))), None)
     return None
+
+
+def marks_a_conflict(entry: Entry) -> bool:
+    return entry.text.startswith((*opening_of("conflict"), *opening_of("disagree")))
+
+
+def subjects_of(doubt: Entry, entries: Iterable[Entry]) -> list[str]:
+    """The REFs of the entries that a doubt or a conflict is about. A conflict quotes a rule among `entries`."""
+    if doubt.kind is Kind.NEEDS_CONFIRMATION and doubt.fields.get("kind") == CLOSE_CALL:
+        return close_call_refs(doubt.text)
+    if doubt.kind is Kind.NEEDS_CONFIRMATION and "about" in doubt.fields:
+        return refs_in(doubt.fields["about"])
+    if not marks_a_conflict(doubt):
+        return []
+    for reader in _readers("disagree"):
+        if match := reader.fullmatch(doubt.text):
+            return [match["old"], match["new"]]
+    quotes = [link["old"] for link in _read_notes("conflict", [doubt])]
+    return [entry.ref for entry in entries if entry.kind is Kind.PINNED and quoted(entry.text) in quotes]
 
 
 def waits_for(task: Entry, open_refs: Container[str]) -> list[str]:

@@ -73,6 +73,12 @@ def find(progress: Progress, archive: Archive, ref: str | int, among: tuple[Kind
     raise RecorderError(tr("No entry in the record has the ID or ref {}.{}", ref, hint))
 
 
+def standing(progress: Progress, archive: Archive, ref: str | int) -> Entry:
+    """An entry that still holds, in either file."""
+    found = live(progress, ref) or last_form(archive, ref)
+    return found if found and not found.retired else find(progress, archive, ref)
+
+
 def _candidates(entries: list[Entry]) -> str:
     return "".join(tr("\n  {}  {} (line {})", entry.ref, describe(entry), entry.line) for entry in entries)
 

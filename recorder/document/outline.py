@@ -107,7 +107,7 @@ class _SectionReader:
                 # A shortcut for the lines that fill big files: one of our own, with no sub-lines.
                 entry = self._entry([line], group, Form.BULLET, ())
                 entry.line, entry.date = index + self.first_line, entry.date or group_date
-                entry.is_loose = opening.is_loose and not self.everything
+                entry.is_loose, entry.is_in_diary = opening.is_loose and not self.everything, bool(group_date)
                 section.blocks.append(entry)
                 index = stop
                 continue
@@ -139,6 +139,7 @@ class _SectionReader:
                 entry = self._entry(self.lines[index:stop], group if is_read else "", form, header)
                 entry.line, entry.date = index + self.first_line, entry.date or ("" if entry.stays else group_date)
                 entry.is_loose = opening.is_loose and not self.everything
+                entry.is_in_diary = bool(group_date) and form is not Form.BLOCK
                 if entry.stays:
                     entry.under = " › ".join(title for level, title in path if level < _ITEM + indent_of(line))
                 section.blocks.append(entry)

@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import groupby
 
 from recorder import archiver
+from recorder.deltas.git_log import LOG_FORMAT, Commit, read_commits
 from recorder.document.draft import Draft
-from recorder.git.log import LOG_FORMAT, Commit, read_commits
 from recorder.merger.merge import Merger
 from recorder.model import Change, Kind, Statement
 from recorder.operations.store import Store

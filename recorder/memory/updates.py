@@ -96,6 +96,7 @@ def _read(text: str) -> _Fact:
     topic = next((group for group in ("likes", "uses") if name in groups[group]), name)
     if name == "favourite":
         subject, *rest = re.split(form("is"), value, maxsplit=1)
+        subject = re.sub(rf"(?: (?:{'|'.join(groups['nowadays'])}))+$", "", subject.strip())
         topic, value = f"{name} {subject}", "".join(rest) or value
     terms = terms_of(value)
     return _Fact(

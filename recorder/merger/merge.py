@@ -4,24 +4,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from recorder.document import lifecycle
+from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, describe, entry_for
-from recorder.document.fields import FIELDS
+from recorder.document.fields import FIELDS, refs_in
 from recorder.errors import RecorderError
 from recorder.language import wording
 from recorder.language.messages import tr
 from recorder.language.terms import listed, terms_of
 from recorder.merger.index import LiveIndex
 from recorder.merger.protected import Protected
-from recorder.merger.references import act, replaced_in
+from recorder.merger.references import Confirm, act, replaced_in
 from recorder.merger.replay import Holdings, new_details
 from recorder.merger.tasks import Tasks
-from recorder.model import LONGEST_TEXT, OPEN, PROTECTED, TASKS, Kind, Statement
+from recorder.model import LATER_ENTRIES, LONGEST_TEXT, OPEN, PROTECTED, TASKS, Action, Kind, Statement
 from recorder.text.cleaning import fingerprint
 
 
-def merge(draft: Draft, statements: Sequence[Statement]) -> None:
+def merge(draft: Draft, statements: Sequence[Statement], confirm: Confirm = lambda draft, refs: None) -> None:
+    """`confirm` is the command of that name, which itself merges what it promotes."""
     merger = Merger(draft)
     # "Done: #7" may rightly come again after a reopening, so it is the whole delta that is known as a replay.
     delta = fingerprint(*(f"{said.action or said.kind} {wording(said.text)} {said.fields}" for said in statements))
@@ -30,11 +31,11 @@ def merge(draft: Draft, statements: Sequence[Statement]) -> None:
     for statement, steps in _with_their_steps(statements):
         if not statement.refs and not statement.action:
             to_merge = merger.with_steps(statement, steps)
-        elif is_replay:
+        elif is_replay and not _confirms_anew(draft, statement):
             to_merge = steps
             draft.skip_statement(statement, "held_delta")
         else:
-            to_merge = act(draft, statement) + steps
+            to_merge = act(draft, statement, confirm) + steps
             merger.holdings.learn(delta)
         for remaining in to_merge:
             merger.merge(remaining)
@@ -45,6 +46,14 @@ def merge(draft: Draft, statements: Sequence[Statement]) -> None:
                 lifecycle.check_order(draft, task)
         except RecorderError as error:
             draft.warnings.append(str(error))
+
+
+def _confirms_anew(draft: Draft, statement: Statement) -> bool:
+    """Once the project has moved on again, the same confirmation is news."""
+    if statement.action is not Action.CONFIRMED:
+        return False
+    last = draft.archive.confirmations().get(statement.refs[0], "")
+    return sum(entry.date > last for entry in draft.progress.entries) >= LATER_ENTRIES
 
 
 def _with_their_steps(statements: Sequence[Statement]) -> list[tuple[Statement, list[Statement]]]:
@@ -92,21 +101,48 @@ class Merger:
         return [replace(summary, details=tuple(details)), *apart]
 
     def merge(self, statement: Statement) -> None:
+        if "replaces" in statement.fields and self._links_an_entry_it_repeats(statement):
+            return
         why, holder = self.holdings.why_held(statement)
         if not why and (holder := self._same_outlook(statement)):
             why = "held"
         if why:
             self._meet_holder(statement, holder, why)
-        elif statement.kind in TASKS:
-            self.tasks.merge(statement)
+        elif statement.kind in TASKS and not (replaced := replaced_in(self._draft, statement)):
+            fields = {name: value for name, value in statement.fields.items() if name != "replaces"}
+            self.tasks.merge(replace(statement, fields=fields))
         elif statement.kind in PROTECTED:
             self._protected.merge(statement, replaced_in(self._draft, statement))
         elif statement.kind is Kind.NEEDS_CONFIRMATION:
             self.holdings.cover(self._draft.add(entry_for(statement), statement.details, "flagged"), statement)
         else:
-            replaced = replaced_in(self._draft, statement)
+            replaced = replaced if statement.kind in TASKS else replaced_in(self._draft, statement)
             entry = lifecycle.add_in_place_of(self._draft, entry_for(statement), statement.details, replaced)
             self.holdings.cover(entry, statement)
+
+    def _links_an_entry_it_repeats(self, statement: Statement) -> bool:
+        """An entry that is said again with a Replaces field takes the other's place, and is not added twice."""
+        if statement.source or statement.kind is Kind.NEEDS_CONFIRMATION:
+            return False
+        named = refs_in(statement.fields["replaces"])
+        mark = fingerprint("replaces", wording(statement.text), *named)
+        is_replay = self.holdings.knows(mark)
+        gone = self._protected.superseded if statement.kind in PROTECTED else set()
+        for entry in self.holdings.live(statement.text):
+            is_same = entry.kind is statement.kind and entry.fields.get("scope") == statement.fields.get("scope")
+            if not is_same or entry.is_guess or entry in gone or entry.ref in named:
+                continue
+            live = (lookup.live(self._draft.progress, ref) for ref in named)
+            if is_replay or not any(old and old not in gone for old in live):
+                self._draft.skip_statement(statement, "held", entry)
+            else:
+                self.holdings.learn(mark)
+                lifecycle.put_in_place_of(self._draft, entry, replaced_in(self._draft, statement))
+            return True
+        if self._draft.by_agent and statement.kind is Kind.PINNED:
+            # The rule that it names stays in force, so nothing else would show that this was asked before.
+            self.holdings.learn(mark)
+        return False
 
     def _same_outlook(self, statement: Statement) -> Entry | None:
         """The risk or assumption that it only repeats, apart from words such as "may" and "probably"."""

@@ -1,13 +1,14 @@
 """Labelled lines that act on an entry which the record already has: "Done: #7", "Cancelled: r-58ce6 …"."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, describe, moved
-from recorder.document.fields import handles_in
-from recorder.document.links import ASKS_TO_DROP, ASKS_TO_REOPEN
+from recorder.document.fields import FIELDS, handles_in
+from recorder.document.links import ASKS_TO_DROP, ASKS_TO_REOPEN, superseded
 from recorder.errors import RecorderError
 from recorder.language import lists, wording
 from recorder.language.messages import tr
@@ -18,14 +19,19 @@ from recorder.merger.replay import new_details
 from recorder.model import OPEN, PROTECTED, TASKS, Action, Kind, Statement
 from recorder.text.sub_lines import undated
 
+Confirm = Callable[[Draft, list[str]], None]
+
 _RETIRING = (Action.CANCELLED, Action.RESOLVED)
 # The kinds that each action may name in words.
 _NAMED = {Action.REOPENED: (Kind.DONE,), Action.BLOCKED: OPEN, Action.UNBLOCKED: OPEN}
 _ASKS = {Action.CANCELLED: ASKS_TO_DROP, Action.RESOLVED: ASKS_TO_DROP, Action.REOPENED: ASKS_TO_REOPEN}
 
 
-def act(draft: Draft, statement: Statement) -> list[Statement]:
+def act(draft: Draft, statement: Statement, confirm: Confirm) -> list[Statement]:
     """Carry the line out. Returns what is left to be recorded as an entry of its own, so that no words are lost."""
+    if statement.action in (Action.UPDATED, Action.CONFIRMED):
+        _correct(draft, statement, confirm)
+        return []
     if not statement.refs:
         return _by_words(draft, statement)
     left = []
@@ -39,6 +45,28 @@ def act(draft: Draft, statement: Statement) -> list[Statement]:
         else:
             left += _attempt(draft, entry, statement, int(step) if step else None)
     return left[:1]
+
+
+def _correct(draft: Draft, statement: Statement, confirm: Confirm) -> None:
+    """A correction that cannot act changes nothing, and says why."""
+    for ref in statement.refs:
+        try:
+            entry = lookup.standing(draft.progress, draft.archive, ref)
+            if statement.action is Action.CONFIRMED:
+                confirm(draft, [entry.ref])
+            elif len(statement.refs) > 1 or not (statement.remark or statement.fields):
+                raise RecorderError(tr("Updated: takes one REF, and then the entry's new words."))
+            else:
+                allowed = {
+                    name: value for name, value in statement.fields.items() if entry.kind in FIELDS[name].allowed
+                }
+                new = replace(lifecycle.with_fields(entry, allowed), text=statement.remark or entry.text)
+                written = lifecycle.reword(draft, entry, new, new_details(entry, statement))
+                if written is not entry and written.kind is not Kind.DONE and written.date < draft.today:
+                    # It keeps its date, but its words are today's.
+                    draft.archive.confirm(written, draft.today)
+        except RecorderError as error:
+            draft.warnings.append(tr("line {}: {}", statement.line, error))
 
 
 def replaced_in(draft: Draft, statement: Statement) -> list[Entry]:
@@ -56,7 +84,7 @@ def _attempt(draft: Draft, entry: Entry, statement: Statement, step: int | None 
         return _apply(draft, entry, statement, step)
     except RecorderError as error:
         draft.warnings.append(tr("line {}: {}", statement.line, error))
-        return [_as_doubt(statement)] if statement.remark else []
+        return [_as_doubt(statement)] if statement.remark and not entry.rule_in_question else []
 
 
 def _is_new_task(entry: Entry, statement: Statement) -> bool:
@@ -90,7 +118,7 @@ def _by_words(draft: Draft, statement: Statement) -> list[Statement]:
         matches[entry] = max(compare(entry.text, words, closing=True) for words in (statement.text, name))
     sure = [entry for entry, match in matches.items() if match is Match.SAME]
     sure = [entry for entry in sure if wording(entry.text) in (wording(name), wording(statement.text))] or sure
-    if len(sure) == 1 and sure[0].kind not in PROTECTED:
+    if len(sure) == 1:
         remark = "".join(why).strip(" )）") if wording(sure[0].text) != wording(statement.text) else ""
         return _attempt(draft, sure[0], replace(statement, remark=remark))
     likely = max(matches, key=matches.__getitem__) if any(matches.values()) else None
@@ -105,7 +133,8 @@ def _candidates(draft: Draft, action: Action) -> list[Entry]:
         entries += [entry for entry in draft.archive.recent if not entry.retired]
     if action in _NAMED:
         return [entry for entry in entries if entry.kind in _NAMED[action]]
-    return [entry for entry in entries if entry.kind is not Kind.DONE and not entry.is_question]
+    gone = superseded(draft.progress, draft.archive)
+    return [entry for entry in entries if entry.kind is not Kind.DONE and not entry.is_question and entry not in gone]
 
 
 def _apply(draft: Draft, entry: Entry, statement: Statement, step: int | None) -> list[Statement]:
@@ -117,12 +146,10 @@ def _apply(draft: Draft, entry: Entry, statement: Statement, step: int | None) -
         raise RecorderError(tr("Only Done: acts on a single step of {}.", describe(entry)))
     if action is Action.REOPENED and (entry.kind is Kind.DONE or entry not in draft.progress):
         lifecycle.reopen(draft, entry, why, date)
+    elif action in _RETIRING and not entry.retired:
+        _cancel(draft, entry, why or action)
     elif entry not in draft.progress or (entry.kind in PROTECTED and not action):
         return _beside(draft, entry, statement)
-    elif action in _RETIRING:
-        if entry.kind in PROTECTED:
-            raise RecorderError(tr("{} is protected. Only `recorder drop {}` removes it.", describe(entry), entry.ref))
-        lifecycle.drop(draft, entry, why or action)
     elif action and entry.kind is Kind.DONE:
         raise RecorderError(tr("{} is finished.", describe(entry)))
     elif action is Action.BLOCKED:
@@ -135,6 +162,16 @@ def _apply(draft: Draft, entry: Entry, statement: Statement, step: int | None) -
     else:
         _note_or_advance(draft, entry, statement, step, date)
     return []
+
+
+def _cancel(draft: Draft, entry: Entry, why: str) -> None:
+    """A line may be quoted from anywhere, so about a rule it only asks, whoever wrote it."""
+    if entry.kind not in PROTECTED:
+        lifecycle.drop(draft, entry, why)
+    elif entry.kind is Kind.PINNED and not entry.is_guess and entry not in superseded(draft.progress, draft.archive):
+        lifecycle.ask_owner(draft, entry, why)
+    else:
+        lifecycle.withdraw(draft, entry, why)
 
 
 def _note_or_advance(draft: Draft, entry: Entry, statement: Statement, step: int | None, date: str) -> None:

@@ -8,7 +8,14 @@ from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, Fate, describe, moved
 from recorder.document.fields import FIELDS, handles_in, split_fields
-from recorder.document.links import ASKS_TO_DROP, ASKS_TO_REOPEN, CLOSE_CALL, close_call_refs, superseded
+from recorder.document.links import (
+    ASKS_TO_DROP,
+    ASKS_TO_FINISH,
+    ASKS_TO_REOPEN,
+    CLOSE_CALL,
+    close_call_refs,
+    superseded,
+)
 from recorder.document.names import kind_named, priority_named
 from recorder.errors import RecorderError
 from recorder.language import fold, meanings, wording
@@ -154,17 +161,12 @@ def edit(
 ) -> None:
     """A `kind` is a task's new state or, with `refile`, any unprotected entry's new kind."""
     gone = lookup.last_form(draft.archive, ref) if kind in OPEN and not lookup.live(draft.progress, ref) else None
-    old = gone if gone and gone.kind in TASKS else _find(draft, ref, TASKS if kind and not refile else tuple(Kind))
-    if old.kind in PROTECTED:
-        raise RecorderError(
-            tr(
-                "{} is protected. Use `recorder add {} TEXT --replaces {}`, or `recorder drop {} --reason …`.",
-                describe(old),
-                old.kind,
-                old.ref,
-                old.ref,
-            )
-        )
+    if gone and gone.kind in TASKS:
+        old = gone
+    elif kind:
+        old = _find(draft, ref, tuple(Kind) if refile else TASKS)
+    else:
+        old = lookup.standing(draft.progress, draft.archive, ref) if text else _find(draft, ref)
     if kind and kind in OPEN and (old is gone or old.kind is Kind.DONE):
         old = lifecycle.reopen(draft, old, typed(draft, values.get("reason") or note or ""), draft.today, kind)
         note, values = note if values.get("reason") else None, {**values, "reason": None}
@@ -173,16 +175,17 @@ def edit(
     new = moved(old, kind, draft.today) if kind and kind in TASKS and old.kind in TASKS else old
     if kind and kind is not new.kind:
         new = replace(lifecycle.with_fields(old, {"kind": "", "about": ""}), kind=kind, label="")
-    lifecycle.revise(draft, old, _with(draft, new, text, values), _remarks(draft, old, note), keep_old=True)
+    lifecycle.reword(draft, old, _with(draft, new, text, values), _remarks(draft, old, note))
 
 
 def drop(draft: Draft, refs: Refs, reason: str | None, forget: bool = False) -> None:
     reason = typed(draft, reason or "")
-    for entry in dict.fromkeys([_find(draft, ref) for ref in refs]):
+    find = lookup.find if forget else lookup.standing
+    entries = [find(draft.progress, draft.archive, ref) for ref in refs]
+    for entry in {(entry.ref, entry.line): entry for entry in entries}.values():
         if not reason and not forget and entry.kind is not Kind.NEEDS_CONFIRMATION:
             raise RecorderError(tr("Say why {} goes, with --reason. The archive keeps both.", describe(entry)))
-        if entry in draft.progress:
-            lifecycle.drop(draft, entry, reason, forget)
+        lifecycle.drop(draft, entry, reason, forget)
         if forget and any(entry.text in text for text in (draft.archive.old, str(draft.progress))):
             draft.warnings.append(
                 tr("the words of {} also stand elsewhere; `recorder search` shows where", entry.handle)
@@ -190,10 +193,15 @@ def drop(draft: Draft, refs: Refs, reason: str | None, forget: bool = False) -> 
 
 
 def confirm(draft: Draft, refs: Refs, kind: Kind | None = None, text: str | None = None) -> None:
-    for entry in dict.fromkeys([_find(draft, ref) for ref in refs]):
-        if entry.is_guess and entry.kind is not Kind.NEEDS_CONFIRMATION and not kind:
-            lifecycle.revise(draft, entry, _with(draft, entry, text, {}), keep_old=True)
-        elif entry in draft.progress:
+    for entry in dict.fromkeys([lookup.standing(draft.progress, draft.archive, ref) for ref in refs]):
+        is_doubt = entry.kind is Kind.NEEDS_CONFIRMATION
+        if entry.is_guess and not is_doubt and not kind and entry in draft.progress:
+            exact = lifecycle.revise(draft, entry, _with(draft, entry, text, {}), keep_old=True)
+            if exact.date < draft.today:
+                draft.archive.confirm(exact, draft.today)
+        elif (entry.is_question or not is_doubt) and not kind and text is None:
+            lifecycle.confirm(draft, entry)
+        else:
             _confirm(draft, _find(draft, entry.ref, (Kind.NEEDS_CONFIRMATION,)), kind, text)
 
 
@@ -211,8 +219,11 @@ def _confirm(draft: Draft, doubt: Entry, kind: Kind | None, text: str | None) ->
     elif named == ASKS_TO_DROP:
         about = _find(draft, doubt.fields.get("about", ""))
         if about.kind in PROTECTED:
-            raise RecorderError(tr("{} is protected. Only `recorder drop {}` removes it.", describe(about), about.ref))
-        lifecycle.drop(draft, about, typed(draft, text or doubt.text))
+            lifecycle.withdraw(draft, about, typed(draft, text or doubt.fields.get("reason") or doubt.text))
+        else:
+            lifecycle.drop(draft, about, typed(draft, text or doubt.fields.get("reason") or doubt.text))
+    elif named == ASKS_TO_FINISH:
+        advance(draft, [doubt.fields.get("about", "")], Kind.DONE, {}, text or doubt.fields.get("reason"))
     elif named == ASKS_TO_REOPEN:
         edit(draft, doubt.fields.get("about", ""), None, Kind.TODO, {}, text or doubt.text)
     else:

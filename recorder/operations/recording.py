@@ -9,6 +9,7 @@ from recorder.language.messages import tr
 from recorder.language.secrets import MASK
 from recorder.merger.merge import merge
 from recorder.model import Turn
+from recorder.operations import editing
 from recorder.operations.store import Store
 from recorder.storage import clock
 from recorder.storage.result import Result
@@ -28,7 +29,7 @@ def ingest(store: Store, heard: Heard, archive: bool = False, dry_run: bool = Fa
 
     def plan(draft: Draft) -> None:
         for delta in filter(None, (*heard.deltas, doubted)):
-            merge(draft, delta)
+            merge(draft, delta, editing.confirm)
         if heard.standings:
             from recorder.merger.guesses import reconcile, take_advice
 

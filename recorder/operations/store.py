@@ -16,6 +16,7 @@ from recorder.errors import RecorderError, cause_of
 from recorder.language import language_of
 from recorder.language.messages import speak, tr
 from recorder.memory.files import SUFFIX, ContextFile, Memory
+from recorder.merger.doubts import settle_doubts
 from recorder.merger.leftovers import hide_finished, settle_leftovers
 from recorder.model import Change, Kind
 from recorder.recall.items import Item
@@ -37,6 +38,7 @@ class Store:
         """Unless `by_agent` says so, the environment shows whether an agent is calling."""
         self.location = location
         self.by_agent = authorship.is_called_by_agent() if by_agent is None else by_agent
+        self.drops_are_approved = True
         speak(lambda: self.language)
 
     def change(
@@ -119,6 +121,15 @@ class Store:
             self.other_record(),
             self._inherited,
         )
+
+    def drop(self, plan: Callable[[Draft], object], dry_run: bool) -> Result:
+        """An agent is never allowed the drop command unprompted, so what it drops has the owner's approval."""
+
+        def approved(draft: Draft) -> None:
+            draft.by_agent = not self.drops_are_approved
+            plan(draft)
+
+        return self.change(approved, dry_run)
 
     def search(self, query: str, limit: int) -> list[Item]:
         from recorder.operations.indexing import ask_index
@@ -216,9 +227,17 @@ class Store:
         settle_leftovers(draft)
         faults += duplicate_ids(draft.progress, draft.archive)
         draft.warnings += [f"{location.progress.name}:{fault.line}: {fault.message}" for fault in faults]
+        draft.by_agent = self.by_agent
         plan(draft)
+        # What follows is recorder's own doing.
+        draft.by_agent = False
+        settle_doubts(draft, old_entries)
         self._warn_of_rules_that_do_not_fit(draft)
         result = _result(draft)
+        if any(change.action in ("added", "closed") for change in draft.changes):
+            from recorder.recall.related import related_to_news
+
+            result.related = related_to_news(draft)
         if draft.changes or draft.archived:
             if text is None and location.other:
                 raise RecorderError(self.other_record())

@@ -27,7 +27,9 @@ def _rank(item: Item) -> tuple[int, float]:
 
 
 def digest(items: Iterable[Item], since: str = "") -> dict[str, list[str]]:
-    return {day: [_line(item.text) for item in best[:LINES]] for day, best in by_day(items, since).items()}
+    return {
+        day: [_line(item.outcome or item.text) for item in best[:LINES]] for day, best in by_day(items, since).items()
+    }
 
 
 def _line(text: str) -> str:

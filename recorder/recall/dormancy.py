@@ -7,15 +7,12 @@ import datetime
 from bisect import bisect_right
 from dataclasses import replace
 
-from recorder.model import OPEN, Kind
+from recorder.model import LATER_ENTRIES, OPEN, Kind
 from recorder.recall.items import Item
 
-# The project has moved on once this many entries have a later date.
-LATER_ENTRIES = 25
 
-
-def with_dormancy(items: list[Item], today: datetime.date) -> list[Item]:
-    dates = sorted(item.date for item in items if item.date)
+def with_dormancy(items: list[Item], archived_dates: list[str], today: datetime.date) -> list[Item]:
+    dates = sorted([*(item.date for item in items if item.date), *archived_dates])
     marked = []
     for item in items:
         if _may_sleep(item, today) and len(dates) - bisect_right(dates, item.last_touched) >= LATER_ENTRIES:
@@ -26,4 +23,10 @@ def with_dormancy(items: list[Item], today: datetime.date) -> list[Item]:
 
 def _may_sleep(item: Item, today: datetime.date) -> bool:
     is_open = item.kind in (*OPEN, Kind.NEEDS_CONFIRMATION) and bool(item.last_touched)
-    return is_open and item.priority != "P0" and not today.isoformat() <= item.fields.get("due", "") < "3"
+    is_for_the_owner = item.fields.get("about", "").startswith("p-")
+    return (
+        is_open
+        and not is_for_the_owner
+        and item.priority != "P0"
+        and not today.isoformat() <= item.fields.get("due", "") < "3"
+    )

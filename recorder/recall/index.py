@@ -25,7 +25,7 @@ _SCHEMA = (
 _COLUMNS = "entries.id, line, successor, bookkeeping, item"
 # A word in an entry's sub-lines or fields counts for less than one in its text.
 _BM25 = "bm25(words, 1.0, 0.5)"
-_UNSEARCHED_FIELDS = ("source", "replaces", "about", "kind", "after", "due", "confirmed")
+_UNSEARCHED_FIELDS = ("source", "replaces", "about", "kind", "after", "due")
 
 
 class Row(NamedTuple):
@@ -160,6 +160,6 @@ def _packed(item: Item) -> str:
 
 def _row(number: int, line: int, successor: str, is_bookkeeping: int, packed: str) -> Row:
     item = Item(*json.loads(packed))
-    kind = item.kind if item.kind == "context" else Kind(item.kind)
+    kind = Kind(item.kind) if item.kind in tuple(Kind) else item.kind
     item = replace(item, kind=kind, line=line, details=tuple(item.details), waits_for=tuple(item.waits_for))
     return Row(item, successor, bool(is_bookkeeping), number)

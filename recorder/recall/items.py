@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from recorder.language import fold
-from recorder.text.sub_lines import REMARK
+from recorder.model import Kind
+from recorder.text.sub_lines import REMARK, undated
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,27 @@ class Item:
     waits_for: tuple[str, ...] = ()
     # Whether it is an open task or question that the project has moved on from.
     dormant: bool = False
+    # The day on which it was last said to hold still.
+    confirmed: str = ""
+    # For a rule: the REF of a request to lift it, which waits for the owner.
+    request: str = ""
 
     @property
     def handle(self) -> str:
         return self.ref if self.id is None else f"#{self.ref}"
 
     @property
+    def outcome(self) -> str:
+        """What was last said about a finished task. Its title may well read like an open bug."""
+        remarks = [undated(one) for one in self.details if (date := REMARK.match(one)) and date[1] >= self.date]
+        return remarks[-1] if remarks and self.kind == Kind.DONE else ""
+
+    @property
     def last_touched(self) -> str:
+        return max(self.last_written, self.confirmed)
+
+    @property
+    def last_written(self) -> str:
         """The day when it was added, or last had a remark."""
         return max([self.date, *(remark[1] for remark in map(REMARK.match, self.details) if remark)])
 

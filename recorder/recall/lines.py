@@ -6,9 +6,8 @@ from recorder.language import say
 from recorder.model import KIND_NAMES, Kind
 from recorder.recall.items import Item
 from recorder.text.cleaning import one_line, printable
-from recorder.text.sub_lines import REMARK, undated
 
-_LONGEST_TEXT = 240
+_LONGEST_TEXT = 200
 _LONGEST_RULE = 2000
 _LONGEST_NOTE = 140
 _TELLING_FIELDS = ("reason", "mitigation")
@@ -18,8 +17,8 @@ def line_for(item: Item, language: str, in_full: bool = True) -> str:
     """Its REF, kind, date and words. `in_full` adds its reason."""
     is_rule = item.kind == Kind.PINNED
     text = _cut(item.text, _LONGEST_RULE if is_rule else _LONGEST_TEXT)
-    if outcome := outcome_of(item):
-        text += f" → {_cut(outcome, _LONGEST_NOTE)}"
+    if item.outcome:
+        text += f" → {_cut(item.outcome, _LONGEST_NOTE)}"
     head = " ".join(filter(None, (item.handle, kind_shown(item), item.date)))
     return as_data(f"- {head}: {text}{notes_on(item, language, in_full)}")
 
@@ -31,14 +30,14 @@ def kind_shown(item: Item) -> str:
     return f"{name} P0" if item.priority == "P0" else name
 
 
-def outcome_of(item: Item) -> str:
-    """What was last said about a finished task. Its title may well read like an open bug."""
-    remarks = [undated(detail) for detail in item.details if (date := REMARK.match(detail)) and date[1] >= item.date]
-    return remarks[-1] if remarks and item.kind == Kind.DONE else ""
-
-
 def notes_on(item: Item, language: str, in_full: bool) -> str:
     notes = ["auto"] if item.auto else []
+    if item.request:
+        notes.append(say(language, "is_requested"))
+    if item.dormant:
+        notes.append(say(language, "is_dormant"))
+    if item.confirmed and item.kind != Kind.PINNED:
+        notes.append(say(language, "confirmed_on", date=item.confirmed))
     if "scope" in item.fields:
         notes.append(say(language, "only_in", scope=item.fields["scope"]))
     if item.waits_for:

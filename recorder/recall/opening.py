@@ -55,6 +55,17 @@ def warnings_about_rules(record: Record) -> list[str]:
     ]
 
 
+def requests_for_the_owner(record: Record) -> list[str]:
+    return [
+        tr(
+            'the rule "{}" stays in force until you answer a request to lift it: run `recorder review`',
+            shorten(rule.text, 80),
+        )
+        for rule in record.live
+        if rule.request and not rule.superseded
+    ]
+
+
 def rules_part(record: Record, with_scoped: bool) -> Part:
     """Without `with_scoped`, a scoped rule waits until one of its files is touched."""
     language = record.progress.language
@@ -77,15 +88,24 @@ def work_parts(record: Record, room: int) -> list[Part]:
     ready.sort(key=lambda task: task.priority)
     tasks = _part(say(language, "tasks_heading"), doing[:_MOST_IN_PROGRESS] + ready[:_MOST_READY], language, room)
     room = min(room - size_of(tasks.lines), _ROOM_FOR_LATEST)
-    others = [item for item in record.live if item.kind != Kind.PINNED and item not in tasks.items]
+    shown = {item.ref for item in tasks.items}
+    others = [item for item in record.live if item.kind != Kind.PINNED and item.ref not in shown]
     latest = _newest_first(
         [item for item in others if not (item.superseded or item.dormant or is_bookkeeping(item.text))]
     )
-    return [tasks, _part(say(language, "latest_heading"), _across_kinds(latest)[:_MOST_LATEST], language, room)]
+    return [
+        tasks,
+        _part(say(language, "latest_heading"), _across_kinds(latest)[:_MOST_LATEST], language, room),
+    ]
+
+
+def suspects_part(record: Record, suspects: list[Item], room: int) -> Part:
+    language = record.progress.language
+    return _part(say(language, "suspects_heading"), suspects, language, room)
 
 
 def _newest_first(items: list[Item]) -> list[Item]:
-    return sorted(items, key=lambda item: (item.last_touched, item.id or 0, item.line), reverse=True)
+    return sorted(items, key=lambda item: (item.last_written, item.id or 0, item.line), reverse=True)
 
 
 def _across_kinds(items: list[Item]) -> list[Item]:
@@ -93,8 +113,8 @@ def _across_kinds(items: list[Item]) -> list[Item]:
     turns: dict[tuple[str, str], int] = {}
     order = []
     for item in items:
-        turn = turns[item.last_touched, item.kind] = turns.get((item.last_touched, item.kind), 0) + 1
-        order.append((item.last_touched, -turn / (2 if item.kind == Kind.DONE else 1)))
+        turn = turns[item.last_written, item.kind] = turns.get((item.last_written, item.kind), 0) + 1
+        order.append((item.last_written, -turn / (2 if item.kind == Kind.DONE else 1)))
     return [items[at] for at in sorted(range(len(items)), key=order.__getitem__, reverse=True)]
 
 

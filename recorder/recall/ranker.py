@@ -35,13 +35,13 @@ def terms_in(text: str) -> list[Term]:
     return [[word] for word in words if len(word) > 1 and not (word.isdigit() and len(word) < 3)]
 
 
-def rank(index: Index, terms: Sequence[Term], count: int = _CANDIDATES) -> list[Match]:
-    """The entries that have any of the terms, best first."""
+def rank(index: Index, terms: Sequence[Term], count: int = _CANDIDATES, size: int = 0) -> list[Match]:
+    """The entries that have any of the terms, best first. `size` is the record's, if the index holds only a part."""
     candidates = index.best([word for term in terms for word in term], max(count, _CANDIDATES)) if terms else []
     if not candidates:
         return []
     ids = [row.id for row, _ in candidates]
-    size, whole_query = index.size(), 0.0
+    size, whole_query = size or index.size(), 0.0
     words, evidence = dict.fromkeys(ids, 0.0), dict.fromkeys(ids, 0.0)
     for term in terms:
         frequency, holders = index.holders(term, ids)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from recorder.document.entry import Entry
 from recorder.document.fields import write_fields
 from recorder.document.line import DATED, STATE_TAGS
-from recorder.document.links import is_bookkeeping
+from recorder.document.links import is_bookkeeping, marks_a_conflict
 from recorder.document.steps import steps_of
 from recorder.language import say
 from recorder.language.messages import tr
@@ -122,8 +122,12 @@ def recap(
 
 
 def _current(record: Record) -> list[tuple[Item, _Line]]:
-    """All that still holds. Failed approaches and questions do so even in the archive."""
-    lasting = [one for one in record.archive.recent if (one.is_failed_approach or one.is_question) and not one.retired]
+    """All that still holds. Failed approaches, questions and conflicts do so even in the archive."""
+    lasting = [
+        one
+        for one in record.archive.recent
+        if (one.is_failed_approach or one.is_question or marks_a_conflict(one)) and not one.retired
+    ]
     pairs = [*zip(record.progress.entries, record.live, strict=True), *((one, record.item(one, "")) for one in lasting)]
     claims = record.claims_elsewhere()
     lines = [
@@ -156,7 +160,7 @@ def _tiers(items: list[tuple[Item, _Line]], about: str | None) -> dict[str, list
 def _rank(item: Item) -> tuple[float, str, int]:
     """Higher comes first: the next task, and the newest of everything else."""
     if item.kind in OPEN:
-        return item.importance, "", -item.line
+        return item.importance - item.dormant, "", -item.line
     return 0 if item.kind in (Kind.DONE, Kind.NOTE) else item.importance, item.date, item.id or item.line
 
 
@@ -192,12 +196,18 @@ def _line(entry: Entry, item: Item, record: Record, claimant: str, *notes: str) 
         heading = "Blocked"
     elif entry.is_question or entry.is_failed_approach:
         heading = "Open Questions" if entry.is_question else "Tried"
+    elif marks_a_conflict(entry):
+        heading = "Needs-Confirmation"
     return _Line(heading, item.text, lambda: _written(entry, item, record, claimant, *notes))
 
 
 def _written(entry: Entry, item: Item, record: Record, claimant: str, *notes: str) -> str:
     language, prefix = record.progress.language, f"[{item.handle}] "
     marks = ["auto", *notes] if item.auto else list(notes)
+    if item.request:
+        marks.append(say(language, "is_requested"))
+    if item.confirmed:
+        marks.append(say(language, "confirmed_on", date=item.confirmed))
     if item.waits_for:
         marks.append(say(language, "waits_for", what="; ".join(item.waits_for)))
     if claimant and entry.kind is Kind.TODO:

@@ -8,7 +8,7 @@ from functools import cached_property
 from recorder.document.archive import Archive
 from recorder.document.entry import DEFAULT_PRIORITY, Entry, Fate
 from recorder.document.findings import misspelt_headings
-from recorder.document.links import decision_named_by, superseded, waits_for
+from recorder.document.links import heir_named_by, superseded, waits_for
 from recorder.document.progress import Progress
 from recorder.language import say
 from recorder.model import OPEN, Kind
@@ -51,7 +51,7 @@ class Record:
     @cached_property
     def live(self) -> list[Item]:
         items = [self.item(entry, self.names[0]) for entry in self.progress.entries]
-        return with_dormancy(items, self.today)
+        return with_dormancy(items, self.archive.latest_dates(), self.today)
 
     @property
     def not_understood(self) -> list[str]:
@@ -90,12 +90,15 @@ class Record:
         waiting = (*OPEN, Kind.NEEDS_CONFIRMATION)
         return [
             item
-            for item in self.live
+            for item in (sorted(self.live, key=lambda one: one.dormant) if ready else self.live)
             if item.kind in wanted
             and (not priority or item.priority == priority)
             and (not owner or item.is_owned_by(owner))
             and (not overdue or (item.kind in OPEN and self.age(item.fields.get("due", "")) > 0))
-            and (not stale or (item.kind in waiting and self.age(item.date) > self.settings.stale_days))
+            and (
+                not stale
+                or (item.kind in waiting and self.age(max(item.date, item.confirmed)) > self.settings.stale_days)
+            )
             and (not ready or (item.kind == Kind.TODO and not item.waits_for and item.ref not in claimed))
             and (not auto or item.auto)
             and (not since or item.last_touched >= since)
@@ -126,12 +129,14 @@ class Record:
             f"→ {heir.ref}" if heir else entry.retired_why,
             entry.is_guess,
             () if entry.retired else tuple(waits_for(entry, self._open_refs)),
+            confirmed=self._confirmations.get(entry.ref, "") if self._confirmations else "",
+            request=self._requests.get(entry.ref, "") if entry.kind is Kind.PINNED else "",
         )
 
     def successor_of(self, entry: Entry) -> str:
         """The REF of what took an entry's place, or "" if nothing did."""
         if heir := self._heirs.get(entry):
-            heir = decision_named_by(heir, self.progress) if heir.kind is Kind.NOTE else heir
+            heir = heir_named_by(heir, self.progress) if heir.kind is Kind.NOTE else heir
             return heir.ref if heir else ""
         if entry.retired_why.startswith(("→ ", "#")):
             return entry.retired_why.lstrip("→ #")
@@ -149,6 +154,14 @@ class Record:
     @cached_property
     def _heirs(self) -> dict[Entry, Entry]:
         return superseded(self.progress, self.archive)
+
+    @cached_property
+    def _confirmations(self) -> dict[str, str]:
+        return self.archive.confirmations()
+
+    @cached_property
+    def _requests(self) -> dict[str, str]:
+        return {entry.rule_in_question: entry.ref for entry in self.progress.entries if entry.rule_in_question}
 
     @cached_property
     def _open_refs(self) -> set[str]:

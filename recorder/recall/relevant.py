@@ -26,7 +26,7 @@ class Allowance(NamedTuple):
 
 
 # The first message with a subject sets the session's, so it brings more.
-_FIRST = Allowance(14, 0.2)
+_FIRST = Allowance(18, 0.25)
 _LATER = Allowance(6, 0.45)
 
 

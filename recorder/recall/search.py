@@ -21,7 +21,9 @@ def search(index: Index, query: str, limit: int) -> list[Item]:
         return _by_ref(index, ref[0], ref[1] or ref[2])[:limit]
     matches = [match for match in matches_for(index, query, limit) if match.coverage >= _ENOUGH_OF_THE_QUERY]
     # Whoever searches wants all of their words, and what still holds before its history.
-    matches.sort(key=lambda match: (-round(match.coverage, 1), match.row.is_bookkeeping, bool(match.row.item.superseded)))
+    matches.sort(
+        key=lambda match: (-round(match.coverage, 1), match.row.is_bookkeeping, bool(match.row.item.superseded))
+    )
     return [match.row.item for match in matches[:limit]]
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, field
 
-from recorder.model import Change, Statement
+from recorder.model import Change, Related, Statement
 from recorder.storage.files import Edit
 
 
@@ -15,6 +15,7 @@ class Result:
     skipped: list[Change] = field(default_factory=list)
     archived: dict[str, int] = field(default_factory=lambda: {"notes": 0, "done": 0})
     warnings: list[str] = field(default_factory=list)
+    related: list[Related] = field(default_factory=list)
     _moves: list[Change] = field(default_factory=list, repr=False)
     _left_out: list[Statement] = field(default_factory=list, repr=False)
     _language: str = "en"
@@ -41,5 +42,7 @@ def as_data(result: Result) -> dict[str, object]:
         "changes": list(map(asdict, result.changes)),
         "skipped": list(map(asdict, result.skipped)),
         "archived": result.archived,
+        "moved": list(map(asdict, result._moves)),
         "warnings": result.warnings,
+        "related": list(map(asdict, result.related)),
     }

@@ -9,7 +9,7 @@ from recorder.errors import RecorderError
 from recorder.language.messages import tr
 from recorder.settings import require_known
 
-PROMPTS = ("sort", "conversation", "user", "assistant", "summary", "update", "digest")
+PROMPTS = ("sort", "conversation", "user", "assistant", "summary", "update", "digest", "tidy")
 PERSONAL_KEYS = ("agent", "model", "endpoint", "api_key", "timeout", "prompts")
 AGENTS = ("claude", "codex")
 _AGENT_SECONDS = 300

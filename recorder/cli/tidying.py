@@ -1,0 +1,68 @@
+"""`recorder tidy`: the entries that may be out of date, as a list, a walk-through, or a model's job."""
+
+import sys
+from itertools import groupby
+
+from recorder.cli.listings import kind_name
+from recorder.cli.options import Agent, DryRun, Endpoint, File, Json, ModelName, Prompt, open_for_reading
+from recorder.cli.reports import report
+from recorder.cli.terminal import ask_key, show, show_json
+from recorder.document.fields import handle_of
+from recorder.language import say
+from recorder.model import Suspect
+from recorder.operations.store import Store
+from recorder.operations.tidying import carry_out, find_suspects, history_of
+from recorder.text.cleaning import one_line, shorten
+
+
+def tidy(
+    agent: Agent = None,
+    model: ModelName = None,
+    endpoint: Endpoint = None,
+    prompt: Prompt = None,
+    file: File = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """List the entries that may be out of date. With --agent or --model, have a model judge and retire them."""
+    from recorder.agents.llm.access import chosen_model
+
+    store = open_for_reading(file)
+    # A model in the personal settings is not enough: plain `tidy` never changes anything.
+    if (agent or model) and (chosen := chosen_model(model, endpoint, {"tidy": prompt}, agent)):
+        from recorder.agents.llm.tidying import apply_review, review_by_model
+
+        review = review_by_model(chosen, store.read(), history_of(store.location).commits)
+        result = store.change(lambda draft: apply_review(draft, review), dry_run)
+        report(result, store.location, dry_run, as_json)
+        return
+    suspects, language = find_suspects(store), store.language
+    if as_json:
+        show_json({"suspects": list(map(vars, suspects))})
+        return
+    for code, group in groupby(suspects, lambda suspect: suspect.code):
+        show("\n".join([f"{code}:", *map(_described, group), ""]))
+    show(say(language, "tidy_hint" if suspects else "nothing_to_tidy"))
+    if suspects and sys.stdin.isatty() and sys.stdout.isatty() and ask_key(say(language, "ask_walk"), "ynq") == "y":
+        _walk_through(store, suspects, dry_run)
+
+
+def _described(suspect: Suspect) -> str:
+    head = f"{handle_of(suspect.ref)} {kind_name(suspect.kind)}: {shorten(one_line(suspect.text), 200)}"
+    return f"  {head} — {suspect.why}\n    {suspect.fix}"
+
+
+def _walk_through(store: Store, suspects: list[Suspect], dry_run: bool) -> None:
+    """Each answer is written at once, so that leaving loses none."""
+    while suspects:
+        suspect = suspects[0]
+        group = [other for other in suspects if other.code == suspect.code]
+        show(f"\n{_described(suspect)}")
+        key = ask_key(say(store.language, "ask_suspect", count=len(group)), "yksaq")
+        if key == "q":
+            return
+        answered = group if key == "a" else [suspect]
+        lines = [f"Confirmed: {handle_of(one.ref)}" if key == "k" else one.fix for one in answered]
+        if key != "s":
+            report(carry_out(store, lines, dry_run), store.location, dry_run, as_json=False)
+        suspects = [other for other in suspects if other not in answered]

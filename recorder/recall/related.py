@@ -1,0 +1,91 @@
+"""The few live entries that a new one may finish, replace or repeat. Whoever wrote it decides, in one line."""
+
+from recorder.document.draft import Draft
+from recorder.document.entry import Entry
+from recorder.document.fields import write_fields
+from recorder.document.links import is_bookkeeping, subjects_of, superseded
+from recorder.language import fold
+from recorder.model import KIND_NAMES, OPEN, PROTECTED, Kind, Related
+from recorder.recall.items import Item
+from recorder.text.sub_lines import undated
+
+_MOST = 3
+_MOST_NEWS = 10
+# What a new entry of each kind may put an end to.
+_MAY_END = {
+    Kind.DONE: (*OPEN, Kind.RISK),
+    Kind.DECISION: (Kind.DECISION, *OPEN, Kind.ASSUMPTION, Kind.NEEDS_CONFIRMATION),
+    Kind.PINNED: (Kind.PINNED, Kind.NEEDS_CONFIRMATION),
+    Kind.NOTE: (Kind.NOTE, Kind.RISK, Kind.ASSUMPTION),
+}
+# Near means: a rare word that is a good part of the new entry, or about three rare words.
+_RARE_WORD = 3.0
+_GOOD_PART = 0.2
+_RARE_WORDS = 11.0
+
+
+def related_to_news(draft: Draft) -> list[Related]:
+    news = _news(draft)[:_MOST_NEWS]
+    if not news:
+        return []
+    entries = draft.progress.entries
+    gone = superseded(draft.progress, draft.archive)
+    settled = {ref for doubt in draft.progress.written for ref in subjects_of(doubt, entries)}
+    older = [one for one in entries if one.line and one not in gone and not subjects_of(one, entries)]
+    pairs = []
+    for new, words in news:
+        kinds = _MAY_END[new.kind]
+        others = [old for old in older if old.kind in kinds and _share_a_scope(new, old)]
+        pairs += [(nearness, new, old) for nearness, old in _near(words, others, len(entries))]
+    found: dict[str, Related] = {}
+    for _, new, old in sorted(pairs, key=lambda pair: -pair[0]):
+        if old.ref not in settled and not is_bookkeeping(old.text):
+            found.setdefault(old.ref, Related(old.ref, old.kind, old.text, _fix(new, old, draft.progress.language)))
+    return list(found.values())[:_MOST]
+
+
+def _news(draft: Draft) -> list[tuple[Entry, str]]:
+    """What this command said exactly, each with its new words. Finishing a task by its ID alone says nothing new."""
+    actions = {change.ref: change.action for change in draft.changes}
+    news = []
+    for entry in draft.progress.written:
+        if entry.kind not in _MAY_END or entry.is_guess or entry not in draft.progress or is_bookkeeping(entry.text):
+            continue
+        if actions.get(entry.ref) == "added":
+            news.append((entry, entry.text))
+        elif actions.get(entry.ref) == "closed" and entry.details:
+            news.append((entry, undated(entry.details[-1])))
+    return news
+
+
+def _share_a_scope(new: Entry, old: Entry) -> bool:
+    return old.kind not in PROTECTED or old.fields.get("scope") == new.fields.get("scope")
+
+
+def _near(words: str, entries: list[Entry], size: int) -> list[tuple[float, Entry]]:
+    from recorder.recall.index import Index
+    from recorder.recall.ranker import rank, terms_in
+
+    terms = terms_in(words)
+    # Indexing takes time, and an entry without the start of any word cannot match.
+    starts = {word[:3] for (word,) in terms}
+    texts = ((entry, fold(entry.text)) for entry in entries)
+    entries = [entry for entry, text in texts if any(start in text for start in starts)]
+    if not entries:
+        return []
+    index = Index.of(Item(entry.kind, None, "", entry.text, entry.date) for entry in entries)
+    return [
+        (match.evidence, entries[match.row.id - 1])
+        for match in rank(index, terms, size=size)
+        if match.evidence >= _RARE_WORDS or (match.evidence >= _RARE_WORD and match.coverage >= _GOOD_PART)
+    ]
+
+
+def _fix(new: Entry, old: Entry, language: str) -> str:
+    if new.kind is Kind.DONE and old.kind in OPEN:
+        return f"Done: {old.handle} (Replaces: {new.handle})"
+    if old.kind in PROTECTED:
+        fields = {"scope": new.fields.get("scope", ""), "replaces": old.ref}
+        return f"{KIND_NAMES[new.kind]}: {new.text}{write_fields(fields, language)}"
+    label = "Cancelled" if old.kind in (*OPEN, Kind.NOTE) else "Resolved"
+    return f"{label}: {old.handle} → {new.handle}"
