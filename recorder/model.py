@@ -159,6 +159,10 @@ class Statement:
     def source(self) -> Source | None:
         return source_in(self.fields)
 
+    def precedes(self, date: str) -> bool:
+        """An older statement never supersedes, reopens or finishes a newer entry."""
+        return self.date is not None and self.date.isoformat() < date
+
 
 @dataclass(frozen=True)
 class Change:

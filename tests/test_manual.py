@@ -46,7 +46,7 @@ def test_the_sample_gives_the_file_that_is_shown_and_the_commands_run(folder, pa
     folder.run(*arguments)
     assert undated(folder.read(arguments[-1])) == undated(blocks(page, "markdown")[0])
     for script in later:
-        if "venv" not in script:
+        if "venv" not in script and "pipx" not in script:
             folder.call(["sh", "-ec", script], env=ON_PATH)
     assert [task.kind for task in folder.project.entries()] == ["todo"]
 

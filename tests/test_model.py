@@ -7,6 +7,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from test_import import claude_session
 
 LLAMA_ENDPOINT = os.environ.get("LLAMA_ENDPOINT")
 
@@ -286,3 +287,57 @@ def test_tidy_changes_what_the_model_is_sure_of_and_asks_about_the_rest(folder, 
     assert json.loads(folder.run("tidy", "--json", *server.flags).stdout)["changes"] == []
     folder.run("undo")
     assert folder.read() == before
+
+
+def proposed(*rows):
+    return answer({"changes": [dict(zip(("label", "ref", "text", "quote"), row, strict=True)) for row in rows]})
+
+
+def test_import_with_a_model_resumes_and_a_later_session_finishes_an_earlier_task(repo, server):
+    claude_session(repo.path, "b", "2026-03-02", "The export needs paging. password: hunter2secret", "Noted.")
+    claude_session(repo.path, "a", "2026-03-09", "Do the paging now.", "I added paging to the export.")
+    assert "2 sessions, about" in repo.run("import", *server.flags, status=1).stderr
+    assert server.requests == []
+    first = proposed(("TODO", "", "The export needs paging", "The export needs paging"))
+    server.replies = [first, (400, {}, {})]
+    assert "goes on from there" in repo.run("import", "--yes", *server.flags, status=1).stderr
+    assert "hunter2" not in json.loads(server.requests[0]["messages"][1]["content"])["conversation"][0]["text"]
+    server.replies = [proposed(("Done", "#1", "Added paging to the export", "I added paging to the export"))]
+    repo.run("import", "--yes", *server.flags)
+    assert len(server.requests) == 3
+    assert "#1 TODO: The export needs paging" in server.requests[2]["messages"][1]["content"]
+    assert [(one.kind, one.id, one.date) for one in repo.project.entries()] == [("done", 1, "2026-03-09")]
+
+
+def test_one_undo_takes_back_an_import_of_several_writes(repo, server):
+    repo.project.add("note", "Pears")
+    before = repo.read()
+    for name in "abc":
+        claude_session(repo.path, name, "2026-03-02", f"Note: Crate {name} is full")
+    server.replies = [proposed()]
+    repo.run("import", "--yes", *server.flags)
+    assert len(repo.project.entries()) == 4
+    repo.run("undo")
+    assert repo.read() == before
+
+
+def test_a_models_wording_survives_a_denial_or_a_hedge_that_is_beside_the_point(folder, server):
+    talk = "User: No, not npm, use pnpm.\nAssistant: OK.\nUser: Maybe we keep orders in SQLite?\nAssistant: Fine.\nUser: Go."
+    server.replies = [
+        proposed(
+            ("Pinned", "", "Use pnpm", "No, not npm, use pnpm"),
+            ("Decision", "", "Keep orders in SQLite", "Maybe we keep orders in SQLite"),
+        )
+    ]
+    folder.run("record", *server.flags, stdin=talk)
+    assert recorded(folder) == [("pinned", "Use pnpm"), ("decision", "Keep orders in SQLite")]
+
+
+def test_a_server_without_json_schema_is_asked_for_a_json_object(folder, server):
+    server.replies = [
+        (400, {}, {"error": "This response_format type is unavailable"}),
+        statements(("risk", "Bees sting")),
+    ]
+    folder.run("record", *server.flags, stdin="Bees sting.")
+    assert server.requests[1]["response_format"] == {"type": "json_object"}
+    assert recorded(folder) == [("risk", "Bees sting")]

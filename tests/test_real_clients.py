@@ -204,3 +204,21 @@ def test_the_agents_shell_shows_that_an_agent_is_calling(repo, sandboxed, agent)
     sandboxed([*COMMANDS[agent], "Hello."], {"run": f"{launcher_in(repo.path)} add note Pears"}, {"say": "I fixed it."})
     sandboxed([*COMMANDS[agent], "Fix the export."], {"say": "I fixed the export."})
     assert [one.text for one in repo.project.entries()] == ["Pears"]
+
+
+def test_the_plugin_installs_and_speaks_once(grown, sandboxed, tmp_path):
+    checkout = Path(__file__).parent.parent
+    for name in (".claude-plugin", "plugin"):
+        shutil.copytree(checkout / name, tmp_path / "home/checkout" / name)
+    (tmp_path / "home/bin/recorder").symlink_to(Path(sys.executable).with_name("recorder"))
+    steps = (
+        "validate ~/checkout",
+        "validate ~/checkout/plugin",
+        "marketplace add ~/checkout",
+        "install recorder@recorder",
+    )
+    sandboxed(["sh", "-c", " && ".join(f"claude plugin {step}" for step in steps)])
+    for _ in range(2):
+        seen = json.loads(sandboxed(["claude", "-p", "Fix the invoice rounding."], {"say": "OK"}))
+        assert [max(str(one).count(words) for one in seen) for words in ("Never log emails", "half to even")] == [1, 1]
+        grown.run("install", "claude")

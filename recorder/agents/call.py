@@ -58,6 +58,17 @@ class Call:
         is_switched_off = os.environ.get("RECORDER_CAPTURE", "").lower() in ("0", "false", "no", "off")
         return self.location.settings.capture and not is_switched_off
 
+    def events_of_own_hooks(self) -> set[str]:
+        """Our hooks that this agent has loaded from the project's settings. Copilot CLI loads Claude Code's."""
+        from recorder.agents.guides import CLAUDE_LOCAL, SETTINGS, installed_hooks
+
+        root = self.location.root
+        if self.agent in ("codex", "gemini"):
+            files = [root / SETTINGS[self.agent]]
+        else:
+            files = [Path(os.environ.get("CLAUDE_PROJECT_DIR") or root) / SETTINGS["claude"], root / CLAUDE_LOCAL]
+        return {hook.event for path in files for hook in installed_hooks(path)}
+
     def touched_files(self) -> list[str]:
         """The files that a tool reads or edits, as paths from the project's root and from the record's folder."""
         given = self.payload.get("tool_input") or self.payload.get("toolArgs") or {}

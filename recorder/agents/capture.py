@@ -42,11 +42,15 @@ class Session:
     judged: int = 0
 
 
+def state_name_for(transcript: object) -> str:
+    return "session-" + fingerprint(ascii(transcript))
+
+
 def capture(call: Call, rewind_to: int | None = None) -> list[str]:
     """Returns what the user should be told. `rewind_to` is the line from which all was taken back."""
     location, payload = call.location, call.payload
     folder, transcript = location.state, Transcript(payload)
-    name = "session-" + fingerprint(ascii(transcript.path or payload.get("session_id")))
+    name = state_name_for(transcript.path or payload.get("session_id"))
     saved = state.recall(folder, name)
     if not saved and transcript.size:
         _follow_rollback(call, transcript.path)

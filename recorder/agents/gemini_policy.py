@@ -4,18 +4,18 @@ Gemini reads policies only from the user's home, so one file serves every projec
 """
 
 import json
-import os
 import re
 from pathlib import Path
 
 from recorder.agents.guides import COMMANDS_TO_APPROVE, EVERYDAY_COMMANDS, SETTINGS, installed_hooks
+from recorder.agents.sessions import home_of
 from recorder.storage.files import Edit, read_text
 
 _MARK = "# Written by `recorder install gemini` for the projects below. Remove this line to make the file your own."
 
 
 def policy_file() -> Path:
-    return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini" / "policies" / "recorder.toml"
+    return home_of("gemini") / "policies" / "recorder.toml"
 
 
 def policy_edit(root: Path, launcher: str | None) -> Edit | None:

@@ -13,6 +13,7 @@ from recorder.language import data
 from recorder.text.regex import regex
 
 SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
+CLAUDE_LOCAL = ".claude/settings.local.json"
 # Not `install`, and not `drop` or `undo`, which can remove a Pinned rule.
 EVERYDAY_COMMANDS = (
     "record",

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 Payload = dict[str, object]
 
 
-def answer(event: str) -> None:
+def answer(event: str, is_plugin: bool = False) -> None:
     hooks = {"session-start": start, "subagent-start": start_subagent, "prompt": prompt, "file": file}
     try:
         raw = sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b""
@@ -22,11 +22,29 @@ def answer(event: str) -> None:
             from recorder.language.messages import tr
 
             raise ValueError(tr("the hook's input is not a JSON object"))
-        reply = {} if os.environ.get(NESTED) else hooks.get(event, stop)(payload)
+        reply = {} if os.environ.get(NESTED) else _in_place_of_the_plugins(event, payload) if is_plugin else None
+        if reply is None:
+            reply = hooks.get(event, stop)(payload)
     except Exception as error:
         reply = _notice([str(error)])
     if reply:
         print(json.dumps(reply))
+
+
+def _in_place_of_the_plugins(event: str, payload: Payload) -> Payload | None:
+    """The plugin runs in all of a user's projects. None where it is to work as a project's own hook would."""
+    from recorder.agents.call import Call
+
+    call = Call(payload)
+    if event in call.events_of_own_hooks():
+        return {}
+    if call.location.has_record or call.events_of_own_hooks():
+        return None
+    if event not in ("session-start", "subagent-start"):
+        return {}
+    from recorder.agents.opening import personal_opening
+
+    return call.context("SessionStart" if event == "session-start" else "SubagentStart", personal_opening(call))
 
 
 def start(payload: Payload) -> Payload:
@@ -45,12 +63,12 @@ def start(payload: Payload) -> Payload:
 
 def start_subagent(payload: Payload) -> Payload:
     from recorder.agents.call import Call
-    from recorder.agents.opening import subagent_opening
+    from recorder.agents.opening import personal_opening, subagent_opening
     from recorder.agents.told import told_in
 
     call = Call({"agentName": "subagent", **payload})
     if not call.location.has_record:
-        return {}
+        return call.context("SubagentStart", personal_opening(call))
     with told_in(call) as told:
         told.forget()
         return call.context("SubagentStart", subagent_opening(call, told))

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from recorder.agents import wiring
 from recorder.agents.gemini_policy import policy_edit, policy_file
-from recorder.agents.guides import COMMANDS_TO_APPROVE, SETTINGS, guide, launcher
+from recorder.agents.guides import CLAUDE_LOCAL, COMMANDS_TO_APPROVE, SETTINGS, guide, launcher
+from recorder.agents.sessions import home_of
 from recorder.language import fold, worded
 from recorder.language.messages import tr
 from recorder.storage.files import Edit, read_text, save
@@ -19,9 +20,9 @@ from recorder.text.regex import regex
 
 _MARK = "<!-- Written by `recorder install {}`; remove this line to make the file your own. -->"
 _SKILLS = {"claude": ".claude", "codex": ".agents", "gemini": ".gemini"}
+_SIGNS_OF_OTHERS = (".cursor", ".cursorrules", ".clinerules", ".github/copilot-instructions.md")
 _CODEX_RULES = ".codex/rules/recorder.rules"
-_CLAUDE_LOCAL = ".claude/settings.local.json"
-_EXCLUDED = f"\n# recorder\n/{_CLAUDE_LOCAL}\n"
+_EXCLUDED = f"\n# recorder\n/{CLAUDE_LOCAL}\n"
 _COMMANDS = ("record", "archive", "recap")
 # The settings cannot hold a comment, so the skill says which allow rules must outlive an uninstall.
 _USERS_RULES = regex(r"<!-- recorder: allowed before (\[.*\]) -->")
@@ -32,6 +33,18 @@ _INSTRUCTIONS = (
     *("CLAUDE.md", "AGENTS.md", "GEMINI.md", ".cursorrules", ".clinerules", ".clinerules/*.md", ".cursor/rules/*"),
     *(".github/copilot-instructions.md", ".claude/agents/*.md", ".claude/commands/*.md", ".claude/skills/*/SKILL.md"),
 )
+
+
+def agents_in_use(root: Path) -> list[str]:
+    """Those that the project or the user's home shows signs of."""
+    signs = {
+        "claude": (root / ".claude", root / "CLAUDE.md", home_of("claude"), Path.home() / ".claude.json"),
+        "codex": (root / ".codex", home_of("codex")),
+        "gemini": (root / ".gemini", root / "GEMINI.md", home_of("gemini")),
+        "agents": (*(root / name for name in _SIGNS_OF_OTHERS), home_of("cursor"), home_of("copilot")),
+    }
+    found = [agent for agent, paths in signs.items() if any(path.exists() for path in paths)]
+    return found or ["agents"] * (root / "AGENTS.md").exists()
 
 
 def install(location: Location, agent: str, language: str) -> list[str]:
@@ -65,7 +78,7 @@ def uninstall(location: Location, agent: str) -> list[str]:
         with suppress(OSError):
             folder.rmdir()
     lines = [tr("removed from: {}", edit.path.relative_to(root).as_posix()) for edit in edits]
-    if agent == "claude" and (exclusion := _exclusion(root, is_wanted=(root / _CLAUDE_LOCAL).exists())):
+    if agent == "claude" and (exclusion := _exclusion(root, is_wanted=(root / CLAUDE_LOCAL).exists())):
         save(exclusion)
     if agent == "gemini":
         lines += _leave_policy(root)
@@ -83,7 +96,7 @@ def _unwired(root: Path, name: str, agent: str) -> list[Edit]:
 
 def _settings_files(agent: str) -> list[str]:
     """Started in a subfolder, Claude Code reads only the root's local settings. It runs a repeated hook once."""
-    return [SETTINGS[agent], _CLAUDE_LOCAL] if agent == "claude" else [SETTINGS[agent]]
+    return [SETTINGS[agent], CLAUDE_LOCAL] if agent == "claude" else [SETTINGS[agent]]
 
 
 def _exclusion(root: Path, is_wanted: bool) -> list[Edit]:
@@ -115,7 +128,7 @@ def _own_files(agent: str) -> dict[str, str]:
 def _users_rules(root: Path, settings_file: str, agent: str) -> list[str]:
     match = _USERS_RULES.search(read_text(root / next(iter(_own_files(agent)))) or "")
     rules = json.loads(match[1]) if match else []
-    is_local = settings_file == _CLAUDE_LOCAL
+    is_local = settings_file == CLAUDE_LOCAL
     return [rule.removeprefix(_LOCAL_MARK) for rule in rules if rule.startswith(_LOCAL_MARK) == is_local]
 
 
@@ -125,12 +138,12 @@ def _wired(root: Path, agent: str, language: str) -> tuple[list[Edit], list[str]
         text = read_text(root / name)
         settings = wiring.parsed(root / name, text, agent)
         wiring.unwire(settings, agent, _users_rules(root, name, agent))
-        users += [_LOCAL_MARK * (name == _CLAUDE_LOCAL) + rule for rule in wiring.wire(settings, agent, command)]
+        users += [_LOCAL_MARK * (name == CLAUDE_LOCAL) + rule for rule in wiring.wire(settings, agent, command)]
         edits.append(Edit(root / name, text, wiring.printed(settings, text)))
     lines = [tr("hooks and settings: {}", SETTINGS[agent])]
     if agent == "claude":
         edits += _exclusion(root, is_wanted=True)
-        lines.append(tr("hooks for sessions that start in a subfolder: {}", _CLAUDE_LOCAL))
+        lines.append(tr("hooks for sessions that start in a subfolder: {}", CLAUDE_LOCAL))
     for file, name in _own_files(agent).items():
         old, mark = read_text(root / file), _MARK.format(agent)
         is_free = old is None or mark in old

@@ -57,6 +57,11 @@ def _next_suspects(call: Call, record: Record, count: int) -> list[Item]:
     return suspects[:count]
 
 
+def personal_opening(call: Call) -> str:
+    """All that there is to say in a project without a record."""
+    return safe("\n".join(opening.rules_part(Store(call.location).read(), with_scoped=True).lines))
+
+
 def subagent_opening(call: Call, told: Told) -> str:
     record = Store(call.location).read()
     how = opening.Part([guide(record.progress.language, "reading_only")], [])
@@ -66,7 +71,7 @@ def subagent_opening(call: Call, told: Told) -> str:
 def _joined(call: Call, record: Record, told: Told, parts: list[opening.Part]) -> str:
     shown = [item.ref for part in parts for item in part.items]
     told.refs.update(shown)
-    held = [*record.live, *record.memory, *record.inherited()]
+    held = [*record.live, *record.memory, *record.inherited(), *record.personal()]
     more = sum(not item.superseded for item in held) - len(shown) + record.archive.count
     texts = ["\n".join(part.lines) for part in parts if part.lines]
     texts.append(say(record.progress.language, "more_entries", count=more, recorder=launcher_in(call.location.root)))

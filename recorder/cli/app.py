@@ -15,6 +15,7 @@ HELP = """Usage: recorder COMMAND [OPTIONS]        recorder COMMAND --help expla
 Record
   record [FILE...]          Sort conversation or a transcript into progress.md
   archive                   Move old Notes and Done entries to the archive
+  import [PATH...]          Read past sessions, or a rule file such as CLAUDE.md
   init                      Create progress.md, or add its missing sections
   add, start, done, edit    Say it directly
 Correct
@@ -32,11 +33,12 @@ Guard and wire in
   install, uninstall        Wire it into git or an agent, and out again
   hook, mcp                 What git and agents call
 
-Options: --version, --install-completion, --show-completion, --help"""
+Options: --personal (your own record), --version, --install-completion, --show-completion, --help"""
 
 _MODULES = {
     "recording": "record, archive, init",
     "correcting": "add, start, done, edit, review, confirm, drop, undo",
+    "importing": "import",
     "tidying": "tidy",
     "reading": "list, show, search, recap, digest",
     "remembering": "context set, context get, context list, context remove, remember, prompt",
@@ -51,7 +53,21 @@ def command_named(name: tuple[str, ...]) -> Command:
     return command
 
 
+def _without_personal(words: list[str]) -> list[str]:
+    """--personal goes with any command, so it is read here, once."""
+    options = words[: words.index("--")] if "--" in words else words
+    if "--personal" not in options:
+        return words
+    from recorder.storage.locate import personal_folder
+
+    if any(word.partition("=")[0] == "--file" for word in options) or words[0] in ("install", "uninstall"):
+        raise UsageError(tr("--personal names your own record, so it cannot go with --file, install or uninstall."))
+    os.environ["RECORDER_FILE"] = str(personal_folder() / "progress.md")
+    return [word for word in options if word != "--personal"] + words[len(options) :]
+
+
 def _call(words: list[str]) -> None:
+    words = _without_personal(words)
     name = next((name for name in COMMANDS if name == tuple(words[: len(name)])), None)
     if name and (values := read_call(command_named(name), words[len(name) :])) is not None:
         return command_named(name)(**values)

@@ -22,7 +22,7 @@ class Target(StrEnum):
     AGENTS = "agents"
 
 
-Wired = Annotated[Target, Argument("What to wire recorder into.")]
+Wired = Annotated[Target | None, Argument("What to wire recorder into.")]
 
 
 def check(
@@ -63,29 +63,45 @@ def check(
     raise SystemExit(1 if errors else 0)
 
 
-def install(target: Wired, file: File = None) -> None:
-    """Wire recorder into git or a coding agent."""
+def install(target: Wired = None, file: File = None) -> None:
+    """Wire recorder into git and the coding agents that you use, or into the one that you name."""
     from recorder.agents import install as agents
+    from recorder.agents.sessions import sessions_of
     from recorder.git import install as git
 
     store = open_store(file)
     location = store.location
-    lines = git.install(location) if target is Target.GIT else agents.install(location, target, store.language)
-    show("\n  ".join([tr("Installed for {}:", target), *lines]))
+    in_use = agents.agents_in_use(location.root)
+    for name in [target] if target else [Target.GIT] * bool(location.git_root) + in_use:
+        lines = git.install(location) if name == Target.GIT else agents.install(location, name, store.language)
+        show("\n  ".join([tr("Installed for {}:", name), *lines]))
+    if target:
+        return
+    if not location.git_root:
+        show(tr("This is no git repository, so git was left out."))
+    if not in_use:
+        show(
+            tr("Found no coding agent. Name yours: `recorder install claude`, codex, gemini, or agents for any other.")
+        )
+    if count := len(sessions_of(location.root)):
+        reader = next((name for name in in_use if name in ("claude", "codex")), "")
+        command = f"recorder import --agent {reader}" if reader else "recorder import"
+        show(tr("Past sessions of this project: {}. Next: `{}` reads them.", count, command))
+    else:
+        show(tr("Past sessions of this project: 0. Next: start your agent, and work as usual."))
 
 
-def uninstall(target: Wired, file: File = None) -> None:
+def uninstall(target: Wired = None, file: File = None) -> None:
     """Take out exactly what install put in."""
     from recorder.agents import install as agents
     from recorder.git import install as git
 
     location = open_store(file).location
-    lines = git.uninstall(location) if target is Target.GIT else agents.uninstall(location, target)
-    show(
-        "\n  ".join([tr("Uninstalled for {}:", target), *lines])
-        if lines
-        else tr("Nothing was installed for {}.", target)
-    )
+    reports = []
+    for name in [target] if target else [one for one in Target if one is not Target.GIT or location.git_root]:
+        if lines := git.uninstall(location) if name is Target.GIT else agents.uninstall(location, name):
+            reports.append("\n  ".join([tr("Uninstalled for {}:", name), *lines]))
+    show("\n".join(reports) or tr("Nothing was installed for {}.", target or "/".join(Target)))
 
 
 def hook(

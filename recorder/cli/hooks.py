@@ -35,6 +35,11 @@ def run(arguments: list[str]) -> int:
 
         answer(event)
         return 0
+    if event == "plugin" and rest and rest[0] in AGENT_EVENTS:
+        from recorder.agents.hooks import answer
+
+        answer(rest[0], is_plugin=True)
+        return 0
     if event == "merge" and len(rest) == 4:
         from recorder.git.merge_driver import merge_files
 

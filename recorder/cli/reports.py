@@ -1,5 +1,7 @@
 """Showing the result of a command that changes the record."""
 
+from collections.abc import Mapping
+
 from recorder.cli.listings import kind_name
 from recorder.cli.terminal import show, show_diff, show_json, show_table, warn
 from recorder.document.fields import handle_of
@@ -24,7 +26,7 @@ def report(
     done: str = "updated_file",
     idle: str = "nothing_changed",
     print_files: bool = False,
-    data: dict[str, object] | None = None,
+    data: Mapping[str, object] | None = None,
 ) -> None:
     """`done` and `idle` name the messages for when something changed and when nothing did."""
     for warning in result.warnings[:_MOST_WARNINGS]:
@@ -32,7 +34,7 @@ def report(
     if len(result.warnings) > _MOST_WARNINGS:
         warn(tr("and {} more; --json lists them all", len(result.warnings) - _MOST_WARNINGS))
     if as_json:
-        show_json(as_data(result) | (data or {}))
+        show_json({**as_data(result), **(data or {})})
         return
     if print_files:
         _print_files(result, location)

@@ -43,7 +43,9 @@ def take_advice(draft: Draft, advice: list[Statement]) -> None:
     for change in advice:
         entry = lookup.live(draft.progress, change.refs[0]) if change.refs else None
         guess = replace(change, refs=())
-        if entry and guess.action:
+        if entry and guess.precedes(entry.date):
+            draft.skip_statement(guess, "held_newer", entry)
+        elif entry and guess.action:
             _object(draft, merger, guess, entry, reopens=guess.action is Action.REOPENED)
         elif entry and entry.kind in OPEN and guess.kind is Kind.DONE:
             _meet(draft, merger, entry, guess)
@@ -151,7 +153,7 @@ def _is_later(entry: Entry, objection: Statement) -> bool:
 def _object(draft: Draft, merger: Merger, objection: Statement, entry: Entry, reopens: bool) -> None:
     """A guess gives way. About an exact entry, the owner is asked."""
     said = objection.source
-    if not said or not _is_first_time(merger, objection):
+    if not said or objection.precedes(entry.date) or not _is_first_time(merger, objection):
         return
     is_exact_task = entry.source and entry.source.how is Guessed.FINISHED
     if entry.is_guess and reopens:

@@ -32,11 +32,15 @@ class Protected:
         if statement.source and (rival := next(exact_rivals, None)):
             self._ask_to_replace(rival, statement)
             return
-        self._add(statement, replaced)
+        entry = self._add(statement, replaced)
         for rule in _contradicted(rules, statement)[:1]:
             self._draft.add(self._conflict_note(rule, statement), action="flagged")
         for old in decisions:
-            if gives_up(old.text, statement.text) or (old.is_guess and are_rivals(old.text, statement.text)):
+            if statement.precedes(old.date):
+                if gives_up(statement.text, old.text):
+                    self.superseded.add(entry)
+                    lifecycle.withdraw(self._draft, entry, f"→ {old.ref}")
+            elif gives_up(old.text, statement.text) or (old.is_guess and are_rivals(old.text, statement.text)):
                 self.superseded.add(old)
                 lifecycle.supersede(self._draft, old, self._note("overturned", old, statement, "replaces"), "flagged")
 
@@ -46,7 +50,7 @@ class Protected:
         contradicted = _contradicted(rules, statement)
         if same and not statement.is_exact and not replaced:
             self._draft.skip_statement(statement, "held", same[0])
-        elif exact := [rule for rule in contradicted if not rule.is_guess]:
+        elif exact := [rule for rule in contradicted if not rule.is_guess or statement.precedes(rule.date)]:
             self._holdings.remember(statement)
             self._draft.add(self._conflict_note(exact[0], statement), statement.details, "flagged")
         else:
@@ -59,10 +63,11 @@ class Protected:
         near = [entry for entry in near if entry.fields.get("scope") == statement.fields.get("scope")]
         return [entry for entry in near if entry not in self.superseded and entry not in replaced]
 
-    def _add(self, statement: Statement, replaced: list[Entry]) -> None:
+    def _add(self, statement: Statement, replaced: list[Entry]) -> Entry:
         entry = lifecycle.add_in_place_of(self._draft, entry_for(statement), statement.details, replaced)
         self._holdings.cover(entry, statement)
         self.superseded.update(replaced)
+        return entry
 
     def _ask_to_replace(self, old: Entry, guess: Statement) -> None:
         fields = {**guess.fields, "kind": KIND_NAMES[guess.kind], "replaces": old.ref}

@@ -52,7 +52,9 @@ def _correct(draft: Draft, statement: Statement, confirm: Confirm) -> None:
     for ref in statement.refs:
         try:
             entry = lookup.standing(draft.progress, draft.archive, ref)
-            if statement.action is Action.CONFIRMED:
+            if statement.precedes(entry.date):
+                draft.skip_statement(statement, "held_newer", entry)
+            elif statement.action is Action.CONFIRMED:
                 confirm(draft, [entry.ref])
             elif len(statement.refs) > 1 or not (statement.remark or statement.fields):
                 raise RecorderError(tr("Updated: takes one REF, and then the entry's new words."))
@@ -72,7 +74,10 @@ def _correct(draft: Draft, statement: Statement, confirm: Confirm) -> None:
 def replaced_in(draft: Draft, statement: Statement) -> list[Entry]:
     try:
         named = statement.fields.get("replaces")
-        return lifecycle.replaced_by(draft, statement.kind, named) if named else []
+        found = lifecycle.replaced_by(draft, statement.kind, named) if named else []
+        if any(statement.precedes(old.date) for old in found):
+            raise RecorderError(draft.say("held_newer"))
+        return found
     except RecorderError as error:
         draft.warnings.append(tr("line {}: it replaces nothing. {}", statement.line, error))
         return []
@@ -80,6 +85,9 @@ def replaced_in(draft: Draft, statement: Statement) -> list[Entry]:
 
 def _attempt(draft: Draft, entry: Entry, statement: Statement, step: int | None = None) -> list[Statement]:
     """A line that cannot act does not stop the rest of its delta."""
+    if statement.precedes(entry.date) and (statement.action or statement.kind is not Kind.NOTE):
+        draft.skip_statement(statement, "held_newer", entry)
+        return []
     try:
         return _apply(draft, entry, statement, step)
     except RecorderError as error:

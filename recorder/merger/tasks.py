@@ -50,6 +50,12 @@ class Tasks:
         return next((task for task in self._draft.progress.entries if task.id == statement.task), None)
 
     def _best(self, statement: Statement) -> tuple[Match, Entry | None]:
+        match, task = self._likest(statement)
+        if task and statement.kind is not Kind.TODO and statement.precedes(task.date):
+            return Match.DIFFERENT, None
+        return match, task
+
+    def _likest(self, statement: Statement) -> tuple[Match, Entry | None]:
         if named := self._named(statement):
             said = terms_of(statement.text.replace(f"#{statement.task}", ""))
             if len(said.words) <= 2 or terms_of(named.text).overlap(said) > 0:

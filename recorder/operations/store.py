@@ -20,10 +20,11 @@ from recorder.merger.doubts import settle_doubts
 from recorder.merger.leftovers import hide_finished, settle_leftovers
 from recorder.model import Change, Kind
 from recorder.recall.items import Item
-from recorder.recall.record import Record
+from recorder.recall.record import PERSONAL, Record
+from recorder.settings import Settings
 from recorder.storage import authorship, clock
 from recorder.storage.files import ChangedMeanwhile, Edit, hidden_folder, read_text, save
-from recorder.storage.locate import Location, locate
+from recorder.storage.locate import Location, locate, personal_folder
 from recorder.storage.lock import locked
 from recorder.storage.repository import Git
 from recorder.storage.result import Result
@@ -39,6 +40,8 @@ class Store:
         self.location = location
         self.by_agent = authorship.is_called_by_agent() if by_agent is None else by_agent
         self.drops_are_approved = True
+        # Writes that are made under one name are taken back by one undo.
+        self.run = ""
         speak(lambda: self.language)
 
     def change(
@@ -61,7 +64,7 @@ class Store:
                 try:
                     if result._edits and not dry_run:
                         save(result._edits, self.location.state)
-                        note_write(self.location, result._edits, [*result.changes, *result._moves])
+                        note_write(self.location, result._edits, [*result.changes, *result._moves], self.run)
                         self._note_authorship(result)
                         self._refresh_index()
                 except ChangedMeanwhile:
@@ -73,7 +76,7 @@ class Store:
 
     def _note_authorship(self, result: Result) -> None:
         wrote_entries = any(change.ref and change.action in ("added", "closed") for change in result.changes)
-        if self.by_agent and wrote_entries:
+        if self.by_agent and wrote_entries and not self.run:
             authorship.note_recording(self.location)
 
     def _refresh_index(self) -> None:
@@ -120,6 +123,7 @@ class Store:
             self._claims,
             self.other_record(),
             self._inherited,
+            self._personal,
         )
 
     def drop(self, plan: Callable[[Draft], object], dry_run: bool) -> Result:
@@ -150,12 +154,13 @@ class Store:
             or (outer := locate(root)).progress == self.location.progress
         ):
             return []
-        name = Path(os.path.relpath(outer.progress, self.location.progress.parent)).as_posix()
-        return [
-            replace(rule, file=name)
-            for rule in copy_context().run(lambda: Store(outer).read()).select([Kind.PINNED])
-            if not rule.superseded
-        ]
+        return _rules_of(outer, Path(os.path.relpath(outer.progress, self.location.progress.parent)).as_posix())
+
+    def _personal(self) -> list[Item]:
+        path = personal_folder() / "progress.md"
+        if path == self.location.progress or not path.is_file():
+            return []
+        return _rules_of(Location(path, Settings(), None), PERSONAL)
 
     def _claims(self) -> dict[str, str]:
         from recorder.storage.ids import claims_elsewhere
@@ -276,6 +281,12 @@ class Store:
             other,
             own,
         )
+
+
+def _rules_of(location: Location, shown_as: str) -> list[Item]:
+    # In a context of its own, so that its language does not become that of our messages.
+    record = copy_context().run(lambda: Store(location).read())
+    return [replace(rule, file=shown_as) for rule in record.select([Kind.PINNED]) if not rule.superseded]
 
 
 def _refuse_markers(path: Path, text: str, advice: str) -> None:

@@ -8,7 +8,7 @@ from recorder.language.messages import tr
 from recorder.model import Kind
 from recorder.recall.items import Item
 from recorder.recall.lines import as_data, line_for, notes_on, size_of
-from recorder.recall.record import Record
+from recorder.recall.record import PERSONAL, Record
 from recorder.text.cleaning import shorten
 
 # Of the 10,000 bytes that agents accept, this leaves enough for how to record and for a few tasks.
@@ -27,7 +27,7 @@ class Part(NamedTuple):
 
 def rules_in_force(record: Record) -> list[Item]:
     own = [item for item in record.live if item.kind == Kind.PINNED and not item.superseded]
-    return record.inherited() + own
+    return record.personal() + record.inherited() + own
 
 
 def rules_that_fit(record: Record, rules: list[Item]) -> list[Item]:
@@ -70,12 +70,12 @@ def rules_part(record: Record, with_scoped: bool) -> Part:
     """Without `with_scoped`, a scoped rule waits until one of its files is touched."""
     language = record.progress.language
     rules = rules_in_force(record)
-    due = [rule for rule in rules if with_scoped or "scope" not in rule.fields]
+    due = [rule for rule in rules if with_scoped or "scope" not in rule.fields or rule.file == PERSONAL]
     shown = rules_that_fit(record, due)
     lines = [_rule_line(record, rule) for rule in shown]
     if len(shown) < len(due):
         lines.append(say(language, "more_rules", count=len(due) - len(shown)))
-    if scopes := dict.fromkeys(rule.fields["scope"] for rule in rules if "scope" in rule.fields and not with_scoped):
+    if scopes := dict.fromkeys(rule.fields["scope"] for rule in rules if rule not in due):
         lines.append(as_data(say(language, "scoped_rules", scopes=shorten(", ".join(scopes), 300))))
     return Part([say(language, "rules_heading"), *lines] if lines else [], shown)
 

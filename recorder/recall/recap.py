@@ -135,7 +135,8 @@ def _current(record: Record) -> list[tuple[Item, _Line]]:
         for entry, item in pairs
         if not item.superseded and not is_bookkeeping(item.text)
     ]
-    lines[:0] = [(rule, _line(Entry(Kind.PINNED, ""), rule, record, "", rule.file)) for rule in record.inherited()]
+    from_outside = record.personal() + record.inherited()
+    lines[:0] = [(rule, _line(Entry(Kind.PINNED, ""), rule, record, "", rule.file)) for rule in from_outside]
     return lines + [(item, _Line("Memory", f"- {item.ref}: {escape(one_line(item.text))}")) for item in record.memory]
 
 

@@ -29,6 +29,8 @@ _BASE = {
     Kind.NOTE: 0.2,
 }
 _SUPERSEDED = 0.1
+# What stands for the file of a personal rule.
+PERSONAL = "personal"
 
 
 @dataclass
@@ -47,6 +49,8 @@ class Record:
     other_record: str = ""
     # The rules of the repository's own record, if this is a package's.
     inherited: Callable[[], list[Item]] = list
+    # The user's own rules. They are only ever told to an agent, and written into no file of the project.
+    personal: Callable[[], list[Item]] = list
 
     @cached_property
     def live(self) -> list[Item]:

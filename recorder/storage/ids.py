@@ -25,7 +25,7 @@ def highest_elsewhere(location: Location, dry_run: bool = False) -> int:
         git = Git(location.git_root)
         names = [git.name_of(path) for path in (location.progress, location.archive)]
         found += [_in_history(git, names, location.state, dry_run), *map(highest_in, _in_worktrees(git, names))]
-        others = (root / names[0] for root in _worktrees(git))
+        others = (root / names[0] for root in worktrees(git))
         found += [state.number(state.recall(path.parent / location.state.name, "taken"), path.name) for path in others]
     return max(found)
 
@@ -104,14 +104,14 @@ def _read_blobs(git: Git, blobs: set[bytes]) -> Iterator[int]:
         position = start + int(size) + 1
 
 
-def _worktrees(git: Git) -> set[Path]:
+def worktrees(git: Git) -> set[Path]:
     common = git.common_folder
     links = [Path(os.fsdecode(link.read_bytes()).strip()) for link in common.glob("worktrees/*/gitdir")]
     return {link.parent.resolve() for link in (*links, common)} - {git.root.resolve()} if links else set()
 
 
 def _in_worktrees(git: Git, names: list[str]) -> Iterator[bytes]:
-    for root in _worktrees(git):
+    for root in worktrees(git):
         for name in names:
             with suppress(OSError):
                 yield (root / name).read_bytes()

@@ -1,7 +1,8 @@
 """What `undo` needs: for each recent write, how to turn the new text back into the old."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
@@ -24,6 +25,7 @@ class Reversal(NamedTuple):
     changes: list[Change]
     # The highest ID that the change gave out.
     last_id: int
+    run: str
 
 
 def _name(location: Location) -> str:
@@ -34,8 +36,13 @@ def _digest(text: str | None) -> str:
     return "" if text is None else sha256(text.encode()).hexdigest()
 
 
-def note_write(location: Location, edits: Sequence[Edit], changes: Sequence[Change]) -> None:
-    journal = state.recall(location.state, _name(location))
+def note_write(location: Location, edits: Sequence[Edit], changes: Sequence[Change], run: str = "") -> None:
+    """Writes in a row of the same `run` become one step."""
+    journal, steps = state.recall(location.state, _name(location)), _steps(location)
+    if run and steps and steps[-1].get("run") == run:
+        with suppress(RecorderError):
+            earlier = last_write(location, {edit.path: edit.before for edit in edits})
+            edits, changes, steps = _joined(earlier.edits, edits), [*earlier.changes, *changes], steps[:-1]
     files = [
         {
             "name": os.path.relpath(edit.path, location.progress.parent),
@@ -49,8 +56,17 @@ def note_write(location: Location, edits: Sequence[Edit], changes: Sequence[Chan
         {**asdict(change), "text": mask(change.text), "why": mask(change.why)} for change in changes[:_MOST_CHANGES]
     ]
     last_id = max((change.id or 0 for change in changes), default=0)
-    journal["steps"] = [*_steps(location)[1 - DEPTH :], {"files": files, "changes": shown, "last_id": last_id}]
+    journal["steps"] = [*steps[1 - DEPTH :], {"files": files, "changes": shown, "last_id": last_id, "run": run}]
     state.remember(location.state, _name(location), journal)
+
+
+def _joined(reversals: list[Edit], edits: Sequence[Edit]) -> list[Edit]:
+    """From how the files stood before the run to how they stand now. The archive still goes first."""
+    joined = {edit.path: edit for edit in edits}
+    for reversal in reversals:
+        now = joined[reversal.path].after if reversal.path in joined else reversal.before
+        joined[reversal.path] = Edit(reversal.path, reversal.after, now)
+    return sorted(joined.values(), key=lambda edit: not edit.path.name.endswith(".archive.md"))
 
 
 def _steps(location: Location) -> list[Any]:
@@ -58,32 +74,33 @@ def _steps(location: Location) -> list[Any]:
     return steps if isinstance(steps, list) else []
 
 
-def last_write(location: Location) -> Reversal:
+def last_write(location: Location, texts: Mapping[Path, str | None] | None = None) -> Reversal:
+    """`texts` are those of the files that have just been written again."""
     if not (steps := _steps(location)):
         raise RecorderError(
             tr("There is nothing to undo. recorder remembers its last {} changes in this folder.", DEPTH)
         )
     try:
         # In reverse, so that after a crash the entries are in both files.
-        edits = [_reversed(location, file) for file in reversed(steps[-1]["files"])]
+        edits = [_reversed(location, file, texts or {}) for file in reversed(steps[-1]["files"])]
         changes = [Change(**change) for change in steps[-1]["changes"]]
         if not edits or not all(
             isinstance(text, str) for one in changes for text in (one.action, one.kind, one.text, one.ref)
         ):
             raise ValueError
-        return Reversal(edits, changes, state.number(steps[-1], "last_id"))
+        return Reversal(edits, changes, state.number(steps[-1], "last_id"), str(steps[-1].get("run") or ""))
     except (LookupError, TypeError, ValueError) as error:
         raise RecorderError(
             tr("The undo data is damaged, so nothing was undone. Delete {}.", location.state)
         ) from error
 
 
-def _reversed(location: Location, file: dict[str, Any]) -> Edit:
+def _reversed(location: Location, file: dict[str, Any], texts: Mapping[Path, str | None]) -> Edit:
     path = _own_file(location, file["name"])
     # Undo data from 0.1.0 has no check.
     if file.get("check") not in (None, _digest(repr(file["old"]))):
         raise ValueError
-    text = read_text(path)
+    text = texts[path] if path in texts else read_text(path)
     if _digest(text) != file["digest"]:
         raise RecorderError(
             tr(

@@ -90,6 +90,12 @@ def locate(folder: Path, file: str | os.PathLike[str] | None = None) -> Location
     return Location(progress, settings, root, home=home)
 
 
+def personal_folder() -> Path:
+    """It holds the user's own settings and record."""
+    base = os.environ.get("XDG_CONFIG_HOME") or os.environ.get("APPDATA") or ""
+    return (Path(base) if os.path.isabs(base) else Path.home() / ".config") / "recorder"
+
+
 def choice_of(progress: Path, folder: Path) -> list[Edit]:
     """The change to the settings that makes this the project's record from now on, if one is needed and possible."""
     usual = locate(folder)

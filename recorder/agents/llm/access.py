@@ -8,6 +8,7 @@ from pathlib import Path
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
 from recorder.settings import require_known
+from recorder.storage.locate import personal_folder
 
 PROMPTS = ("sort", "conversation", "user", "assistant", "summary", "update", "digest", "tidy")
 PERSONAL_KEYS = ("agent", "model", "endpoint", "api_key", "timeout", "prompts")
@@ -51,11 +52,6 @@ def built_in_prompt(name: str) -> str:
     return (Path(__file__).parent / "prompts" / f"{name}.txt").read_text("utf-8")
 
 
-def personal_file() -> Path:
-    base = os.environ.get("XDG_CONFIG_HOME") or os.environ.get("APPDATA") or ""
-    return (Path(base) if os.path.isabs(base) else Path.home() / ".config") / "recorder" / "config.toml"
-
-
 def chosen_model(
     name: str | None = None,
     endpoint: str | None = None,
@@ -65,7 +61,7 @@ def chosen_model(
     """Flags first, then the environment, then the personal settings. None if no model is named."""
     from recorder.storage.settings_files import read_toml
 
-    path = personal_file()
+    path = personal_folder() / "config.toml"
     personal = read_toml(path) if path.is_file() else {}
     for key in personal:
         require_known(key, PERSONAL_KEYS, str(path))

@@ -10,11 +10,12 @@ from typing import Any, TypeVar
 from urllib.error import HTTPError
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
+from recorder import __version__
 from recorder.agents.llm.access import Model
 from recorder.agents.llm.headless import AgentFailed, run_agent
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
-from recorder.language.secrets import MASK, mask
+from recorder.language.secrets import MASK, mask, safe_values
 from recorder.recall.recap import tokens_in
 from recorder.text.cleaning import one_line, shorten
 
@@ -26,7 +27,8 @@ CHUNK_TOKENS = 1000
 _USUAL = {"temperature": 0, "max_tokens": 2000}
 # OpenAI's reasoning models reject both of those, and count their thinking. Ollama knows only the old name.
 _FOR_REASONING = {"max_completion_tokens": 16_000}
-_reasoning: set[str] = set()
+# What each model has refused so far.
+_refusals: dict[str, set[type[Exception]]] = {}
 _LARGEST_REPLY = 2_000_000
 _RETRIES = 2
 _LONGEST_WAIT = 120
@@ -46,9 +48,17 @@ class _RejectsOptions(ModelError):
     pass
 
 
+class _RejectsSchema(ModelError):
+    pass
+
+
+# In this order: vLLM's overflow may mention max_tokens too.
 _SIGNS = {
+    "maximum context length": TooLong,
     "exceed_context_size": TooLong,
     "context_length": TooLong,
+    "response_format": _RejectsSchema,
+    "json_schema": _RejectsSchema,
     "max_tokens": _RejectsOptions,
     "temperature": _RejectsOptions,
 }
@@ -74,32 +84,40 @@ def most_claims_in(text: str) -> int:
     return int(tokens_in(text) / 3) + 1
 
 
-def ask(model: Model, task: str, text: str, schema: Schema) -> dict[str, Any]:
+def ask(model: Model, task: str, request: str | dict[str, Any], schema: Schema) -> dict[str, Any]:
+    # Masked as JSON, a secret could take its closing quote with it.
+    text = mask(request) if isinstance(request, str) else json.dumps(safe_values(request), ensure_ascii=False)
     if model.is_agent:
         try:
-            reply = run_agent(model.name, model.prompt(task), mask(text), schema, _seconds(model))
+            reply = run_agent(model.name, model.prompt(task), text, schema, _seconds(model))
         except AgentFailed as error:
             raise _failure(model, str(error)) from error
     else:
-        reply = _complete(model, task, mask(text), schema)
+        reply = _complete(model, task, text, schema)
     if not isinstance(reply, dict) or not _fits(reply, schema):
         raise _failure(model, tr("its reply does not fit the schema"))
     return reply
 
 
+def _body_for(model: Model, task: str, text: str, schema: Schema) -> dict[str, object]:
+    refused, prompt = _refusals.get(model.name, set()), model.prompt(task)
+    form = {"type": "json_schema", "json_schema": {"name": task, "strict": True, "schema": schema}}
+    if _RejectsSchema in refused:
+        form, prompt = {"type": "json_object"}, f"{prompt}\nThe reply is json of this schema: {json.dumps(schema)}"
+    messages = [{"role": "system", "content": prompt}, {"role": "user", "content": text}]
+    options = _FOR_REASONING if _RejectsOptions in refused else _USUAL
+    return {"model": model.name, "messages": messages, "response_format": form, **options}
+
+
 def _complete(model: Model, task: str, text: str, schema: Schema) -> object:
-    body = {
-        "model": model.name,
-        "messages": [{"role": "system", "content": model.prompt(task)}, {"role": "user", "content": text}],
-        "response_format": {"type": "json_schema", "json_schema": {"name": task, "strict": True, "schema": schema}},
-    }
     try:
-        raw = _post(model, body | (_FOR_REASONING if model.name in _reasoning else _USUAL))
-    except _RejectsOptions:
-        if model.name in _reasoning:
+        raw = _post(model, _body_for(model, task, text, schema))
+    except (_RejectsOptions, _RejectsSchema) as refusal_of_form:
+        refused = _refusals.setdefault(model.name, set())
+        if type(refusal_of_form) in refused:
             raise
-        _reasoning.add(model.name)
-        raw = _post(model, body | _FOR_REASONING)
+        refused.add(type(refusal_of_form))
+        return _complete(model, task, text, schema)
     try:
         choice = json.loads(raw)["choices"][0]
         if choice["finish_reason"] == "length":
@@ -154,7 +172,7 @@ def _post(model: Model, body: Mapping[str, object]) -> bytes:
     base, mark, query = model.endpoint.partition("?")
     base = base.rstrip("/").removesuffix("/chat/completions")
     url = base + "/v1" * (base.count("/") == 2) + "/chat/completions" + mark + query
-    headers = {"Content-Type": "application/json"} | (
+    headers = {"Content-Type": "application/json", "User-Agent": f"recorder/{__version__}"} | (
         {"Authorization": f"Bearer {model.api_key}"} if model.api_key else {}
     )
     opener = build_opener(_NoRedirects, ProxyHandler({} if model.is_local else None))

@@ -15,12 +15,25 @@ from recorder.text.cleaning import one_line, shorten
 _CLAUDE = "-p --safe-mode --output-format json --no-session-persistence --strict-mcp-config"
 _CODEX = (
     "exec --disable hooks --disable shell_tool -c project_doc_max_bytes=0 -c web_search=disabled --ephemeral"
-    " -s read-only --skip-git-repo-check"
+    " -c notify=[] --disable plugins --disable apps -s read-only --skip-git-repo-check"
 )
 
 
 class AgentFailed(Exception):
     pass
+
+
+def _without_servers(codex: str, folder: str) -> list[str]:
+    """Codex starts the user's MCP servers unless each is switched off by name."""
+    command = [codex, "mcp", "list", "--json"]
+    try:
+        listed = subprocess.run(
+            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=30, check=False
+        )
+        names = [server["name"] for server in json.loads(listed.stdout)]
+    except (OSError, subprocess.TimeoutExpired, ValueError, LookupError, TypeError):
+        return []
+    return [word for name in names for word in ("-c", f"mcp_servers.{name}.enabled=false")]
 
 
 def run_agent(agent: str, prompt: str, text: str, schema: object, seconds: float) -> object:
@@ -41,7 +54,10 @@ def run_agent(agent: str, prompt: str, text: str, schema: object, seconds: float
             ]
         else:
             Path(folder, "schema.json").write_text(json.dumps(schema))
-            words, text = [*_CODEX.split(), "--output-schema", "schema.json", "-"], f"{prompt}\n{text}"
+            words, text = (
+                [*_CODEX.split(), *_without_servers(program, folder), "--output-schema", "schema.json", "-"],
+                f"{prompt}\n{text}",
+            )
         try:
             done = subprocess.run(
                 [program, *words],

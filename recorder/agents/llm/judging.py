@@ -1,17 +1,23 @@
 """A model reads a whole conversation beside the live entries, and proposes changes. Each must quote what was said."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from recorder.agents.llm.access import Model
 from recorder.agents.llm.client import TooLong, ask, list_of, record_of
 from recorder.agents.llm.tasks import TEXT, is_drawn_from, said, traced
+from recorder.deltas.speech import has_label
+from recorder.language import wording
+from recorder.language.lexicon import lexicon
 from recorder.language.messages import tr
 from recorder.language.terms import terms_of
 from recorder.model import KIND_NAMES, OPEN, PROTECTED, USER, Action, Guessed, Kind, Source, Statement, Turn
-from recorder.parser.wording import plain, tidy
+from recorder.parser.wording import plain, tidy, without_hedge
+from recorder.recall.index import Index
 from recorder.recall.items import Item
+from recorder.recall.ranker import rank, terms_in
 from recorder.recall.recap import tokens_in
 from recorder.text.cleaning import shorten
 
@@ -50,9 +56,7 @@ class Judging:
         text = json.dumps(messages, ensure_ascii=False)
         try:
             if len(exchanges) == 1 or tokens_in(text) <= room:
-                request = (
-                    f'{{"entries": {json.dumps(self._entries(text), ensure_ascii=False)}, "conversation": {text}}}'
-                )
+                request = {"entries": self._entries(exchanges), "conversation": messages}
                 schema = record_of(changes=list_of(_CHANGE, _MOST_CHANGES))
                 for change in ask(self._model, "conversation", request, schema)["changes"] if messages else ():
                     self._take(change, exchanges)
@@ -64,12 +68,16 @@ class Judging:
         self.read(exchanges[: len(exchanges) // 2])
         self.read(exchanges[len(exchanges) // 2 :])
 
-    def _entries(self, conversation: str) -> list[str]:
-        """As many as fit, and those first that the conversation has words of."""
-        known = [(ref, one.kind, one.text) for ref, one in self._live.items()]
-        known += [(ref, one.kind, one.text) for ref, one in self._new.items() if not one.action]
-        words = terms_of(conversation).words
-        known.sort(key=lambda one: -len(terms_of(one[2]).words & words))
+    def _entries(self, exchanges: Exchanges) -> list[str]:
+        """As many as fit: what earlier pieces gave, then the entries that bear on this one, then the newest."""
+        live = list(self._live.values())
+        index, scores = Index.of(live), [0.0] * len(live)
+        for turn in (turn for _, turns in exchanges for turn in turns):
+            for match in rank(index, terms_in(turn.text)):
+                scores[match.row.id - 1] = max(scores[match.row.id - 1], match.evidence)
+        ranked = sorted(zip(scores, live, strict=True), key=lambda pair: (pair[0], pair[1].date), reverse=True)
+        known = [(ref, str(one.kind), one.text) for ref, one in self._new.items() if not one.action]
+        known += [(item.handle, item.kind, item.text) for _, item in ranked]
         return [
             f"{ref} {KIND_NAMES[Kind(kind)]}: {shorten(text, 160)}"
             for ref, kind, text in known[: self._model.room // 80]
@@ -104,12 +112,20 @@ class Judging:
         turns = sorted(
             ((at, turn) for at, own in reversed(exchanges) for turn in own), key=lambda one: one[1].speaker != USER
         )
+        everything = " ".join(turn.text for _, turn in turns)
+        last_asked = max((at for at, turn in turns if turn.speaker == USER), default=0)
         for number, turn in turns:
-            if quote := traced(kind, said(change["quote"]), list(map(plain, turn.text.split("\n"))), turn, []):
-                around = " ".join(one.text for at, own in exchanges if abs(at - number) <= 1 for one in own)
-                is_faithful = is_drawn_from(text, around) and len(text) <= _LONGEST_TEXT
-                turns_round = kind in PROTECTED and terms_of(text).negated != terms_of(quote.text).negated
-                if not is_faithful or turns_round or quote.kind is not kind or change["label"] in _ACTIONS:
+            lines, words = list(map(plain, turn.text.split("\n"))), said(change["quote"])
+            quote = traced(kind, words, lines, turn, [], heeds_hedges=False)
+            # The model knows what followed a "maybe". Only one that opens the user's last word is sure to stand.
+            if quote and number == last_asked and without_hedge(quote.text, lexicon(), kind) != quote.text:
+                quote = traced(kind, words, lines, turn, [])
+            if quote and turn.speaker != USER and kind in PROTECTED and has_label(_line_with(words, turn)):
+                continue
+            if quote:
+                is_faithful = is_drawn_from(text, everything) and len(text) <= _LONGEST_TEXT
+                turns_round = kind in PROTECTED and _turns_round(text, quote.text)
+                if not is_faithful or turns_round or change["label"] in _ACTIONS:
                     text = quote.text
                 fields = {**quote.fields, "source": str(Source(Guessed.BY_MODEL, self._origin, number))}
                 line = turn.line if turn.on_one_line else quote.line
@@ -117,6 +133,19 @@ class Judging:
                     quote, text=text, line=line, fields=fields, action=_ACTIONS.get(change["label"], Action.NONE)
                 )
         return None
+
+
+def _line_with(quote: str, turn: Turn) -> str:
+    return next((line for line in turn.text.split("\n") if wording(quote) in wording(line)), "")
+
+
+def _turns_round(text: str, quote: str) -> bool:
+    """It keeps the quote's words, but gains or loses a denial. "No, use pnpm" denies nothing that it names."""
+    claimed, quoted = terms_of(text), terms_of(quote)
+    clauses = map(terms_of, re.split(r"[,;.!，；。！]\s*", quote))
+    nearest = max(clauses, key=lambda clause: len(clause.words & claimed.words))
+    is_same_words = len(claimed.words & quoted.words) * 3 >= len(claimed.words) * 2
+    return is_same_words and claimed.negated not in (quoted.negated, nearest.negated)
 
 
 def _both_ends(text: str, size: int) -> str:

@@ -1,7 +1,6 @@
 """What a model is asked to do, and the checks on what it proposes."""
 
 import datetime
-import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -57,7 +56,9 @@ def sort_by_model(
     return sorted(statements, key=lambda statement: statement.line)
 
 
-def traced(kind: Kind, quote: str, lines: list[str], turn: Turn, by_rules: list[Statement]) -> Statement | None:
+def traced(
+    kind: Kind, quote: str, lines: list[str], turn: Turn, by_rules: list[Statement], heeds_hedges: bool = True
+) -> Statement | None:
     """The statement in the delta's own words: whole clauses, so that a quote cannot shed a "never" or a "maybe"."""
     wanted = wording(quote)
     spans = (range(start, start + size) for size in (1, 2, 3) for start, line in enumerate(lines) if line)
@@ -81,7 +82,8 @@ def traced(kind: Kind, quote: str, lines: list[str], turn: Turn, by_rules: list[
     text = next((one.text for one in by_rules if one.line == line and one.text.endswith(text)), text)
     statement = Statement(kind, shorten(text, LONGEST_TEXT), line, ("model",), date=turn.date, confidence=CONFIDENCE)
     lead = next((one for one in reversed(clauses) if one.end <= quoted[0].start), None)
-    if through_gate(Verdict(kind), quoted[0], lead).would_be or (turn.speaker == ASSISTANT and kind in PROTECTED):
+    is_hedged = heeds_hedges and through_gate(Verdict(kind), quoted[0], lead).would_be
+    if is_hedged or (turn.speaker == ASSISTANT and kind in PROTECTED):
         return replace(statement, kind=Kind.NEEDS_CONFIRMATION, fields={"kind": KIND_NAMES[kind]})
     return statement
 
@@ -115,7 +117,7 @@ def judge_by_model(model: Model, fact: str, stored: Mapping[str, str]) -> Judgem
     nearest = sorted(stored, key=lambda key: -len(terms_of(stored[key]).words & terms_of(fact).words))[:_COMPARED]
     request = {"stored": {key: shorten(stored[key], LONGEST_FACT) for key in nearest}, "new": fact}
     schema = record_of(event={"type": "string", "enum": ["ADD", "UPDATE", "DELETE", "NONE"]}, id=TEXT)
-    reply = ask(model, "update", json.dumps(request, ensure_ascii=False), schema)
+    reply = ask(model, "update", request, schema)
     if reply["event"] != "ADD" and reply["id"] not in nearest:
         unknown = shorten(reply["id"], 20)
         raise ModelError(

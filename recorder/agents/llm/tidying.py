@@ -1,6 +1,5 @@
 """A model judges each live entry against the later record and commits. Every verdict must name its evidence."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -91,14 +90,14 @@ def _replies(
     if not judged:
         return
     request = _request(judged, history)
-    if tokens_in(request) > model.room:
+    if tokens_in(str(request)) > model.room:
         wanted = {item.ref for item in judged}
         for item in judged:
             later = (match.row.item for match in rank(index, terms_in(item.text)) if match.row.item.date >= item.date)
             wanted.update(witness.ref for witness in list(later)[: _WITNESSES + 1])
         request = _request(judged, [item for item in history if item.ref in wanted])
     try:
-        if len(judged) == 1 or tokens_in(request) <= model.room:
+        if len(judged) == 1 or tokens_in(str(request)) <= model.room:
             replies = ask(model, "tidy", request, record_of(dead=list_of(_VERDICT, len(judged))))["dead"]
             yield from ((judged, reply) for reply in replies)
             return
@@ -109,13 +108,13 @@ def _replies(
     yield from _replies(model, judged[len(judged) // 2 :], history, index)
 
 
-def _request(judged: list[Item], history: list[Item]) -> str:
+def _request(judged: list[Item], history: list[Item]) -> dict[str, list[str]]:
     lines = []
     for item in history:
         words = f"{item.text} → {item.outcome}" if item.outcome else item.text
         kind = COMMIT if item.kind == COMMIT else kind_shown(item)
         lines.append(f"{item.handle} {item.date} {kind}: {said(shorten(words, 300))}")
-    return json.dumps({"history": lines, "judge": [item.handle for item in judged]}, ensure_ascii=False, indent=0)
+    return {"history": lines, "judge": [item.handle for item in judged]}
 
 
 def apply_review(draft: Draft, review: Review) -> None:
