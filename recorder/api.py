@@ -14,7 +14,7 @@ from recorder.model import OPEN, Kind, Statement, Suspect
 from recorder.operations import editing
 from recorder.operations.store import Store
 from recorder.recall.items import Item
-from recorder.recall.story import Story, story
+from recorder.recall.story import Story
 from recorder.settings import Settings
 from recorder.storage import clock
 from recorder.storage.locate import locate
@@ -100,7 +100,9 @@ class Project:
 
     def show(self, ref: Ref) -> Story:
         """One entry, live or archived, with its steps and its history."""
-        return story(self._store.read(), ref)
+        from recorder.operations.history import story_with_commit
+
+        return story_with_commit(self._store, ref)
 
     def entries(
         self, kind: str | None = None, *, ready: bool = False, since: datetime.date | str = "", auto: bool = False

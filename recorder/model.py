@@ -174,6 +174,12 @@ class Change:
     text: str
     why: str = ""
     ref: str = ""
+    # For people: the words that were typed, where the action or the kind has another name.
+    _action_word: str = field(default="", compare=False, repr=False)
+    _kind_word: str = field(default="", compare=False, repr=False)
+
+    def as_data(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The life of an entry: each change said in one line of a delta, or by one command."""
 
 import json
+import re
 
 import pytest
 from conftest import Folder
@@ -237,7 +238,7 @@ def test_an_entry_is_refiled_and_show_follows_it(repo, project):
     project.edit(item(project, "Imports").ref, kind="todo")
     shown = repo.run("show", "3").stdout
     assert "TODO P1" in shown
-    assert "Large imports may cause timeouts (edited 2026-03-05" in shown
+    assert re.search(r"\(edited 2026-03-05.*\) Large imports may cause timeouts", shown)
     project.edit(2, kind="note")
     repo.run("check")
     project.drop(3, reason="a faster disk")

@@ -23,6 +23,7 @@ Correct
   drop, undo                Remove an entry; take back the last change
   tidy                      Find the entries that may be out of date
 Read
+  status                    What waits for you and what changed; or one page
   list, show, search        All entries; one with its history; find them
   recap, digest             What someone returning needs; each day in brief
 Remember
@@ -37,8 +38,10 @@ Options: --personal (your own record), --version, --install-completion, --show-c
 
 _MODULES = {
     "recording": "record, archive, init",
-    "correcting": "add, start, done, edit, review, confirm, drop, undo",
+    "correcting": "add, start, done, edit, confirm, drop, undo",
     "importing": "import",
+    "reviewing": "review",
+    "status": "status",
     "tidying": "tidy",
     "reading": "list, show, search, recap, digest",
     "remembering": "context set, context get, context list, context remove, remember, prompt",

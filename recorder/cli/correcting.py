@@ -3,20 +3,15 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from recorder.cli.listings import show_items
 from recorder.cli.options import DryRun, File, Json, Owner, Priority, State, kind_from, open_store
 from recorder.cli.reports import report
 from recorder.cli.signatures import Argument, Option
-from recorder.cli.terminal import ask_key, show, warn
 from recorder.document.draft import Draft
 from recorder.document.fields import fields_among
-from recorder.document.links import CLOSE_CALL, close_call_refs
-from recorder.errors import RecorderError, UsageError
-from recorder.language import say
+from recorder.errors import UsageError
 from recorder.language.messages import tr
 from recorder.model import Kind
 from recorder.operations import editing
-from recorder.recall.items import Item
 
 Id = Annotated[str, Argument("A task's ID.", "ID")]
 Ref = Annotated[str, Argument("A task's ID, or another ref from `recorder list`.", "REF")]
@@ -32,7 +27,6 @@ After = Annotated[str | None, Option("--after", "Tasks that must be finished fir
 Waiting = Annotated[str | None, Option("--waiting", "What else a task waits for.", "WHY")]
 Scope = Annotated[str | None, Option("--scope", "The paths or globs that it is limited to.", "PATHS")]
 Note = Annotated[str | None, Option("--note", "Words to keep under it, with the date.", "TEXT")]
-_KEYS = {"p": Kind.PINNED, "d": Kind.DECISION, "t": Kind.TODO, "r": Kind.RISK, "a": Kind.ASSUMPTION, "o": Kind.NOTE}
 
 
 def _change(plan: Callable[[Draft], None], file: str | None, dry_run: bool, as_json: bool, sample: str = "") -> None:
@@ -149,37 +143,3 @@ def undo(file: File = None, dry_run: DryRun = False, as_json: Json = False) -> N
 
     store = open_store(file)
     report(take_back(store, dry_run), store.location, dry_run, as_json, done="took_back")
-
-
-def review(file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
-    """Answer the Needs-Confirmation notes, one key each."""
-    record = open_store(file).read()
-    doubts, language = record.select([Kind.NEEDS_CONFIRMATION]), record.progress.language
-    if as_json or not doubts:
-        show_items(doubts, language, as_json, "nothing_to_review")
-        return
-    for number, doubt in enumerate(doubts, 1):
-        show("\n  - ".join([f"\n[{number}/{len(doubts)}] {doubt.text}", *doubt.details]))
-        refs = close_call_refs(doubt.text) if doubt.fields.get("kind") == CLOSE_CALL else []
-        wordings = {str(key): item.text for key, ref in enumerate(refs, 1) for item in record.live if item.ref == ref}
-        for key, wording in wordings.items():
-            show(f"  {key}  {wording}")
-        key = _answer(doubt, language)
-        choice = ask_key(say(language, "ask_wording"), "12q") if key == "y" and len(wordings) == 2 else ""
-        if "q" in (key, choice):
-            return
-        try:
-            if key == "n":
-                drop([doubt.ref], file=file, dry_run=dry_run)
-            elif key != "s":
-                confirm([doubt.ref], _KEYS.get(key), wordings.get(choice), file, dry_run)
-        except RecorderError as error:
-            warn(str(error))
-
-
-def _answer(doubt: Item, language: str) -> str:
-    kind = doubt.fields.get("kind")
-    if kind == CLOSE_CALL:
-        return ask_key(say(language, "ask_merge"), "ynsq")
-    prompt = say(language, "ask_kind" if kind else "ask_bare", kind=kind) + "\n" + say(language, "other_kinds")
-    return ask_key(prompt, "y" * bool(kind) + "nsq" + "".join(_KEYS))

@@ -34,17 +34,34 @@ def show_items(items: list[Item], language: str, as_json: bool, if_none: str, wi
         )
 
 
+def kind_of(item: Item) -> str:
+    return "Question" if item.is_question else kind_name(item.kind)
+
+
+def marks_of(item: Item, language: str) -> list[str]:
+    """Why it is not simply what it seems."""
+    marks = [_fate(item, language)] if item.superseded else []
+    if item.finished_in:
+        marks.append(say(language, "finished_in", name=item.finished_in))
+    if item.dormant:
+        marks.append(say(language, "is_dormant"))
+    if item.request:
+        marks.append(say(language, "is_requested"))
+    return marks
+
+
 def _item_row(item: Item, language: str, with_place: bool) -> tuple[str, ...]:
-    remarks = [
-        *([f"({_fate(item, language)})"] if item.superseded else []),
-        *([f"({say(language, 'is_dormant')})"] if item.dormant else []),
-        *([f"({say(language, 'is_requested')})"] if item.request else []),
-        *([f"(+{more})"] if (more := len(item.details) - bool(item.outcome)) else []),
-        *([f"[{item.file}:{item.line}]"] if with_place else []),
-    ]
     words = f"{item.text} → {item.outcome}" if item.outcome else item.text
-    text = " ".join([shorten(one_line(words), 400) + write_fields(item.fields, language), *remarks])
-    return item.handle, " ".join([kind_name(item.kind), item.priority]).strip(), item.date, text
+    # In front, where they are not missed.
+    parts = [f"({mark})" for mark in marks_of(item, language)]
+    parts.append(shorten(one_line(words), 400) + write_fields(item.fields, language))
+    if more := len(item.details) - bool(item.outcome):
+        parts.append(f"(+{more})")
+    if item.by == "agent":
+        parts.append(f"({say(language, 'by_agent')})")
+    if with_place:
+        parts.append(f"[{item.file}:{item.line}]")
+    return item.handle, " ".join([kind_of(item), item.priority]).strip(), item.date, " ".join(parts)
 
 
 def _fate(item: Item, language: str) -> str:
@@ -54,15 +71,18 @@ def _fate(item: Item, language: str) -> str:
 
 def show_story(story: Story, language: str) -> None:
     item = story.entry
-    place = f" [{item.file}:{item.line}]" + (f" ({_fate(item, language)})" if item.superseded else "")
+    place = f" [{item.file}:{item.line}]" + "".join(f" ({mark})" for mark in marks_of(item, language))
     ref, kind, date, _ = _item_row(item, language, False)
     lines = ["  ".join(filter(None, (ref, kind, date, item.text + write_fields(item.fields, language) + place)))]
     lines += [f"  [{'x' if done else ' '}] {ref}.{at} {text}" for at, (done, text) in enumerate(story.steps, 1)]
     steps = {unescape(text) for _, text in story.steps}
     lines += [f"  - {detail}" for detail in item.details if undated(detail) not in steps]
-    lines += [f"  {say(language, 'waits_for', what='; '.join(item.waits_for))}"] * bool(item.waits_for)
+    lines += [f"  {note}" for note in item.wait_notes(language)]
     lines += [f"  {say(language, 'confirmed_on', date=item.confirmed)}"] * bool(item.confirmed)
-    lines += [f"  {say(language, 'is_requested')}: {item.request}"] * bool(item.request)
+    if item.by:
+        lines.append(f"  {say(language, f'by_{item.by}')}")
+    if story.commit:
+        lines.append(f"  {say(language, 'committed_by', author=story.author, commit=story.commit)}")
     show("\n".join(lines))
     if story.history:
         show("")

@@ -76,11 +76,16 @@ def day_from(text: str | None, option: str) -> datetime.date | None:
     """A day in the past: here "Monday" means the last one."""
     if text is None:
         return None
-    from recorder.parser.dates import read_date
-
-    if not (day := read_date(text, clock.now().date(), past=True)):
+    if not (day := past_day(text)):
         raise UsageError(tr("{}: {} is not a date. Write it like 2026-03-02.", option, repr(text)))
     return day
+
+
+def past_day(text: str) -> datetime.date | None:
+    from recorder.parser.dates import read_date, read_time_ago
+
+    today = clock.now().date()
+    return read_time_ago(text, today) or read_date(text, today, past=True)
 
 
 def format_from(name: str | None) -> str | None:

@@ -23,7 +23,6 @@ from recorder.errors import UsageError
 from recorder.language import say
 from recorder.language.messages import tr
 from recorder.model import OPEN, TASKS, Kind
-from recorder.recall.story import story
 
 
 def list_(
@@ -56,11 +55,14 @@ def show_(
     ref: Annotated[str, Argument("A task's ID, or another ref.", "REF")], file: File = None, as_json: Json = False
 ) -> None:
     """Show one entry, live or archived, and what has happened to it."""
-    record = read_record(file)
+    from recorder.operations.history import story_with_commit
+
+    store = open_for_reading(file)
+    story = story_with_commit(store, ref)
     if as_json:
-        show_json(story(record, ref).as_data())
+        show_json(story.as_data())
     else:
-        show_story(story(record, ref), record.progress.language)
+        show_story(story, store.language)
 
 
 def recap(

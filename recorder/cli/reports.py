@@ -88,8 +88,8 @@ def _show_changes(changes: list[Change], language: str, most: int = _MOST_ROWS) 
     shown = changes[:most]
     rows = [
         (
-            say(language, change.action),
-            kind_name(change.kind),
+            say(language, change._action_word or change.action),
+            change._kind_word or kind_name(change.kind),
             handle_of(change.ref),
             shorten(one_line(change.text), 160) + (f" — {_why(change, language)}" if change.why else ""),
         )

@@ -35,8 +35,11 @@ _ACTIONS = (
     "superseded",
     "merged",
     "moved",
+    "asked",
+    "resolved",
+    "cancelled",
 )
-_KINDS = r"(?:Pinned|Decision|TODO|Doing|Done|Risk|Assumption|Confirm\?|Note|Question)"
+_KINDS = r"(?:Pinned|Decision|TODO|Doing|Done|Risk|Assumption|Confirm\?|Note|Question|Tried)"
 # A related entry or a suspect. The line below it is only offered, and must not act.
 _OFFER = regex(rf"(?:> )?  (?:#\d+|[a-z]-[0-9a-f]{{5}}) {_KINDS}: ")
 

@@ -67,7 +67,9 @@ class Draft:
         self.skipped.append(Change("skipped", statement.kind, None, statement.text, self.say(why, **values), ref))
 
     def report(self, action: str, entry: Entry, why: str = "") -> None:
-        self.changes.append(Change(action, entry.kind, entry.id, entry.text, why, entry.ref))
+        action_word = "asked" if entry.is_question and action == "flagged" else ""
+        kind_word = "Question" if entry.is_question else "Tried" if entry.is_failed_approach else ""
+        self.changes.append(Change(action, entry.kind, entry.id, entry.text, why, entry.ref, action_word, kind_word))
 
     def finish(self) -> tuple[str, str]:
         """The new text of both files."""

@@ -156,6 +156,10 @@ def _apply(draft: Draft, entry: Entry, statement: Statement, step: int | None) -
         lifecycle.reopen(draft, entry, why, date)
     elif action in _RETIRING and not entry.retired:
         _cancel(draft, entry, why or action)
+        draft.changes = [
+            replace(change, _action_word=action) if (change.action, change.ref) == ("dropped", entry.ref) else change
+            for change in draft.changes
+        ]
     elif entry not in draft.progress or (entry.kind in PROTECTED and not action):
         return _beside(draft, entry, statement)
     elif action and entry.kind is Kind.DONE:

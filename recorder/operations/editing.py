@@ -227,11 +227,12 @@ def _confirm(draft: Draft, doubt: Entry, kind: Kind | None, text: str | None) ->
     elif named == ASKS_TO_REOPEN:
         edit(draft, doubt.fields.get("about", ""), None, Kind.TODO, {}, text or doubt.text)
     else:
-        _promote(draft, doubt, kind or kind_named(named), text)
+        _promote(draft, doubt, kind or (Kind.DECISION if doubt.is_question else kind_named(named)), text)
 
 
 def _promote(draft: Draft, doubt: Entry, kind: Kind | None, text: str | None) -> None:
     from recorder.language.lexicon import lexicon
+    from recorder.language.terms import terms_of
     from recorder.merger.merge import merge
     from recorder.parser.fields import read_fields
     from recorder.parser.wording import without_hedge
@@ -239,14 +240,24 @@ def _promote(draft: Draft, doubt: Entry, kind: Kind | None, text: str | None) ->
     if not kind or kind is Kind.NEEDS_CONFIRMATION:
         raise RecorderError(tr("Say what {} becomes, as in `recorder confirm {} --as decision`.", doubt.ref, doubt.ref))
     words = without_hedge(doubt.text, lexicon(), kind) if text is None else _with(draft, doubt, text, {}).text
+    if kind in PROTECTED and (doubt.text if text is None else words).endswith(("?", "？")):
+        advice = tr(
+            'A question cannot become a {}. Answer it: `recorder confirm {} --text "…"`.', KIND_NAMES[kind], doubt.ref
+        )
+        raise RecorderError(advice)
+    details = doubt.details
+    if doubt.is_question and text is not None and kind in PROTECTED:
+        # A bare "Yes" says nothing without its question.
+        is_bare = len(terms_of(words).words) < 2
+        words, details = (f"{doubt.text} {words}", details) if is_bare else (words, [doubt.text, *details])
     given = {name: value for name, value in doubt.fields.items() if FIELDS[name].allowed}
     words, fields = read_fields(kind, words, draft.now.date(), given)
     skipped = len(draft.skipped)
-    merge(draft, [Statement(kind, words, 1, fields=fields, details=tuple(doubt.details), is_exact=True)])
+    merge(draft, [Statement(kind, words, 1, fields=fields, details=tuple(details), is_exact=True)])
     if draft.skipped[skipped:] and not _is_in_force(draft, draft.skipped[-1].ref):
         # A replay must not bring back what has gone, but the owner's word does.
         del draft.skipped[skipped:]
-        add(draft, kind, words, fields, doubt.details)
+        add(draft, kind, words, fields, details)
 
 
 def _is_in_force(draft: Draft, ref: str) -> bool:

@@ -75,6 +75,8 @@ class Store:
         )
 
     def _note_authorship(self, result: Result) -> None:
+        if added := [change.ref for change in result.changes if change.ref and change.action in ("added", "flagged")]:
+            authorship.note_authors(self.location, added, "agent" if self.by_agent else "command")
         wrote_entries = any(change.ref and change.action in ("added", "closed") for change in result.changes)
         if self.by_agent and wrote_entries and not self.run:
             authorship.note_recording(self.location)
@@ -124,6 +126,8 @@ class Store:
             self.other_record(),
             self._inherited,
             self._personal,
+            lambda: authorship.authors(location),
+            self._finished_elsewhere,
         )
 
     def drop(self, plan: Callable[[Draft], object], dry_run: bool) -> Result:
@@ -166,6 +170,14 @@ class Store:
         from recorder.storage.ids import claims_elsewhere
 
         return claims_elsewhere(self.location)
+
+    def _finished_elsewhere(self) -> dict[str, tuple[str, str]]:
+        root = self.location.git_root
+        if not root or not (Git(root).common_folder / "worktrees").exists():
+            return {}
+        from recorder.storage.ids import finished_elsewhere
+
+        return finished_elsewhere(self.location)
 
     def memory(self) -> Memory:
         def read(name: str) -> str | None:

@@ -4,7 +4,7 @@ import datetime
 import re
 from functools import cache
 
-from recorder.language import fold, form, lists, meanings, worded
+from recorder.language import LANGUAGES, data, fold, form, items, lists, meanings, worded
 
 
 def _any(words: list[str]) -> str:
@@ -34,6 +34,20 @@ def read_date(text: str, today: datetime.date, past: bool = False) -> datetime.d
     if past and match and date and date > today and not match["near"] and not re.search(r"\d{4}", text):
         return date - datetime.timedelta(7) if match["weekday"] else _a_year_before(date)
     return date
+
+
+def read_time_ago(text: str, today: datetime.date) -> datetime.date | None:
+    """ "3 days ago", "last week", "last Friday"."""
+    for language in LANGUAGES:
+        words = data(language)["ago"]
+        if not (match := re.fullmatch(words["pattern"], fold(text).strip())):
+            continue
+        count, unit, weekday = match.groups()
+        if weekday:
+            return read_date(weekday, today - datetime.timedelta(1), past=True)
+        days = dict(pair.split(">") for pair in items(words["units"]))[unit]
+        return today - datetime.timedelta(int(days) * (int(count) if count.isdecimal() else 1))
+    return None
 
 
 def _a_year_before(date: datetime.date) -> datetime.date | None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from recorder.language import fold
+from recorder.language import fold, say
 from recorder.model import Kind
 from recorder.text.sub_lines import REMARK, undated
 
@@ -38,6 +38,10 @@ class Item:
     confirmed: str = ""
     # For a rule: the REF of a request to lift it, which waits for the owner.
     request: str = ""
+    # "guess", "agent" or "command"; "" if this clone does not know.
+    by: str = ""
+    # For an open task: another worktree, in which it is finished.
+    finished_in: str = ""
 
     @property
     def handle(self) -> str:
@@ -57,6 +61,17 @@ class Item:
     def last_written(self) -> str:
         """The day when it was added, or last had a remark."""
         return max([self.date, *(remark[1] for remark in map(REMARK.match, self.details) if remark)])
+
+    @property
+    def is_question(self) -> bool:
+        return self.kind == Kind.NEEDS_CONFIRMATION and "kind" not in self.fields
+
+    def wait_notes(self, language: str) -> list[str]:
+        """The reason for a wait stands as it was typed."""
+        why = self.fields.get("waiting", "")
+        tasks = [one for one in self.waits_for if one != why]
+        notes = [say(language, "waits_for", what=", ".join(tasks))] if tasks else []
+        return notes + [say(language, "blocked_by", why=why)] * (why in self.waits_for)
 
     def is_owned_by(self, name: str) -> bool:
         owners = fold(self.fields.get("owner", "")).replace("、", ",").replace("&", ",").replace("/", ",").split(",")

@@ -24,7 +24,7 @@ def line_for(item: Item, language: str, in_full: bool = True) -> str:
 
 
 def kind_shown(item: Item) -> str:
-    if item.kind == Kind.NEEDS_CONFIRMATION and "kind" not in item.fields:
+    if item.is_question:
         return "Question"
     name = KIND_NAMES[Kind(item.kind)] if item.kind != "context" else "Memory"
     return f"{name} P0" if item.priority == "P0" else name
@@ -40,8 +40,7 @@ def notes_on(item: Item, language: str, in_full: bool) -> str:
         notes.append(say(language, "confirmed_on", date=item.confirmed))
     if "scope" in item.fields:
         notes.append(say(language, "only_in", scope=item.fields["scope"]))
-    if item.waits_for:
-        notes.append(say(language, "waits_for", what="; ".join(item.waits_for)))
+    notes += item.wait_notes(language)
     if item.kind == Kind.DOING and "owner" in item.fields:
         notes.append(item.fields["owner"])
     if in_full:

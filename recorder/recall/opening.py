@@ -83,7 +83,7 @@ def rules_part(record: Record, with_scoped: bool) -> Part:
 def work_parts(record: Record, room: int) -> list[Part]:
     """The tasks at hand, then the newest entries, in at most `room` bytes."""
     language = record.progress.language
-    doing = _newest_first([task for task in record.select([Kind.DOING]) if not task.dormant])
+    doing = _newest_first([task for task in record.select([Kind.DOING]) if not (task.dormant or task.finished_in)])
     ready = _newest_first([task for task in record.select(ready=True) if not task.dormant])
     ready.sort(key=lambda task: task.priority)
     tasks = _part(say(language, "tasks_heading"), doing[:_MOST_IN_PROGRESS] + ready[:_MOST_READY], language, room)
@@ -91,7 +91,11 @@ def work_parts(record: Record, room: int) -> list[Part]:
     shown = {item.ref for item in tasks.items}
     others = [item for item in record.live if item.kind != Kind.PINNED and item.ref not in shown]
     latest = _newest_first(
-        [item for item in others if not (item.superseded or item.dormant or is_bookkeeping(item.text))]
+        [
+            item
+            for item in others
+            if not (item.superseded or item.dormant or item.finished_in or is_bookkeeping(item.text))
+        ]
     )
     return [
         tasks,

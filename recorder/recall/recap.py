@@ -193,7 +193,7 @@ def _within(tiers: dict[str, list[_Line]], room: float) -> list[_Line]:
 
 def _line(entry: Entry, item: Item, record: Record, claimant: str, *notes: str) -> _Line:
     heading = _HEADING_OF[item.kind]
-    if entry.kind is Kind.TODO and (item.waits_for or claimant):
+    if entry.kind is Kind.TODO and (item.waits_for or claimant or item.finished_in):
         heading = "Blocked"
     elif entry.is_question or entry.is_failed_approach:
         heading = "Open Questions" if entry.is_question else "Tried"
@@ -209,8 +209,9 @@ def _written(entry: Entry, item: Item, record: Record, claimant: str, *notes: st
         marks.append(say(language, "is_requested"))
     if item.confirmed:
         marks.append(say(language, "confirmed_on", date=item.confirmed))
-    if item.waits_for:
-        marks.append(say(language, "waits_for", what="; ".join(item.waits_for)))
+    marks += item.wait_notes(language)
+    if item.finished_in:
+        marks.append(say(language, "finished_in", name=item.finished_in))
     if claimant and entry.kind is Kind.TODO:
         marks.append(say(language, "claimed_by", owner=claimant))
     shows_its_date = entry.kind in DATED and item.date and not entry.is_failed_approach

@@ -10,12 +10,13 @@ from recorder.document.entry import DEFAULT_PRIORITY, Entry, Fate
 from recorder.document.findings import misspelt_headings
 from recorder.document.links import heir_named_by, superseded, waits_for
 from recorder.document.progress import Progress
-from recorder.language import say
+from recorder.language import LANGUAGES, say
 from recorder.model import OPEN, Kind
 from recorder.recall.dormancy import with_dormancy
 from recorder.recall.items import Item
 from recorder.settings import Settings
 from recorder.text.cleaning import shorten
+from recorder.text.sub_lines import undated
 
 _BASE = {
     Kind.PINNED: 1.0,
@@ -51,6 +52,10 @@ class Record:
     inherited: Callable[[], list[Item]] = list
     # The user's own rules. They are only ever told to an agent, and written into no file of the project.
     personal: Callable[[], list[Item]] = list
+    # For each REF that was written in this clone, "agent" or "command".
+    authors: Callable[[], Mapping[str, str]] = dict
+    # The tasks that other worktrees have finished, each with the worktree's name and the day.
+    finished_elsewhere: Callable[[], Mapping[str, tuple[str, str]]] = dict
 
     @cached_property
     def live(self) -> list[Item]:
@@ -104,6 +109,7 @@ class Record:
                 or (item.kind in waiting and self.age(max(item.date, item.confirmed)) > self.settings.stale_days)
             )
             and (not ready or (item.kind == Kind.TODO and not item.waits_for and item.ref not in claimed))
+            and not (ready and item.finished_in)
             and (not auto or item.auto)
             and (not since or item.last_touched >= since)
         ]
@@ -135,6 +141,8 @@ class Record:
             () if entry.retired else tuple(waits_for(entry, self._open_refs)),
             confirmed=self._confirmations.get(entry.ref, "") if self._confirmations else "",
             request=self._requests.get(entry.ref, "") if entry.kind is Kind.PINNED else "",
+            by="guess" if entry.is_guess else self._authors.get(entry.ref, ""),
+            finished_in=self._finished_in(entry) if entry.kind in OPEN and self._finished else "",
         )
 
     def successor_of(self, entry: Entry) -> str:
@@ -158,6 +166,21 @@ class Record:
     @cached_property
     def _heirs(self) -> dict[Entry, Entry]:
         return superseded(self.progress, self.archive)
+
+    def _finished_in(self, task: Entry) -> str:
+        """A task that was reopened here is still finished in a worktree that is behind."""
+        name, day = self._finished.get(task.ref, ("", ""))
+        reopened = tuple(say(language, "history_reopened") for language in LANGUAGES)
+        is_reopened = task.date >= day and any(undated(detail).startswith(reopened) for detail in task.details)
+        return "" if is_reopened or task.retired else name
+
+    @cached_property
+    def _finished(self) -> Mapping[str, tuple[str, str]]:
+        return self.finished_elsewhere()
+
+    @cached_property
+    def _authors(self) -> Mapping[str, str]:
+        return self.authors()
 
     @cached_property
     def _confirmations(self) -> dict[str, str]:

@@ -16,10 +16,14 @@ class Story:
     steps: list[tuple[bool, str]]
     # Its earlier forms and what it replaced, oldest first.
     history: list[Item]
+    # The commit that brought it, and that commit's author; "" until it is committed.
+    commit: str = ""
+    author: str = ""
 
     def as_data(self) -> dict[str, object]:
         steps = [{"text": text, "done": done} for done, text in self.steps]
-        return {"entries": [vars(self.entry)], "steps": steps, "history": list(map(vars, self.history))}
+        history, commit = list(map(vars, self.history)), {"commit": self.commit, "author": self.author}
+        return {"entries": [vars(self.entry)], "steps": steps, "history": history, **commit}
 
 
 def story(record: Record, ref: str | int) -> Story:

@@ -1,9 +1,13 @@
-"""Whether an agent does the recording in this clone. While one does, capture guesses nothing."""
+"""Who does the recording in this clone. While an agent does, capture guesses nothing."""
 
 import os
+import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from recorder.storage import state
+from recorder.storage.files import hidden_folder
 from recorder.storage.locate import Location
 
 # After this many sessions of work in which the agent recorded nothing, guessing starts again.
@@ -23,6 +27,28 @@ class Authorship:
 
 def is_called_by_agent() -> bool:
     return any(os.environ.get(marker) for marker in _MARKERS)
+
+
+def note_authors(location: Location, refs: list[str], author: str) -> None:
+    """Kept beside the record, since in it each line would cost every reader more."""
+    with suppress(OSError):
+        hidden_folder(location.clone_state)
+        with _authors_file(location).open("a", encoding="utf-8") as file:
+            file.writelines(f"{ref} {author}\n" for ref in refs)
+
+
+def authors(location: Location) -> dict[str, str]:
+    with suppress(OSError):
+        lines = _authors_file(location).read_bytes().decode(errors="replace").splitlines()
+        return {
+            ref: author for ref, _, author in (line.partition(" ") for line in lines) if author in ("agent", "command")
+        }
+    return {}
+
+
+def _authors_file(location: Location) -> Path:
+    record = os.path.relpath(location.progress, location.root)
+    return location.clone_state / f"authors-{zlib.crc32(os.fsencode(record)):08x}.txt"
 
 
 def note_recording(location: Location, session: str = "") -> None:

@@ -110,6 +110,18 @@ def worktrees(git: Git) -> set[Path]:
     return {link.parent.resolve() for link in (*links, common)} - {git.root.resolve()} if links else set()
 
 
+def finished_elsewhere(location: Location) -> dict[str, tuple[str, str]]:
+    """The worktree and the day of each task that is finished in another worktree."""
+    found: dict[str, tuple[str, str]] = {}
+    git = Git(location.git_root) if location.git_root else None
+    for root in worktrees(git) if git else ():
+        if git and root.resolve() != git.root.resolve():
+            with suppress(OSError):
+                tasks = Progress((root / git.name_of(location.progress)).read_bytes().decode(errors="replace")).entries
+                found |= {task.ref: (root.name, task.date) for task in tasks if task.kind is Kind.DONE and task.label}
+    return found
+
+
 def _in_worktrees(git: Git, names: list[str]) -> Iterator[bytes]:
     for root in worktrees(git):
         for name in names:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -53,7 +52,7 @@ def note_write(location: Location, edits: Sequence[Edit], changes: Sequence[Chan
     ]
     files = [file | {"check": _digest(repr(file["old"]))} for file in files]
     shown = [
-        {**asdict(change), "text": mask(change.text), "why": mask(change.why)} for change in changes[:_MOST_CHANGES]
+        {**change.as_data(), "text": mask(change.text), "why": mask(change.why)} for change in changes[:_MOST_CHANGES]
     ]
     last_id = max((change.id or 0 for change in changes), default=0)
     journal["steps"] = [*steps[1 - DEPTH :], {"files": files, "changes": shown, "last_id": last_id, "run": run}]

@@ -39,10 +39,10 @@ def as_data(result: Result) -> dict[str, object]:
             }
             for one in result.statements
         ],
-        "changes": list(map(asdict, result.changes)),
-        "skipped": list(map(asdict, result.skipped)),
+        "changes": list(map(Change.as_data, result.changes)),
+        "skipped": list(map(Change.as_data, result.skipped)),
         "archived": result.archived,
-        "moved": list(map(asdict, result._moves)),
+        "moved": list(map(Change.as_data, result._moves)),
         "warnings": result.warnings,
         "related": list(map(asdict, result.related)),
     }

@@ -1,0 +1,97 @@
+"""`recorder review`: the owner's one inbox. Each answer is written at once, so leaving loses none."""
+
+import sys
+from collections.abc import Callable
+
+from recorder.cli.listings import show_items
+from recorder.cli.options import DryRun, File, Json, open_store
+from recorder.cli.reports import report
+from recorder.cli.terminal import ask_key, show, warn
+from recorder.document.draft import Draft
+from recorder.document.links import ASKS_TO_DROP, ASKS_TO_FINISH, ASKS_TO_REOPEN, CLOSE_CALL, close_call_refs
+from recorder.errors import RecorderError
+from recorder.language import say
+from recorder.model import Kind
+from recorder.operations import editing
+from recorder.recall.items import Item
+from recorder.recall.status import waiting_in
+
+_KEYS = {"p": Kind.PINNED, "d": Kind.DECISION, "t": Kind.TODO, "r": Kind.RISK, "a": Kind.ASSUMPTION, "o": Kind.NOTE}
+
+
+class _Quit(Exception):
+    pass
+
+
+def review(file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
+    """Answer what waits for you: requests to end a rule, questions, doubts and close calls."""
+    store = open_store(file)
+    record = store.read()
+    doubts, language = waiting_in(record.live), record.progress.language
+    if as_json or not doubts:
+        show_items(doubts, language, as_json, "nothing_to_review")
+        return
+    for number, doubt in enumerate(doubts, 1):
+        live = {item.handle: item for item in store.read().live}
+        # An earlier answer may have settled it.
+        if doubt.handle not in live:
+            continue
+        show("\n  - ".join([f"\n[{number}/{len(doubts)}] {doubt.text}", *_background(doubt, live)]))
+        try:
+            if plan := _answer(doubt, live, language):
+                report(store.change(plan, dry_run), store.location, dry_run, as_json=False)
+        except RecorderError as error:
+            warn(str(error))
+        except _Quit:
+            return
+
+
+def _background(doubt: Item, live: dict[str, Item]) -> list[str]:
+    named = (live.get(doubt.fields.get(name, "")) for name in ("about", "replaces"))
+    others = [f"{item.handle}: {item.text}" for item in named if item and item.text not in doubt.text]
+    reason = doubt.fields.get("reason", "")
+    return [*doubt.details, *others, *([reason] if reason and not reason.startswith("→") else [])]
+
+
+def _answer(doubt: Item, live: dict[str, Item], language: str) -> Callable[[Draft], None] | None:
+    """None if it is skipped."""
+    refs = close_call_refs(doubt.text) if doubt.fields.get("kind") == CLOSE_CALL else []
+    wordings = {str(key): live[f"#{ref}"].text for key, ref in enumerate(refs, 1) if f"#{ref}" in live}
+    for choice, wording in wordings.items():
+        show(f"  {choice}  {wording}")
+    key, text = _key(*_choices(doubt, language)), None
+    if key == "y" and len(wordings) == 2:
+        text = wordings[_key(say(language, "ask_wording"), "12q")]
+    elif key == "w":
+        text = _words(say(language, "ask_words"))
+    if key == "s" or text == "":
+        return None
+    if key == "n":
+        return lambda draft: editing.drop(draft, [doubt.ref], None)
+    kind = Kind.DECISION if key == "w" else _KEYS.get(key)
+    return lambda draft: editing.confirm(draft, [doubt.ref], kind, text)
+
+
+def _choices(doubt: Item, language: str) -> tuple[str, str]:
+    kind, other_kinds = doubt.fields.get("kind"), "\n" + say(language, "other_kinds")
+    if kind == CLOSE_CALL:
+        return say(language, "ask_merge"), "ynsq"
+    if kind in (ASKS_TO_DROP, ASKS_TO_FINISH, ASKS_TO_REOPEN):
+        is_about_a_rule = doubt.fields.get("about", "").startswith("p-")
+        return say(language, "ask_lift" if is_about_a_rule else f"ask_{kind.lower()}"), "ynsq"
+    if not kind or (kind in ("Decision", "Pinned") and doubt.text.endswith(("?", "？"))):
+        return say(language, "ask_answer") + other_kinds, "wnsq" + "".join(_KEYS)
+    return say(language, "ask_kind", kind=kind) + other_kinds, "ynsq" + "".join(_KEYS)
+
+
+def _key(prompt: str, keys: str) -> str:
+    if (key := ask_key(prompt, keys)) == "q":
+        raise _Quit
+    return key
+
+
+def _words(prompt: str) -> str:
+    print(prompt, end="\n> ", flush=True)
+    line = sys.stdin.readline()
+    # In a pipe, the key may have had a line of its own.
+    return (sys.stdin.readline() if line == "\n" and not sys.stdin.isatty() else line).strip()
