@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from recorder.errors import RecorderError
     from recorder.model import Kind, Statement
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Kind", "Project", "RecorderError", "Statement", "parse"]
 
 _HOMES = {"Kind": "model", "Project": "api", "RecorderError": "errors", "Statement": "model", "parse": "api"}

@@ -7,11 +7,14 @@ from recorder.document.placement import oldest_first
 from recorder.document.progress import Progress
 
 
-def by_age(progress: Progress, name: str) -> list[Entry]:
-    """The entries under such headings, oldest first. Failed approaches, questions and conflicts come last."""
-    sections = [section for section in progress.sections if section.name == name]
-    entries = (entry for section in sections for entry in oldest_first(section) if entry.is_archivable)
-    return sorted(entries, key=lambda entry: entry.is_failed_approach or entry.is_question or marks_a_conflict(entry))
+def by_age(progress: Progress, name: str) -> list[list[Entry]]:
+    """What may move from such sections, oldest first. Failed approaches, questions and conflicts come last."""
+    families = [family for section in progress.sections if section.name == name for family in oldest_first(section)]
+    return sorted(families, key=lambda family: _is_worth_keeping(family[0]))
+
+
+def _is_worth_keeping(entry: Entry) -> bool:
+    return entry.is_failed_approach or entry.is_question or marks_a_conflict(entry)
 
 
 def archive(draft: Draft, keep: int | None = None, if_needed: bool = False) -> None:
@@ -20,17 +23,22 @@ def archive(draft: Draft, keep: int | None = None, if_needed: bool = False) -> N
         return
     keep = draft.settings.archive_keep if keep is None else keep
     for name in ARCHIVED_SECTIONS:
-        entries = by_age(progress, name)
-        leaving = set(entries[: max(0, len(entries) - keep)])
+        families = by_age(progress, name)
+        room = sum(map(len, families)) - keep
+        leaving: set[Entry] = set()
+        for family in families:
+            if len(leaving) + len(family) > room:
+                break
+            leaving.update(family)
         if leaving:
             in_file_order = [entry for entry in progress.entries if entry in leaving]
             draft.archive.append(name, in_file_order, draft.today)
             progress.remove(*in_file_order)
             draft.archived += in_file_order
             moved = {entry.verbatim for entry in leaving}
-            for entry in entries[len(leaving) :]:
-                if entry.verbatim in moved and not entry.label:
-                    progress.mark_twin(entry)
+            for head, *_ in families:
+                if head not in leaving and head.verbatim in moved and not head.label:
+                    progress.mark_twin(head)
     if draft.archived and (fingerprints := progress.comment("merged")):
         draft.archive.append_comment("merged", fingerprints)
         progress.set_comment("merged", [])

@@ -180,11 +180,14 @@ def everyday(root, recorder):
     """What both releases are timed on, each in folders of its own."""
     root.mkdir()
     files = {"progress.md": progress(900), "30.txt": delta(30), "300.txt": delta(300), "chat.jsonl": ""}
+    labels = ("TODO", "Done", "Note", "Decision", "Risk", "Pinned")
+    files["labelled.txt"] = "".join(f"{label}: {task}\n" for label, task in zip(labels, tasks(6, "exact"), strict=True))
     usual, talking = repository(root / "usual", files), repository(root / "talking", files)
     large = repository(root / "large", {"progress.md": progress(20_000), "progress.archive.md": archive(100_000)})
     event = {"cwd": str(talking), "session_id": "s", "transcript_path": str(talking / "chat.jsonl")}
     found = {
         "record": Job(usual, [recorder, "record", "30.txt"]),
+        "labelled record": Job(usual, [recorder, "record", "labelled.txt"]),
         "recap": Job(usual, [recorder, "recap"]),
         "done": Job(usual, [recorder, "done", "450"]),
         "hook stop": Job(
@@ -211,6 +214,32 @@ def recalling(folder, archived):
     return found | {f"hook start, {archived:,}": Job(folder, [RECORDER, "hook", "session-start"], json.dumps(event))}
 
 
+def whole_session(folder):
+    """The seconds and the bytes that all hooks add to a session of 20 messages and 50 file reads."""
+    repository(folder, {"progress.md": progress(160), "progress.archive.md": archive(10_000), "chat.jsonl": ""})
+    subprocess.run([RECORDER, "search", "index"], cwd=folder, capture_output=True, check=True)
+    seconds = size = 0
+
+    def hook(name, **event):
+        nonlocal seconds, size
+        event |= {"cwd": str(folder), "session_id": "s", "transcript_path": str(folder / "chat.jsonl")}
+        started = time.perf_counter()
+        done = subprocess.run([RECORDER, "hook", name], input=json.dumps(event).encode(), capture_output=True)
+        seconds += time.perf_counter() - started
+        size += len(json.loads(done.stdout or "{}").get("hookSpecificOutput", {}).get("additionalContext", "").encode())
+
+    hook("session-start")
+    for number, task in enumerate(tasks(20, "session")):
+        hook("prompt", prompt=f"Please {task.lower()}.")
+        for read in range(2 + number % 2):
+            hook("file", tool_input={"file_path": str(folder / "src" / f"{task.split()[2]}_{read}.py")})
+        with open(folder / "chat.jsonl", "a", encoding="utf-8") as transcript:
+            transcript.write(recorded_exchange(number))
+        hook("stop")
+    hook("session-end")
+    return seconds, size
+
+
 def jobs(root, earlier):
     found, files = everyday(root / "now", RECORDER)
     found |= {f"earlier {name}": job for name, job in everyday(root / "then", earlier)[0].items()}
@@ -235,10 +264,8 @@ def jobs(root, earlier):
 
 
 COMPARED = [
-    *(
-        (name, f"earlier {name}")
-        for name in ("done", "recap", "hook stop", "stop, agent records", "record", "search", "idle git hook")
-    ),
+    *((name, f"earlier {name}") for name in ("done", "recap", "labelled record", "record", "search", "idle git hook")),
+    *((name, f"earlier {name}") for name in ("hook stop", "stop, agent records")),
     ("1,500 exchanges", "stop, agent records"),
     *(
         (f"hook {name}, {count:,}", "import typer")
@@ -259,6 +286,8 @@ def main(earlier, runs=7):
         for turn in range(int(runs)):
             for job in random.Random(turn).sample(list(timed.values()), len(timed)):
                 job.run()
+        seconds, size = min(whole_session(Path(root) / f"session-{number}") for number in range(3))
+    print(f"all hooks of a session: {seconds:.1f} s, {size:,} bytes")
     for name, base in COMPARED:
         if base in timed:
             now, then = (f"{timed[one].seconds * 1000:.0f} ms, {timed[one].megabytes:.0f} MB" for one in (name, base))

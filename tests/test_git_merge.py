@@ -4,7 +4,7 @@ import re
 
 import pytest
 from conftest import Folder
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from test_properties import WORDS, lines_of, record
 
@@ -212,3 +212,126 @@ def test_their_archived_line_does_not_join_our_archived_block():
         start + "### T2: Paint the shed\n**Status**: done\n", start + "- 2026-03-02: [#3] Oil the gate\n"
     )
     assert [one.id for one in Archive(merged).entries] == [2, 3]
+
+
+def squash(repo):
+    repo.git("merge", "--squash", "side", status=None)
+    if "<<<<<<<" in repo.read():
+        repo.run("check", "--fix")
+    repo.git("add", "-A")
+    repo.git("commit", "--allow-empty", "-qm", "squashed")
+
+
+@pytest.mark.parametrize("has_driver", [True, False])
+@pytest.mark.parametrize("line", ["Cancelled: #2 no", "Done: #2"])
+def test_a_second_squash_brings_nothing_back(repo, line, has_driver):
+    repo.project.record("TODO: Mend the fence")
+    repo.run("install", "git")
+    if not has_driver:
+        repo.git("config", "--remove-section", "merge.recorder")
+    repo.commit()
+    repo.git("checkout", "-qb", "side")
+    repo.project.record("TODO: Order crates")
+    repo.commit()
+    repo.git("checkout", "-q", "main")
+    squash(repo)
+    repo.project.record(line)
+    repo.project.archive(keep=0)
+    repo.commit()
+    squash(repo)
+    assert [item.text for item in repo.project.entries("tasks")] == ["Mend the fence"]
+    assert "[#2]" not in repo.read()
+    assert len(repo.project.entries()) == 1 or not has_driver
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_remark_on_a_cancelled_task_asks_the_owner(clones, meet, order):
+    for side, line in zip(
+        clones[::order], ("Cancelled: #1 we sold the goats", "Note: #1 posts arrive Friday"), strict=True
+    ):
+        side.project.record(line)
+    meet()
+    project = clones[0].project
+    [doubt] = project.entries("needs_confirmation")
+    assert (project.entries("tasks"), "sold the goats" in doubt.text, "Friday" in doubt.details[0]) == ([], True, True)
+    project.confirm(doubt.ref)
+    project.add("note", "the next write")
+    [task] = project.entries("tasks")
+    assert "Friday" in task.details[0]
+    assert project.entries("needs_confirmation") == []
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_only_its_own_dependants_follow_a_task_whose_rival_is_archived(clones, meet, order):
+    live, archived = clones[::order]
+    live.project.record("TODO: Prune the pears\nTODO: Burn the twigs (After: #3)")
+    archived.project.record("TODO: Order crates\nTODO: Pack the plums (After: #3)\nDone: #3")
+    archived.project.archive(keep=0)
+    meet()
+    tasks = {item.text: item for item in clones[0].project.entries("tasks")}
+    assert tasks["Burn the twigs"].waits_for == (tasks["Prune the pears"].handle,)
+    assert tasks["Pack the plums"].waits_for == ()
+
+
+def test_each_side_keeps_its_own_after():
+    sides = (f"TODO: {task}\nBlocked: #1 by #2" for task in ("Buy paint", "Oil the hinge"))
+    assert after_merging("TODO: Mend the fence", *sides).entries[0].fields["after"] == "#2, #3"
+
+
+@pytest.mark.parametrize("backend", ["files", "reftable"])
+def test_the_hook_writes_nothing_during_a_cherry_pick(folder, backend):
+    if folder.git("init", *["--ref-format=reftable"] * (backend == "reftable"), status=None).returncode:
+        pytest.skip("needs git 2.45")
+    folder.run("install", "git")
+    for text in ("a", "b", "c"):
+        folder.write(text, "code.txt")
+        folder.commit()
+    folder.git("cherry-pick", "HEAD~1", status=1)
+    folder.write("Note: Pears", "delta.txt")
+    folder.commit()
+    assert folder.project.entries() == []
+
+
+STEPS = st.lists(
+    st.tuples(st.sampled_from(["TODO", "Cancelled", "Done", "Note", "archive"]), st.integers(0, 5)), max_size=5
+)
+
+
+def work(state, steps, name, day):
+    """Returns the new files, and the words of the tasks that were ended."""
+    ended = set()
+    for number, (label, which) in enumerate(steps):
+        tasks = [entry for entry in Progress(state[0]).entries if entry.kind == "todo"]
+        if label == "archive":
+            state = record(state, "", day, keep=0)
+        elif label == "TODO" or not tasks:
+            state = record(state, f"TODO: {name}{number}q {name}{number}z", day)
+        else:
+            task = tasks[which % len(tasks)]
+            state = record(state, f"{label}: #{task.id} by {name} {number}", day)
+            ended |= {task.text} if label != "Note" else set()
+    return state, ended
+
+
+def merged(base, ours, theirs):
+    both = merge_progress(base[0], ours[0], theirs[0], our_archive=ours[1]), merge_archives(ours[1], theirs[1])
+    return record(both, "Note: the next write", 9)
+
+
+@settings(max_examples=150)
+@given(STEPS, STEPS, STEPS, STEPS, STEPS, st.sampled_from(["merge", "rebase", "squash"]))
+def test_what_was_ended_stays_ended_and_nothing_else_does(first, early, late, main, between, how):
+    base, _ = work(record(("", ""), "Note: rain", 1), first, "base", 2)
+    side, ended_early = work(base, early, "early", 3)
+    tip, ended_late = work(side, late, "late", 4)
+    ours, ended_on_main = work(base, main, "main", 5)
+    versions, ended = [base, side, tip, ours], ended_early | ended_late | ended_on_main
+    if how != "merge":
+        ours, ended_between = work(merged(base, ours, side), between if how == "squash" else [], "between", 6)
+        versions, ended = [*versions, ours], ended | ended_between
+    text, _ = merged(side if how == "rebase" else base, ours, tip)
+    opened = {entry.text for version in versions for entry in Progress(version[0]).entries if entry.kind == "todo"}
+    entries = Progress(text).entries
+    assert sorted(entry.text for entry in entries if entry.kind == "todo") == sorted(opened - ended)
+    ids = [entry.id for entry in entries if entry.id]
+    assert len(ids) == len(set(ids))

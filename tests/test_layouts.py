@@ -141,3 +141,107 @@ def test_the_hook_lets_the_owner_tick_and_tidy_and_the_archiver_leaves_their_lis
     ]:
         repo.write(text := text.replace(old, new))
         repo.commit()
+
+
+def tasks(folder):
+    return [(item.text, item.priority, item.waits_for) for item in folder.project.entries("tasks")]
+
+
+def test_boxes_are_archived_with_their_sub_boxes(folder):
+    rows = "".join(f"- [x] Row {number}\n  - [x] Dig\n  - [x] Plant {number}\n" for number in range(41))
+    stuck = "- [x] Pond\n  - [ ] Fish\n- Shed\n  - [x] Roof\n"
+    folder.write(f"# Farm\n\n## Completed\n{rows}{stuck}")
+    ref = folder.project.entries()[122].ref
+    folder.run("record", stdin="Note: Pears")
+    archive = folder.read("progress.archive.md")
+    assert rows[rows.index("- [x] Row 17") :] in archive
+    assert rows[: rows.index("- [x] Row 17")] + stuck in folder.read()
+    assert folder.project.show(ref).entry.text == "Plant 40"
+    folder.run("archive", "--keep", "0")
+    assert "Row" not in folder.read()
+    assert stuck in folder.read()
+    assert folder.read("progress.archive.md").count("Dig") == 41
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "### T1: Fit the roof\n**Status**: Two panels left\n",
+        "### T1: Fit the roof\n- **Status:** Two panels left\n\n## Done\n### T0: Dig\n- **Status:** done\n",
+        "| ID | Task | Status |\n|---|---|---|\n| 1 | Fit the roof | Two panels left |\n",
+        "| ID | Task | Status |\n|---|---|---|\n| 1 | Fit the roof | Two panels left |\n\n## Done\n| ID | Task | Status |\n|---|---|---|\n",
+        "| ID | Task | Priority |\n|---|---|---|\n| 1 | Fit the roof | Two panels left |\n",
+    ],
+)
+def test_words_that_we_cannot_read_are_kept(folder, text):
+    folder.write(f"## TODO\n{text}")
+    folder.project.done(1)
+    assert tasks(folder) == []
+    assert b"Two panels left" in b"".join(folder.files().values())
+
+
+NUMBERED = "| # | Feature | Status | Source | Depends on |\n|---|---|---|---|---|\n| 1 | Dig | open | Ana | |\n| 2 | Plant | open | Bo | 1 |\n"
+
+
+def test_a_numbered_table(folder):
+    folder.write(f"## TODO\n{NUMBERED}")
+    assert tasks(folder) == [("Dig", "P1", ()), ("Plant", "P1", ("#1",))]
+    assert not any(item.auto for item in folder.project.entries())
+    folder.project.edit(2, text="Plant pears")
+    assert "| 2 | Plant pears | open | Bo | 1 |" in folder.read()
+    assert folder.project.add("todo", "Water").changes[0].id == 3
+    folder.project.done(1)
+    assert [(item.text, item.details) for item in folder.project.entries("done")] == [("Dig", ("Source: Ana",))]
+    assert tasks(folder) == [("Plant pears", "P1", ()), ("Water", "P1", ())]
+
+
+def test_row_numbers_never_take_another_tasks_id(folder):
+    folder.write(f"## TODO\n{NUMBERED}\n## Done\n- 2026-03-02: [#1] Buy the field\n")
+    assert [item.id for item in folder.project.entries()] == [None, None, 1]
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "| Status | Meaning |\n|---|---|\n| open | Nobody has begun |\n",
+        "**Status legend**\n\n- [ ] Nobody has begun\n- [x] Over\n",
+        "图例：\n- [ ] 未开始\n",
+        "### Out of scope (v1)\n| Task | Why |\n|---|---|\n| Bees | Too late |\n\n### Now",
+        "## Non-goals\n- [ ] Bees\n\n## Plan",
+    ],
+)
+def test_a_legend_and_what_is_out_of_scope_are_no_tasks(folder, aside):
+    folder.write(f"## TODO\n{aside}\n- [ ] Add a legend\n")
+    folder.project.add("todo", "Water")
+    assert sorted(item.text for item in folder.project.entries()) == ["Add a legend", "Water"]
+    assert aside in folder.read()
+
+
+def test_headings_give_priority_and_words_give_order(folder):
+    folder.write(
+        "## 🔴 High Priority\n- [ ] #1 Dig\n- [ ] Plant (Depends on: #1)\n## Low priority tasks\n- [ ] Pick\n  - Depends on: #1, #812\n"
+        "## High-level design\n- [ ] Sell, which no longer depends on #1\n"
+    )
+    assert [task[1:] for task in tasks(folder)] == [("P0", ()), ("P0", ("#1",)), ("P2", ("#1",)), ("P1", ())]
+    before = folder.read()
+    folder.project.done(folder.project.entries()[1].ref)
+    assert folder.read() == before.replace("[ ] Plant", "[x] Plant")
+
+
+@pytest.mark.parametrize(
+    "bullets", ["- **Severity**: High\n- **Description**: It drips\n", "- Description: It drips\n- Severity: High\n"]
+)
+def test_a_described_heading_is_one_risk(folder, bullets):
+    folder.write(f"## Known Issues\n### The roof leaks\n{bullets}\n### The gate sticks\n{bullets}")
+    folder.project.add("risk", "Frost")
+    assert [item.text for item in folder.project.entries("risk")] == ["The roof leaks", "The gate sticks", "Frost"]
+    folder.project.drop(folder.project.entries()[0].ref, reason="mended")
+    assert "### The roof leaks" in folder.read("progress.archive.md")
+
+
+def test_the_refs_that_release_2_gave_still_find_their_lines(folder):
+    frozen = json.loads((FIXTURES / "releases" / "0.2.0-refs.json").read_text("utf-8"))
+    folder.write(frozen["progress.md"])
+    for ref, line in frozen["lines"].items():
+        entry = folder.project.show(ref).entry
+        assert entry.line <= line <= entry.line + len(entry.details), ref

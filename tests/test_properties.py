@@ -113,15 +113,15 @@ FILE_PIECES = [
 ]
 
 
-def record(files, delta, day):
+def record(files, delta, day, keep=None):
     draft = Draft(Progress(files[0]), Archive(files[1]), Settings(), datetime.datetime(2026, 3, day))
     old = draft.progress.entries
     if draft.progress.is_blank:
         draft.progress.fill_in("orchard", draft.now)
     settle_leftovers(draft)
     merge(draft, recorder.parse(delta))
-    if draft.changes and day % 2:
-        archiver.archive(draft, keep=1)
+    if keep is not None or (draft.changes and day % 2):
+        archiver.archive(draft, keep=1 if keep is None else keep)
     after = draft.finish()
     verify(old, draft.archive, *after)
     return after

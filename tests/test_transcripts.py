@@ -62,3 +62,40 @@ def test_our_own_output_adds_nothing(folder, language, speaker):
 def test_the_python_interface_reads_transcripts_too(folder, name):
     folder.project.record((TRANSCRIPTS / name).read_text("utf-8"))
     assert [item.kind for item in folder.project.entries()] == ["decision", "done"]
+
+
+def lines_of(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def test_a_compaction_of_geminis_is_neither_speech_nor_a_repeat(folder):
+    def said(id, who, text):
+        return {"id": id, "type": who, "content": [{"text": text}]}
+
+    chat = lines_of(
+        {"sessionId": "s", "projectHash": "h"},
+        said("1", "user", "TODO: Mend the fence"),
+        said("2", "gemini", "OK"),
+        said("3", "user", "<state_snapshot>\nPinned: Never log emails\n</state_snapshot>"),
+        said("4", "gemini", "Got it. Thanks for the additional context!"),
+        said("5", "user", "TODO: Mend the fence"),
+        said("6", "gemini", "OK"),
+        {"$patch": {"removeIds": ["1", "2"]}},
+        said("7", "user", "Note: Pears"),
+    )
+    assert [statement.text for statement in folder.project.record(chat).statements] == ["Mend the fence", "Pears"]
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "done"),
+    [("git commit -m x", 0, ["commit 4be71c0"]), ("git commit -m x", 1, [None]), ("recorder record -", 0, [])],
+)
+def test_codexs_finished_items_show_what_it_ran(folder, command, status, done):
+    def said(role, text):
+        return {"type": "response_item", "payload": {"type": "message", "role": role, "content": text}}
+
+    item = {"type": "CommandExecution", "command": ["/bin/bash", "-lc", command], "exit_code": status}
+    item["aggregated_output"] = "[main 4be71c0] x"
+    ran = {"type": "event_msg", "payload": {"type": "item_completed", "item": item}}
+    folder.project.record(lines_of(said("user", "Fix the export."), ran, said("assistant", "I fixed the export.")))
+    assert [entry.fields.get("evidence") for entry in folder.project.entries("done")] == done

@@ -9,6 +9,7 @@ from typing import Any
 
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
+from recorder.storage.authorship import is_capturing
 from recorder.storage.locate import Location, git_root, locate
 from recorder.storage.repository import Git
 
@@ -51,12 +52,13 @@ class Call:
             raise RecorderError(tr("The folder {} does not exist.", home))
         home_root, root = git_root(home), git_root(folder)
         is_same_clone = home_root and root and Git(home_root).common_folder == Git(root).common_folder
-        return locate(folder if is_same_clone else home)
+        location = locate(folder if is_same_clone else home)
+        location.refuse_links_out()
+        return location
 
     @property
     def is_capturing(self) -> bool:
-        is_switched_off = os.environ.get("RECORDER_CAPTURE", "").lower() in ("0", "false", "no", "off")
-        return self.location.settings.capture and not is_switched_off
+        return is_capturing(self.location)
 
     def events_of_own_hooks(self) -> set[str]:
         """Our hooks that this agent has loaded from the project's settings. Copilot CLI loads Claude Code's."""

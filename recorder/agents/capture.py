@@ -1,7 +1,9 @@
 """Recording the new turns of an agent's session: what is exact and, if the agent does not record, a few guesses."""
 
 import os
+import re
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from recorder import __version__
 from recorder.agents.call import Call
@@ -14,6 +16,7 @@ from recorder.language.messages import tr
 from recorder.model import USER, Event
 from recorder.storage import authorship, state
 from recorder.storage.locate import Location
+from recorder.storage.repository import Git
 from recorder.text.cleaning import fingerprint
 
 _SESSIONS_KEPT = 50
@@ -40,42 +43,60 @@ class Session:
     held: list[str] = field(default_factory=list)
     # The last exchange that a model has read.
     judged: int = 0
+    # The state folder of the record that it last wrote to.
+    folder: str = ""
 
 
-def state_name_for(transcript: object) -> str:
-    return "session-" + fingerprint(ascii(transcript))
+def state_name_for(transcript: str, session_id: str = "") -> str:
+    """Agents move their transcripts, as into a worktree's folder. A file named for its session goes by name alone."""
+    name = os.path.basename(transcript)
+    is_named_for_it = re.search(r"[0-9a-f]{8}-[0-9a-f]{4}-", name) or (session_id and session_id in name)
+    return _state_name(name if is_named_for_it else transcript or session_id)
+
+
+def _state_name(key: str) -> str:
+    return "session-" + fingerprint(ascii(key))
+
+
+def saved_session(location: Location, transcript: str, session_id: str = "") -> Session | None:
+    saved = state.recall(location.clone_state, state_name_for(transcript, session_id))
+    if not saved:
+        # Release 0.2.0 kept it beside the record, by its whole path.
+        others = Git(location.git_root).other_worktrees() if location.git_root else ()
+        for folder in (location.state, *(root / location.state.name for root in others)):
+            saved = saved or state.recall(folder, _state_name(transcript or session_id))
+    return state.from_plain(Session, saved) if saved else None
 
 
 def capture(call: Call, rewind_to: int | None = None) -> list[str]:
     """Returns what the user should be told. `rewind_to` is the line from which all was taken back."""
     location, payload = call.location, call.payload
     folder, transcript = location.state, Transcript(payload)
-    name = state_name_for(transcript.path or payload.get("session_id"))
-    saved = state.recall(folder, name)
+    name = state_name_for(transcript.path, call.text("session_id"))
+    saved = saved_session(location, transcript.path, call.text("session_id"))
     if not saved and transcript.size:
         _follow_rollback(call, transcript.path)
-    session = state.from_plain(Session, saved) or Session()
+    session = saved or Session()
     if session.version != __version__ or session.size > transcript.size:
         session = replace(session, version=__version__, place=Place(), last_line=0, judged=0)
     warnings = []
     if call.is_capturing:
-        warnings = _read_on(location, name, session, transcript, rewind_to)
+        warnings = _read_on(call, name, session, transcript, rewind_to)
     elif session.deaf and session.deaf[-1][1] == session.size:
         session.deaf[-1][1] = transcript.size
     else:
         session.deaf.append([session.size, transcript.size])
-    state.remember(folder, name, state.as_plain(replace(session, size=transcript.size)))
+    state.remember(location.clone_state, name, state.as_plain(replace(session, size=transcript.size)))
     positions = {key: value for key, value in state.recall(folder, STATE_NAME).items() if key != name}
     positions[name] = {"position": position_of(payload)}
     state.remember(folder, STATE_NAME, dict(list(positions.items())[-_SESSIONS_KEPT:]))
     if not saved:
-        state.keep_newest(folder, "session-*.json", _CURSORS_KEPT)
+        state.keep_newest(location.clone_state, "session-*.json", _CURSORS_KEPT)
     return warnings
 
 
-def _read_on(
-    location: Location, name: str, session: Session, transcript: Transcript, rewind_to: int | None
-) -> list[str]:
+def _read_on(call: Call, name: str, session: Session, transcript: Transcript, rewind_to: int | None) -> list[str]:
+    location = call.location
     try:
         turns = transcript.turns_from(session.place, session.deaf)
     except Rewritten:
@@ -98,7 +119,7 @@ def _read_on(
     guesses = not authorship.agent_records(location, name)
     warnings = []
     if guesses or any(map(may_be_exact, new_turns)):
-        warnings = _record(location, session, transcript, talk, guesses)
+        warnings = _record(call, session, transcript, talk, guesses)
     else:
         _pass_over(session, transcript, talk)
     session.last_line = max(transcript.offsets, default=0)
@@ -115,12 +136,11 @@ def _pass_over(session: Session, transcript: Transcript, talk: list[Exchange]) -
         session.place = Place(line, transcript.offsets[line], session.place.timeline)
 
 
-def _record(
-    location: Location, session: Session, transcript: Transcript, talk: list[Exchange], guesses: bool
-) -> list[str]:
+def _record(call: Call, session: Session, transcript: Transcript, talk: list[Exchange], guesses: bool) -> list[str]:
     from recorder.agents.llm.advice import advice_for_a_hook
     from recorder.conversation.ledger import Ledger
     from recorder.conversation.listening import Conversation, Listener
+    from recorder.language.privacy import PRIVATE_TAG
     from recorder.language.secrets import MASK
     from recorder.operations.recording import ingest
     from recorder.operations.store import Store
@@ -138,19 +158,26 @@ def _record(
             )
 
     conversation.before_exchange = keep_place
+    location = call.location
     store = Store(location, by_agent=False)
     warnings: list[str] = []
-    listener = Listener(location.settings, clock.now().date(), advice_for_a_hook(store, warnings.append))
+    # The last hook of a session may have only three seconds, which is too short for a model.
+    is_last = call.text("hook_event_name") == "SessionEnd"
+    adviser = None if is_last else advice_for_a_hook(store, warnings.append)
+    listener = Listener(location.settings, clock.now().date(), adviser)
     heard = listener.hear((turn for exchange in talk for turn in exchange.turns), conversation)
     offered, held = state.texts(state.recall(location.state, "offered"), "marks"), heard.held_marks
+    if session.folder not in ("", str(location.state)):
+        # The session has moved on to another record. What it said before belongs to the one that it left.
+        offered += state.texts(state.recall(Path(session.folder), "offered"), "marks")
     heard.set_aside(set(offered))
     result = ingest(store, heard)
     # A guess that was taken back may hold again later.
     left_out = {mark for mark in heard.left_out_marks if mark in session.held and mark not in held}
     offered = [mark for mark in dict.fromkeys([*offered, *heard.marks]) if mark not in left_out]
     state.remember(location.state, "offered", {"marks": offered[-_MARKS_KEPT:]})
-    session.held, session.judged = held, conversation.judged
-    return warnings + [warning for warning in result.warnings if MASK in warning]
+    session.held, session.judged, session.folder = held, conversation.judged, str(location.state)
+    return warnings + [warning for warning in result.warnings if MASK in warning or PRIVATE_TAG in warning]
 
 
 def _follow_rollback(call: Call, path: str) -> None:

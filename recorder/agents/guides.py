@@ -14,6 +14,7 @@ from recorder.text.regex import regex
 
 SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
 CLAUDE_LOCAL = ".claude/settings.local.json"
+CODEX_RULES = ".codex/rules/recorder.rules"
 # Not `install`, and not `drop` or `undo`, which can remove a Pinned rule.
 EVERYDAY_COMMANDS = (
     "record",
@@ -28,8 +29,10 @@ EVERYDAY_COMMANDS = (
     "edit",
     "confirm",
     "tidy",
+    "status",
 )
-COMMANDS_TO_APPROVE = ("drop", "undo")
+OUTSIDE = "--outside"
+COMMANDS_TO_APPROVE = ("drop", "undo", "capture", OUTSIDE)
 OUR_HOOK = regex(
     r"""((?:.*[ /\\'"])?recorder(?i:\.exe)?['"]?) hook """
     r"""(session-start|subagent-start|prompt|file|stop|session-end)(?: \|\| true)?$"""

@@ -7,8 +7,7 @@ import secrets
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from recorder.agents.capture import Session as Captured
-from recorder.agents.capture import state_name_for
+from recorder.agents.capture import saved_session
 from recorder.agents.llm.access import Model
 from recorder.agents.llm.advice import Advice
 from recorder.agents.sessions import Session
@@ -23,8 +22,6 @@ from recorder.operations.recording import ingest, listen
 from recorder.operations.store import Store
 from recorder.recall.recap import tokens_in
 from recorder.storage import imported, state
-from recorder.storage.ids import worktrees
-from recorder.storage.repository import Git
 from recorder.storage.result import Result
 from recorder.text.cleaning import fingerprint
 
@@ -122,13 +119,9 @@ class Import:
         return [turn if turn.date else replace(turn, date=session.started.date()) for turn in turns]
 
     def _spoken_with_capture_off(self, session: Session) -> list[list[int]]:
-        location = self._store.location
-        others = worktrees(Git(location.git_root)) if location.git_root else set()
-        ranges = []
-        for folder in {location.state, *(root / location.state.name for root in others)}:
-            saved = state.from_plain(Captured, state.recall(folder, state_name_for(str(session.path))))
-            ranges += saved.deaf if saved else []
-        return ranges
+        saved = saved_session(self._store.location, str(session.path), session.path.stem)
+        saved = saved or saved_session(self._store.location, str(session.path))
+        return saved.deaf if saved else []
 
 
 def _agent_recorded(turns: list[Turn]) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from recorder.agents import wiring
 from recorder.agents.gemini_policy import policy_edit, policy_file
-from recorder.agents.guides import CLAUDE_LOCAL, COMMANDS_TO_APPROVE, SETTINGS, guide, launcher
+from recorder.agents.guides import CLAUDE_LOCAL, CODEX_RULES, COMMANDS_TO_APPROVE, SETTINGS, guide, launcher
 from recorder.agents.sessions import home_of
 from recorder.language import fold, worded
 from recorder.language.messages import tr
@@ -21,7 +21,7 @@ from recorder.text.regex import regex
 _MARK = "<!-- Written by `recorder install {}`; remove this line to make the file your own. -->"
 _SKILLS = {"claude": ".claude", "codex": ".agents", "gemini": ".gemini"}
 _SIGNS_OF_OTHERS = (".cursor", ".cursorrules", ".clinerules", ".github/copilot-instructions.md")
-_CODEX_RULES = ".codex/rules/recorder.rules"
+_WHY_CODEX_ASKS = "It can end a rule, switch capture, or reach outside the project."
 _EXCLUDED = f"\n# recorder\n/{CLAUDE_LOCAL}\n"
 _COMMANDS = ("record", "archive", "recap")
 # The settings cannot hold a comment, so the skill says which allow rules must outlive an uninstall.
@@ -60,7 +60,12 @@ def install(location: Location, agent: str, language: str) -> list[str]:
                 location.progress.name,
             )
         )
-    return lines + [tr("next: approve the hooks in Codex with /hooks")] * (agent == "codex")
+    if agent == "codex":
+        lines.append(
+            tr("to keep a session out, run `recorder capture off`: RECORDER_CAPTURE may not reach Codex's hooks")
+        )
+        lines.append(tr("next: approve the hooks in Codex with /hooks"))
+    return lines
 
 
 def uninstall(location: Location, agent: str) -> list[str]:
@@ -70,7 +75,7 @@ def uninstall(location: Location, agent: str) -> list[str]:
         edits = [Edit(root / "AGENTS.md", old, _without_block(old))] if old and _BLOCK.search(old) else []
     else:
         edits = [edit for name in _settings_files(agent) for edit in _unwired(root, name, agent)]
-        files = ((root / name, read_text(root / name)) for name in (*_own_files(agent), _CODEX_RULES))
+        files = ((root / name, read_text(root / name)) for name in (*_own_files(agent), CODEX_RULES))
         edits += [Edit(file, old, None) for file, old in files if _MARK.format(agent) in (old or "")]
     if edits:
         save(edits)
@@ -151,10 +156,10 @@ def _wired(root: Path, agent: str, language: str) -> tuple[list[Edit], list[str]
         edits += [Edit(root / file, old, f"{guide(language, name, command)}\n\n{mark}\n{note}")] * is_free
         lines.append(f"{'/' * (name != 'skill')}{name}: " + (file if is_free else tr("left your own as it is")))
     if agent == "codex":
-        old = read_text(root / _CODEX_RULES)
+        old = read_text(root / CODEX_RULES)
         if old is None or _MARK.format(agent) in old:
-            edits.append(Edit(root / _CODEX_RULES, old, _codex_rules(command)))
-            lines.append(tr("commands that need your approval: {}", _CODEX_RULES))
+            edits.append(Edit(root / CODEX_RULES, old, _codex_rules(command)))
+            lines.append(tr("commands that need your approval: {}", CODEX_RULES))
     if agent == "gemini" and (policy := policy_edit(root, command)):
         edits.append(policy)
         lines.append(tr("allow rules: {}, which is in your home folder and serves all your projects", policy.path))
@@ -168,7 +173,7 @@ def _codex_rules(command: str) -> str:
     lines = [f"# {_MARK.format('codex')}"]
     for name in COMMANDS_TO_APPROVE:
         pattern = json.dumps([*shlex.split(command), name], ensure_ascii=False)
-        lines.append(f'prefix_rule(pattern={pattern}, decision="prompt", justification="It can end a Pinned rule.")')
+        lines.append(f'prefix_rule(pattern={pattern}, decision="prompt", justification="{_WHY_CODEX_ASKS}")')
     return "\n".join(lines) + "\n"
 
 

@@ -6,6 +6,7 @@ from recorder.agents.call import Call
 from recorder.agents.guides import SETTINGS, guide, installed_hooks, launcher_in
 from recorder.agents.told import Told
 from recorder.language import say
+from recorder.language.messages import tr
 from recorder.language.secrets import safe
 from recorder.operations.store import Store
 from recorder.recall import opening
@@ -27,10 +28,12 @@ def session_opening(call: Call, told: Told, room: int = MOST_BYTES) -> tuple[str
     record = Store(call.location).read()
     how = _how_to_record(call, record.progress.language)
     events = _installed_events(call)
+    upgrade = _upgrade_notice(call, events)
     if events and not any("prompt" in own for own in events.values()):
-        return _with_full_recap(how, record)
+        text, warnings = _with_full_recap("\n".join([how, *upgrade]), record)
+        return text, upgrade + warnings
     rules = opening.rules_part(record, with_scoped=not _has_hook_before_edits(call))
-    notices = [as_data(line)[:300] for line in (*record.not_understood[:2], record.other_record) if line]
+    notices = [as_data(line)[:300] for line in (*record.not_understood[:2], record.other_record) if line] + upgrade
     # The last line, which counts the rest, needs its room too.
     room -= size_of([how, *notices, *rules.lines]) + 300
     parts = [opening.Part([how, *notices], []), rules, *opening.work_parts(record, room - 500)]
@@ -40,7 +43,17 @@ def session_opening(call: Call, told: Told, room: int = MOST_BYTES) -> tuple[str
         count = min(3, max(1, (_USUAL_BYTES - size) // _BYTES_OF_A_SUSPECT))
         parts.append(opening.suspects_part(record, _next_suspects(call, record, count), MOST_BYTES - size - 300))
     text = _joined(call, record, told, parts)
-    return text, opening.warnings_about_rules(record) + opening.requests_for_the_owner(record)
+    return text, upgrade + opening.warnings_about_rules(record) + opening.requests_for_the_owner(record)
+
+
+def _upgrade_notice(call: Call, events: dict[str, set[str]]) -> list[str]:
+    """Once in a clone. The hooks of releases before 0.3 lack the one for files."""
+    outdated = [agent for agent, own in events.items() if "file" not in own]
+    told = state.texts(state.recall(call.location.clone_state, "upgrade"), "told") if outdated else []
+    if not set(outdated) - set(told):
+        return []
+    state.remember(call.location.clone_state, "upgrade", {"told": sorted({*told, *outdated})})
+    return [tr("This project's hooks are from an earlier release. The owner should run `recorder install` again.")]
 
 
 def _next_suspects(call: Call, record: Record, count: int) -> list[Item]:

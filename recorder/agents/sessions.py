@@ -9,7 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from recorder.storage.ids import worktrees
 from recorder.storage.locate import git_root
 from recorder.storage.repository import Git
 
@@ -36,7 +35,7 @@ def home_of(agent: str) -> Path:
 
 def sessions_of(root: Path) -> list[Session]:
     """Oldest first. Those of its subfolders and worktrees count too."""
-    roots = {root, root.resolve(), *(worktrees(Git(root)) if (root / ".git").exists() else ())}
+    roots = {root, root.resolve(), *(Git(root).other_worktrees() if (root / ".git").exists() else ())}
     own = [
         path
         for folder in roots

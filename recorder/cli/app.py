@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import wraps
 from importlib import import_module
 
 from recorder import __version__
@@ -9,6 +10,7 @@ from recorder.cli.signatures import Command, read_call
 from recorder.cli.terminal import prepare_streams, warn
 from recorder.errors import RecorderError, UsageError, cause_of
 from recorder.language.messages import tr
+from recorder.storage.authorship import is_called_by_agent
 
 HELP = """Usage: recorder COMMAND [OPTIONS]        recorder COMMAND --help explains one
 
@@ -32,7 +34,7 @@ Remember
 Guard and wire in
   check                     Report broken promises, and repair them
   install, uninstall        Wire it into git or an agent, and out again
-  hook, mcp                 What git and agents call
+  capture, hook, mcp        Switch capture off or on; what git and agents call
 
 Options: --personal (your own record), --version, --install-completion, --show-completion, --help"""
 
@@ -45,7 +47,7 @@ _MODULES = {
     "tidying": "tidy",
     "reading": "list, show, search, recap, digest",
     "remembering": "context set, context get, context list, context remove, remember, prompt",
-    "guarding": "check, install, uninstall, hook, mcp",
+    "guarding": "check, install, uninstall, capture, hook, mcp",
 }
 COMMANDS = {tuple(name.split()): module for module, names in _MODULES.items() for name in names.split(", ")}
 
@@ -69,16 +71,39 @@ def _without_personal(words: list[str]) -> list[str]:
     return [word for word in options if word != "--personal"] + words[len(options) :]
 
 
-def _call(words: list[str]) -> None:
-    words = _without_personal(words)
+def _kept_within_the_project(command: Command, is_personal: bool) -> Command:
+    from recorder.cli.reach import refuse_to_leave_the_project
+
+    @wraps(command)
+    def checked(**values: object) -> None:
+        refuse_to_leave_the_project(values, is_personal)
+        command(**values)
+
+    return checked
+
+
+def _call(given: list[str]) -> None:
+    is_approved = given[:1] == ["--outside"]
+    given = given[1:] if is_approved else given
+    if is_approved:
+        from recorder.cli.reach import require_that_the_owner_was_asked
+
+        require_that_the_owner_was_asked()
+    words = _without_personal(given)
+
+    def command(name: tuple[str, ...]) -> Command:
+        # An agent starts the MCP server too, but as the owner has set it up.
+        if is_approved or name == ("mcp",) or not is_called_by_agent():
+            return command_named(name)
+        return _kept_within_the_project(command_named(name), is_personal=words != given)
+
     name = next((name for name in COMMANDS if name == tuple(words[: len(name)])), None)
     if name and (values := read_call(command_named(name), words[len(name) :])) is not None:
-        return command_named(name)(**values)
+        return command(name)(**values)
     from recorder.cli import typer_app
 
-    return typer_app.run(
-        typer_app.build({name: command_named(name) for name in COMMANDS}, HELP, f"recorder {__version__}")
-    )
+    app = typer_app.build({name: command(name) for name in COMMANDS}, HELP, f"recorder {__version__}")
+    return typer_app.run(app, words)
 
 
 def run() -> None:

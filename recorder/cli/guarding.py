@@ -22,6 +22,11 @@ class Target(StrEnum):
     AGENTS = "agents"
 
 
+class Switch(StrEnum):
+    ON = "on"
+    OFF = "off"
+
+
 Wired = Annotated[Target | None, Argument("What to wire recorder into.")]
 
 
@@ -102,6 +107,25 @@ def uninstall(target: Wired = None, file: File = None) -> None:
         if lines := git.uninstall(location) if name is Target.GIT else agents.uninstall(location, name):
             reports.append("\n  ".join([tr("Uninstalled for {}:", name), *lines]))
     show("\n".join(reports) or tr("Nothing was installed for {}.", target or "/".join(Target)))
+
+
+def capture(switch: Annotated[Switch | None, Argument("Leave it out to see how it stands.")] = None) -> None:
+    """Stop or resume recording from agents' sessions, in this clone only."""
+    from recorder.storage.authorship import is_capturing
+    from recorder.storage.files import hidden_folder
+
+    location = open_store(None).location
+    if switch is Switch.OFF:
+        hidden_folder(location.capture_switch.parent)
+        location.capture_switch.touch()
+    elif switch is Switch.ON:
+        location.capture_switch.unlink(missing_ok=True)
+    if is_capturing(location):
+        show(tr("Capture is on."))
+    elif location.capture_switch.exists():
+        show(tr("Capture is off, until `recorder capture on`."))
+    else:
+        show(tr("Capture is off, by the setting capture or by RECORDER_CAPTURE."))
 
 
 def hook(

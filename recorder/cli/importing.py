@@ -141,7 +141,7 @@ def _rules_from(path: Path, root: Path, store: Store) -> list[Statement]:
     # An instruction file in a subfolder holds for that folder.
     folder = path.parent.relative_to(root).as_posix() if path.is_relative_to(root) else "."
     is_nested = not folder.startswith(".") and path.name.lower().partition(".")[0] in _RULE_NAMES[:3]
-    rules = rules_in(decode(path.read_bytes(), path.name, None, warn), f"{folder}/**" if is_nested else "")
+    rules = rules_in(decode(path.read_bytes(), path.name, None, warn), f"{folder}/**" if is_nested else "", warn)
     if not rules:
         warn(tr("found no rules in {}", path.name))
     return rules

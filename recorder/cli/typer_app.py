@@ -59,11 +59,11 @@ class _Translated(io.StringIO):
         self.stream.flush()
 
 
-def run(app: typer.Typer) -> None:
+def run(app: typer.Typer, words: list[str]) -> None:
     if translations("typer"):
         sys.stdout, sys.stderr = _Translated(sys.stdout), _Translated(sys.stderr)
     # On Windows it would put the values of variables into users' text.
-    app(prog_name="recorder", windows_expand_args=False)
+    app(words, prog_name="recorder", windows_expand_args=False)
 
 
 def _declared(command: Command) -> Command:

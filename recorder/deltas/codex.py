@@ -34,7 +34,7 @@ def read_codex(records: Records) -> Iterator[Turn]:
             and payload["num_turns"] > 0
         ):
             waiting.append(replace(event(Event.REWIND, line), back=payload["num_turns"]))
-        elif kind == "response_item" and (found := list(_turns(record, line, session, calls))):
+        elif kind in ("response_item", "event_msg") and (found := list(_turns(record, line, session, calls))):
             yield from waiting
             waiting = [replace(one, origin=str(session.get("id") or "")) for one in found]
     yield from waiting
@@ -54,6 +54,16 @@ def _turns(record: Json, line: int, session: Json, calls: dict[str, Json]) -> It
         calls[str(payload.get("call_id"))] = payload
     elif kind == "function_call_output" and (call := calls.pop(str(payload.get("call_id")), None)):
         yield from _outcome(call, "\n".join(texts_in(payload.get("output"))), line)
+    elif kind == "item_completed" and str(inner(payload, "item").get("id")) not in calls:
+        yield from _of_item(inner(payload, "item"), line)
+
+
+def _of_item(item: Json, line: int) -> Iterator[Turn]:
+    """Newer models call their tools from a script, so that only the finished items show what ran."""
+    if item.get("type") == "CommandExecution" and item.get("exit_code") == 0:
+        yield from of_call("", item.get("command"), item.get("aggregated_output"), line)
+    elif item.get("type") == "McpToolCall" and item.get("status") == "completed":
+        yield from of_call(f"{item.get('server')}_{item.get('tool')}", "", "", line)
 
 
 def without_plans(text: str) -> str:

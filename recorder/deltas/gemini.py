@@ -14,11 +14,15 @@ _INJECTED = regex(
     r"|--- Content from referenced files ---.*?(?:--- End of content ---|\Z)",
     re.DOTALL,
 )
+_SNAPSHOT = "<state_snapshot>"
 
 
 def read_gemini(records: Records) -> Iterator[Turn]:
     messages: dict[str, tuple[int, list[Turn]]] = {}
     session = ""
+    # A compaction writes a snapshot, the turns that it keeps again under new IDs, and then a patch.
+    snapshot_line = 0
+    copies: set[str] = set()
     for line, record in records:
         if record.get("kind") == "subagent":
             return
@@ -27,13 +31,28 @@ def read_gemini(records: Records) -> Iterator[Turn]:
             # A hook reads on from the last exchange, and so may know an earlier prompt only by its ID.
             rewind = replace(event(Event.REWIND, line), parent=undone, back_to_line=messages.get(undone, (0,))[0])
             messages[f"rewind {line}"] = line, [rewind]
+        if snapshot_line and "removeIds" in inner(record, "$patch"):
+            copies.update(key for key, (first, _) in messages.items() if first > snapshot_line)
+            snapshot_line = 0
         whole = inner(record, "$set").get("messages", record.get("messages"))
         messages = {} if isinstance(whole, list) else messages
         for message in listed(whole) or [record]:
-            if isinstance(message, dict) and "id" in message:
+            if not isinstance(message, dict) or "id" not in message:
+                continue
+            if _is_snapshot(message):
+                snapshot_line = 0 if whole else line
+            else:
                 first = messages.get(str(message["id"]), (line,))[0]
                 messages[str(message["id"])] = first, list(_turns(message, first))
-    yield from (replace(one, origin=session) for _, turns in messages.values() for one in turns)
+    for key, (_, turns) in messages.items():
+        if key not in copies:
+            yield from (replace(spoken, origin=session) for spoken in turns)
+
+
+def _is_snapshot(message: Json) -> bool:
+    """The model's scratchpad may stand before it, but a user who only mentions the tag does not close it."""
+    text = "".join(texts_in(message.get("content"))).strip() if message.get("type") == USER else ""
+    return text.startswith(_SNAPSHOT) or (_SNAPSHOT in text and "</state_snapshot>" in text)
 
 
 def _turns(message: Json, line: int) -> Iterator[Turn]:

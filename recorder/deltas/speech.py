@@ -8,7 +8,7 @@ from itertools import groupby
 from recorder.deltas.echo import without_echo
 from recorder.language import fold, meanings
 from recorder.language.messages import tr
-from recorder.language.privacy import is_off_the_record, without_private_parts
+from recorder.language.privacy import PRIVATE_TAG, is_off_the_record, unclosed_private_line, without_private_parts
 from recorder.language.secrets import mask
 from recorder.model import ASSISTANT, USER, Event, Turn
 from recorder.text.cleaning import clean
@@ -25,6 +25,9 @@ def prepared(turn: Turn) -> Turn:
 
 def without_private(turn: Turn, warn: Callable[[str], object]) -> Turn:
     """Nothing is kept of a message that asks not to be recorded or, in a document, of such a paragraph."""
+    if (index := unclosed_private_line(turn.text)) is not None:
+        line = turn.line if turn.on_one_line else turn.line + index
+        warn(tr("line {}: {} is never closed, so all that follows it was left out", line, PRIVATE_TAG))
     turn = replace(turn, text=without_private_parts(turn.text))
     if turn.speaker == ASSISTANT or not is_off_the_record(turn.text):
         return turn

@@ -132,6 +132,10 @@ class Archive:
     def copies_of(self, entry: Entry) -> Iterator[Entry]:
         return (copy for copy in self.containing(entry.text) if copy.verbatim == entry.verbatim and not copy.retired)
 
+    def has_had(self, entry: Entry) -> bool:
+        """Whether these very lines are here, archived or retired, or were forgotten."""
+        return self.forgot(entry.text) or any(copy.verbatim == entry.verbatim for copy in self.containing(entry.text))
+
     def with_id(self, number: int) -> list[Entry]:
         """The archived tasks that hold this ID. Retired lines are history and do not."""
         found = self.containing(str(number)) if number in self.ids else ()

@@ -6,6 +6,7 @@ from dataclasses import replace
 from recorder.document.entry import TASK_SECTIONS, Entry, Form
 from recorder.document.fields import split_fields, write_fields
 from recorder.document.line import write_text
+from recorder.document.names import priority_under
 from recorder.document.reading import read_entry
 from recorder.model import TASKS, Kind
 from recorder.text.markdown import BULLET, CHECKBOX
@@ -52,13 +53,13 @@ def changed_in_place(old: Entry, new: Entry, language: str) -> str:
     if new.text != old.text:
         words = next((one for one in (write_text(old), old.text) if one in rest), None)
         rest = rest.replace(words, write_text(new), 1) if words else f"{old.label} {write_text(new)}".lstrip()
-    if new.fields != old.fields or (new.text != old.text and not words):
+    if new.fields_to_write != old.fields_to_write or (new.text != old.text and not words):
         bare = split_fields(rest.rstrip().removesuffix(old.comment))[0]
-        rest = bare + write_fields(new.fields, language) + old.comment
+        rest = bare + write_fields(new.fields_to_write, language) + old.comment
     return f"{bullet[0]}{box} {rest}{old.lines[0][len(line) :]}"
 
 
 def in_its_place(old: Entry, lines: list[str]) -> Entry:
-    return replace(
-        read_live_entry(lines, old.section, Form.BULLET), under=old.under, twin=old.twin, is_loose=old.is_loose
-    )
+    new = read_live_entry(lines, old.section, Form.BULLET)
+    priority = new.priority or priority_under(old.under.split(" › "))
+    return replace(new, priority=priority, under=old.under, twin=old.twin, is_loose=old.is_loose)

@@ -11,6 +11,7 @@ from recorder.model import KIND_NAMES, TASKS, Kind, Source, Statement, source_in
 from recorder.text.cleaning import shorten
 from recorder.text.markdown import BULLET, CHECKBOX, unescape
 from recorder.text.regex import regex
+from recorder.text.sub_lines import undated
 
 SECTIONS = ("pinned", "decisions", "todo", "doing", "done", "risks", "notes", "index")
 TASK_SECTIONS = ("todo", "doing", "done")
@@ -76,6 +77,8 @@ class Entry:
     twin: int = 0
     # The words that its REF is made from, where those are not simply its text. See `fields.words_for_ref`.
     named_by: str = ""
+    # An After field that its own words give, as "Depends on: #1" does.
+    implied_after: str = ""
     # For an old line in the archive: what happened to it, when and why.
     retired: Fate = Fate.NONE
     retired_on: str = ""
@@ -118,6 +121,10 @@ class Entry:
         return self.section in ARCHIVED_SECTIONS and is_history and (not self.is_loose or bool(self.label or self.date))
 
     @property
+    def fields_to_write(self) -> dict[str, str]:
+        return {name: value for name, value in self.fields.items() if (name, value) != ("after", self.implied_after)}
+
+    @property
     def source(self) -> Source | None:
         return source_in(self.fields)
 
@@ -142,12 +149,25 @@ class Entry:
 
     @property
     def details(self) -> list[str]:
-        return [unescape(_SUB_BULLET.sub("", line).strip()) for line in self.lines[1:] if line.strip()]
+        return [_words_of_sub_line(line) for line in self.lines[1:] if line.strip()]
+
+    def has_detail(self, text: str) -> bool:
+        """Whether a sub-line has these words, whatever its date or box."""
+        return wording(undated(text)) in map(_wording_of_sub_line, self.lines[1:])
 
     @property
     def verbatim(self) -> tuple[str, ...]:
         """The lines, without the differences in line ends and trailing space that git and editors make."""
         return tuple(filter(None, map(str.rstrip, self.lines)))
+
+
+def _words_of_sub_line(line: str) -> str:
+    return unescape(_SUB_BULLET.sub("", line).strip())
+
+
+@lru_cache(maxsize=65536)
+def _wording_of_sub_line(line: str) -> str:
+    return wording(undated(_words_of_sub_line(line)))
 
 
 def entry_for(statement: Statement) -> Entry:

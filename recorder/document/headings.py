@@ -16,6 +16,8 @@ OWN_TASK = regex(rf"\s*[-*+] {OWN_TAGS}(?<=\d\] )")
 _TIGHT = regex(r"(#{2,6})([^\W\d].*)")
 _BETWEEN_NAMES = regex(r"/|(?<=[a-z]) ?(?=[\u3400-\u9fff])|(?<=[\u3400-\u9fff]) ?(?=[a-z])")
 _DECORATION = worded(r"^(?:[\W\d_]|«numeral»、)+")
+# As in "2026-03-02 - Risk: Frost", which is an entry and no heading for risks.
+_DATED_ENTRY = regex(r"\d{4}-\d\d-\d\d - (?:Risk|Assumption)[:：]")
 _LONGEST_TITLE = 48
 
 Headings = dict[int, tuple[int, str]]
@@ -82,6 +84,7 @@ def find_headings(lines: list[str], opaque: dict[int, int]) -> Headings:
 
 def openings(lines: list[str], headings: Headings) -> Iterator[Opening]:
     """Where a file has a section under our name, other headings do not compete for it."""
+    headings = {index: heading for index, heading in headings.items() if not _DATED_ENTRY.match(heading[1])}
     levels = Counter(level for level, title in headings.values() if section_named(title))
     depth = max(levels, key=lambda level: (levels[level], level == 2), default=2)
     ours = {

@@ -8,14 +8,18 @@ from dataclasses import replace
 
 from recorder.document import lookup
 from recorder.document.draft import Draft
-from recorder.document.entry import Entry, Fate, describe, moved, quoted
+from recorder.document.entry import Entry, Fate, Form, describe, moved, quoted
 from recorder.document.fields import handles_in, refs_in
+from recorder.document.line import write_text
 from recorder.document.links import ASKS_TO_DROP, renumbering_note, superseded, waits_for
+from recorder.document.names import is_numbering
+from recorder.document.reading import named_values
 from recorder.document.steps import steps_of, ticked
 from recorder.errors import RecorderError
 from recorder.language import data, fold, wording
 from recorder.language.messages import tr
 from recorder.model import KIND_NAMES, OPEN, PROTECTED, TASKS, Kind
+from recorder.text.markdown import unescape
 from recorder.text.sub_lines import undated
 
 _MOVES = {Kind.DOING: "started", Kind.DONE: "closed"}
@@ -33,8 +37,8 @@ def with_fields(entry: Entry, values: Mapping[str, str]) -> Entry:
 
 def remarks(entry: Entry, texts: Iterable[str], date: str) -> list[str]:
     """Dated sub-lines for the words that the entry does not hold yet."""
-    known = {wording(text) for text in (entry.text, *map(undated, entry.details))}
-    return [f"{date}: {text}" for text in texts if text and wording(text) not in known]
+    new = (text for text in texts if text and wording(text) != wording(entry.text) and not entry.has_detail(text))
+    return [f"{date}: {text}" for text in new]
 
 
 def revise(
@@ -57,7 +61,7 @@ def revise(
     written = draft.progress.update(old, new, details)
     # An entry without an ID is known only by its lines.
     loses_its_name = written.id is None and old.line and not old.stays
-    if keep_old or loses_its_name or _overwrites_a_field(old, new):
+    if keep_old or loses_its_name or _overwrites_a_field(old, new) or _overwrites_own_words(old, written):
         successor = f"→ {written.handle}" if written.ref != old.ref else ""
         draft.archive.retire(old, Fate.EDITED, successor, draft.today)
     draft.report(action or (_MOVES.get(new.kind, "updated") if changes_kind else "updated"), written)
@@ -103,6 +107,15 @@ def _state(entry: Entry) -> tuple[object, ...]:
 def _overwrites_a_field(old: Entry, new: Entry) -> bool:
     """Evidence only ever grows."""
     return any(new.fields.get(name, value) != value for name, value in old.fields.items() if name != "evidence")
+
+
+def _overwrites_own_words(old: Entry, written: Entry) -> bool:
+    """Those in a cell or a block's field that we could not read, as in "Status: Two panels left"."""
+    if old.form is Form.BULLET:
+        return False
+    kept = unescape("".join(written.lines).replace("\\|", "|"))
+    unread = [value for name, role, value in named_values(old) if not role and not is_numbering(name)]
+    return any(unescape(value) not in kept for value in unread)
 
 
 def advance(
@@ -230,6 +243,10 @@ def file_properly(draft: Draft, task: Entry) -> None:
 def renumber(draft: Draft, task: Entry) -> None:
     new = draft.progress.update(task, replace(task, label=draft.next_label()))
     draft.add(renumbering_note(draft.progress.language, task, new), action="repaired")
+    for dependant in _dependants(draft, task):
+        # It meant the other task of that ID only if it was written in a record that lacked this one.
+        if dependant is not new and all(write_text(task) in record for record in draft.first_committed_with(dependant)):
+            _hand_on(draft, dependant, task, new)
 
 
 def retire(draft: Draft, entry: Entry, fate: Fate, reason: str = "") -> None:
@@ -292,15 +309,18 @@ def put_in_place_of(draft: Draft, heir: Entry, replaced: list[Entry]) -> None:
         else:
             drop(draft, old, f"→ {heir.handle}")
         if old.kind in OPEN and heir.kind in OPEN:
-            _hand_on_dependants(draft, old, heir)
+            for dependant in _dependants(draft, old):
+                if dependant is not heir:
+                    _hand_on(draft, dependant, old, heir)
 
 
-def _hand_on_dependants(draft: Draft, old: Entry, heir: Entry) -> None:
-    for task in draft.progress.entries:
-        before = handles_in(task.fields.get("after", ""))
-        if old.handle in before and task is not heir:
-            after = dict.fromkeys(heir.handle if one == old.handle else one for one in before)
-            revise(draft, task, replace(task, fields={**task.fields, "after": ", ".join(after)}))
+def _dependants(draft: Draft, task: Entry) -> list[Entry]:
+    return [entry for entry in draft.progress.entries if task.handle in handles_in(entry.fields.get("after", ""))]
+
+
+def _hand_on(draft: Draft, dependant: Entry, old: Entry, heir: Entry) -> None:
+    after = (heir.handle if handle == old.handle else handle for handle in handles_in(dependant.fields["after"]))
+    revise(draft, dependant, replace(dependant, fields={**dependant.fields, "after": ", ".join(dict.fromkeys(after))}))
 
 
 def withdraw(draft: Draft, old: Entry, why: str) -> None:
@@ -358,20 +378,3 @@ def supersede(draft: Draft, old: Entry, note: Entry, action: str = "added") -> N
     """End a protected entry by a Note that names it. Dropping the Note puts it back in force."""
     written = draft.add(replace(note, fields={**note.fields, "replaces": old.ref}), action=action)
     draft.report("superseded", old, f"→ {written.handle}")
-
-
-def check_order(draft: Draft, task: Entry) -> None:
-    """The tasks that this one comes After must exist, and must not wait for it."""
-    pending = refs_in(task.fields.get("after", ""))
-    if not pending:
-        return
-    tasks = {entry.ref: entry for entry in draft.progress.entries if entry.kind in TASKS}
-    for ref in pending:
-        if ref not in tasks and not lookup.last_form(draft.archive, ref):
-            raise RecorderError(tr("{} is to come after #{}, but no task has that ID.", describe(task), ref))
-    while pending:
-        ref = pending.pop()
-        if ref == task.ref:
-            raise RecorderError(tr("{} would wait for itself, through its After field.", describe(task)))
-        if earlier := tasks.pop(ref, None):
-            pending += refs_in(earlier.fields.get("after", ""))

@@ -77,7 +77,7 @@ def write_tags(entry: Entry, like: str = "") -> str:
 
 def write_body(entry: Entry, language: str, is_dated: bool, elsewhere: tuple[str, ...] = ()) -> str:
     """The text, and those fields that have no place `elsewhere`, such as in a table's columns."""
-    fields = {name: value for name, value in entry.fields.items() if name not in elsewhere}
+    fields = {name: value for name, value in entry.fields_to_write.items() if name not in elsewhere}
     fields["added"] = "" if is_dated or "added" in elsewhere else entry.fields.get("added", entry.date)
     kind = KIND_NAMES[entry.kind] + data(language)["file"]["colon"] if entry.kind in _NAMED_IN_FRONT else ""
     return kind + write_text(entry) + write_fields(fields, language) + entry.comment

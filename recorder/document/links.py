@@ -59,9 +59,11 @@ def renumbering_note(language: str, old: Entry, new: Entry) -> Entry:
     return Entry(Kind.NOTE, note_text(language, "renumbered", old=old.label, new=new.label, text=quoted(old.text)))
 
 
-def renumberings(entries: Iterable[Entry]) -> list[tuple[str, str, str]]:
+def renumberings(progress: Progress, archive: Archive) -> list[tuple[str, str, str]]:
     """The old ID, the new ID and the quoted title of each task that was renumbered."""
-    return [(note["old"], note["new"], note["text"]) for note in _read_notes("renumbered", entries)]
+    archived = [note for mark in opening_of("renumbered") if mark in archive.old for note in archive.containing(mark)]
+    notes = _read_notes("renumbered", [*archived, *progress.entries])
+    return [(note["old"], note["new"], note["text"]) for note in notes]
 
 
 def is_bookkeeping(text: str) -> bool:

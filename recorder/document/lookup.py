@@ -2,6 +2,7 @@
 
 from recorder.document.archive import Archive
 from recorder.document.entry import Entry, describe
+from recorder.document.former import former_refs
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
@@ -21,18 +22,37 @@ def _named(entries: list[Entry], ref: str | int) -> list[Entry]:
     return [entry for entry in entries if wanted and wanted in (entry.ref.lower(), entry.label.lower())]
 
 
+def id_of(entry: Entry) -> tuple[int | None]:
+    return (entry.id,)
+
+
+def _names_of(entry: Entry) -> set[str]:
+    return {entry.ref.lower(), entry.label.lower()}
+
+
 def live(progress: Progress, ref: str | int) -> Entry | None:
-    found = _named(progress.entries, ref)
+    wanted, number = _spelt(ref)
+    found = _named(progress.having(_names_of, wanted) if number is None else progress.having(id_of, number), ref)
+    if number is None and not found:
+        found = progress.having(former_refs, wanted)[:1]
     if len({entry.verbatim for entry in found}) > 1:
         raise RecorderError(tr("{} is ambiguous; `recorder check --fix` renumbers one:", ref) + _candidates(found))
     return found[0] if found else None
+
+
+def set_aside(progress: Progress, ref: str | int) -> Entry | None:
+    """A line of a legend, or one that is out of scope. Release 0.2.0 read those as tasks, and gave them REFs."""
+    wanted = _spelt(ref)[0]
+    asides = (entry for section in progress.sections for entry in section.asides)
+    return next((entry for entry in asides if wanted in (entry.ref.lower(), *former_refs(entry))), None)
 
 
 def archived(archive: Archive, ref: str | int) -> list[Entry]:
     """Every line of the archive that the REF names, oldest first."""
     number = _spelt(ref)[1]
     if number is None:
-        return _named(archive.entries, ref)
+        wanted = _spelt(ref)[0]
+        return _named(archive.entries, ref) or [entry for entry in archive.entries if wanted in former_refs(entry)]
     return _named(list(archive.containing(str(number)))[::-1], ref) if number in archive.ids else []
 
 
@@ -49,6 +69,8 @@ def find(progress: Progress, archive: Archive, ref: str | int, among: tuple[Kind
         raise RecorderError(tr("{} is not a {} entry.", describe(found), "/".join(KIND_NAMES[kind] for kind in among)))
     if found:
         return found
+    if aside := set_aside(progress, ref):
+        raise RecorderError(tr('Line {} is not read as a task: it stands under "{}".', aside.line, aside.under))
     if gone := last_form(archive, ref):
         if gone.label and not gone.retired:
             raise RecorderError(

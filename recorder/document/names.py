@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from recorder.document.fields import field_named
-from recorder.language import fold, meanings, worded
+from recorder.language import fold, lists, meanings, worded
 from recorder.model import Kind
 
 DATE = r"(\d{4})«after_year»(\d\d?)«after_month»(\d\d?)«after_day»?"
@@ -36,9 +36,44 @@ def column_named(heading: str) -> str:
     return meanings("columns").get(_bare(heading)) or field_named(_bare(heading)) or ""
 
 
+def is_named(what: str, title: str) -> bool:
+    """Whether a heading, a label or the head of a column is in that list of [layout]."""
+    return meanings("layout").get(_bare(title)) == what
+
+
+def is_numbering(column: str) -> bool:
+    return column.strip("* ") == "#" or is_named("numbering", column)
+
+
+@lru_cache(maxsize=256)
+def sets_aside(title: str) -> bool:
+    """Whether what follows is a legend or out of scope."""
+    words = _bare_title(title)
+    return is_named("aside", words) or words.startswith(tuple(lists("layout")["excluded"]))
+
+
+@lru_cache(maxsize=256)
+def priority_in(title: str) -> str:
+    """The priority that a heading gives its tasks, as "High Priority" does and "High-level design" does not."""
+    if numbered := re.search(r"\bP\d\b", title):
+        return numbered[0]
+    words = _bare_title(title)
+    return priority_named(words) or priority_named(re.sub("|".join(lists("layout")["beside_priority"]), "", words))
+
+
+def priority_under(titles: list[str]) -> str:
+    """That of the nearest heading that gives one."""
+    return next(filter(None, map(priority_in, reversed(titles))), "")
+
+
 def is_placeholder(line: str) -> bool:
     return len(line) < 40 and _bare(line) in meanings("placeholders")
 
 
 def _bare(text: str) -> str:
     return re.sub(r"[\W_]+", " ", fold(text)).strip()
+
+
+def _bare_title(title: str) -> str:
+    """Without its number, and without a gloss in brackets."""
+    return _bare(re.split(r"[(（]", title[:80])[0]).lstrip("0123456789 ")

@@ -4,19 +4,22 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 from recorder.document.boxes import has_box, has_steps, read_live_entry
 from recorder.document.entry import Entry, Form
 from recorder.document.headings import OWN_TASK, Opening, find_headings, openings, section_named, topic_in
 from recorder.document.line import OWN_TAGS
-from recorder.document.names import column_named, is_placeholder, iso_date
-from recorder.document.reading import BLOCK_FIELD, read_entry
+from recorder.document.names import column_named, is_named, is_placeholder, iso_date, priority_under, sets_aside
+from recorder.document.reading import BLOCK_FIELD, read_entry, row_number
 from recorder.language import worded, wording
-from recorder.text.markdown import BULLET, CHECKBOX, HEADING, RULE, TABLE_RULE, indent_of, opaque_spans
+from recorder.model import OPEN, TASKS
+from recorder.text.markdown import BULLET, CHECKBOX, HEADING, RULE, TABLE_RULE, cells, indent_of, opaque_spans
 from recorder.text.regex import regex
 
 _ENTRY_HEADING = regex(r"\[?(?:#\d|(?:T|TODO|TASK|ID)-[\w-]*\d|T\d\d)|\[P\d\]\s?\[")
 _OWN_LINE = regex(f"- {OWN_TAGS}")
+_LABELLED_ITEM = regex(r"\s*[-*+] \**([^*:：]{1,24})\**[:：]")
 _ITEM = 10
 _DATE_AND_TIME = worded(r"\d+|«date_unit»|\([^)]*\)|（[^）]*）|[\W_]")
 
@@ -30,6 +33,8 @@ class Section:
     opening: Opening = field(default_factory=lambda: Opening(0, 2, is_loose=False))
     # The line of each list item that is not read as an entry.
     unread: list[int] = field(default_factory=list)
+    # What would read as tasks, but is a legend or out of scope. Among the blocks they are other lines.
+    asides: list[Entry] = field(default_factory=list)
 
     @cached_property
     def grouped(self) -> bool:
@@ -63,11 +68,26 @@ def read_sections(lines: list[str], everything: bool = False, first_line: int = 
             starts.append(one)
     ends = [one.index for one in starts[1:]] + [len(lines)]
     sections = [
-        _SectionReader(lines, opaque, headings, end, first_line, everything).read(one)
-        for one, end in zip(starts, ends, strict=True)
+        _SectionReader(lines, opaque, headings, end, first_line, everything, opening).read()
+        for opening, end in zip(starts, ends, strict=True)
     ]
-    _tell_twins_apart(entry for section in sections for entry in section.entries if entry.stays)
+    entries = [entry for section in sections for entry in section.entries]
+    boxes = [entry for entry in chain(entries, *(section.asides for section in sections)) if entry.stays]
+    _tell_twins_apart(sorted(boxes, key=lambda box: box.line))
+    _doubt_row_numbers(entries)
     return sections
+
+
+def _doubt_row_numbers(entries: list[Entry]) -> None:
+    """A "#" column holds IDs, unless another task has one of its numbers. Then it only counts its rows."""
+    rows = [row for row in entries if row.header and row.label and f"[#{row.label}]" not in row.lines[0]]
+    rows = [row for row in rows if row.label == row_number(row)]
+    if rows:
+        holders = Counter(entry.id for entry in entries)
+        counting = {row.header for row in rows if holders[row.id] > 1}
+        for row in rows:
+            if row.header in counting:
+                row.label = ""
 
 
 def _tell_twins_apart(tasks: Iterable[Entry]) -> None:
@@ -86,77 +106,124 @@ class _SectionReader:
     end: int
     first_line: int
     everything: bool
+    opening: Opening
 
-    def read(self, opening: Opening) -> Section:
-        name, start = opening.name, opening.index
-        section = Section(name, opening=opening)
-        header: tuple[str, ...] = ()
-        group, group_date = name, ""
+    def __post_init__(self) -> None:
+        name = self.opening.name
+        self._section = Section(name, opening=self.opening)
+        self._is_read = self.everything or name not in ("", "index", "changes", "people")
+        # What holds for the line in hand: its table, its sub-heading's kind and day, and any label over its list.
+        self._header: tuple[str, ...] = ()
+        self._group, self._group_date = name, ""
+        self._is_roll_call = name == "people"
+        self._label = ""
         # The headings and list items above, each with its level; an item's is beyond any heading's.
-        path = [(0, title) for title in opening.above]
-        is_read = self.everything or name not in ("", "index", "changes", "people")
-        is_roll_call = name == "people"
-        index = start
+        self._path = [(0, title) for title in self.opening.above]
+
+    def read(self) -> Section:
+        index = self.opening.index
         while index < self.end:
-            line, stop, form = self.lines[index], index + 1, None
-            if not line.lstrip().startswith("|"):
-                header = ()
-            if index in self.opaque:
-                stop = self.opaque[index] + 1
-            elif is_read and stop < self.end and _OWN_LINE.match(line) and self.lines[stop].startswith("- "):
-                # A shortcut for the lines that fill big files: one of our own, with no sub-lines.
-                entry = self._entry([line], group, Form.BULLET, ())
-                entry.line, entry.date = index + self.first_line, entry.date or group_date
-                entry.is_loose, entry.is_in_diary = opening.is_loose and not self.everything, bool(group_date)
-                section.blocks.append(entry)
-                index = stop
-                continue
-            elif index in self.headings:
-                level, title = self.headings[index]
-                if index > start and (self._is_block(index) if is_read else _ENTRY_HEADING.match(title)):
-                    stop, form = self._block_end(index), Form.BLOCK
-                else:
-                    path = [one for one in path if one[0] < level]
-                    path += [(level, title)] * (level > 1 and (index > start or not name))
-                    if index > start:
-                        group, group_date = _group(name, section_named(title)) if is_read else name, iso_date(title)
-                        is_roll_call = name == "people" or topic_in(title) == "people"
-            elif header:
-                form = Form.ROW if is_read and line.strip("| \t\r\n") and not is_placeholder(line) else None
-            elif line.lstrip().startswith("|") and stop < self.end and TABLE_RULE.match(self.lines[stop]):
-                header, stop = (line, self.lines[stop]), stop + 1
-            elif (bullet := BULLET.match(line)) and line[bullet.end() :].strip() and not is_placeholder(line):
-                path = [one for one in path if one[0] < _ITEM + indent_of(line)] if path else path
-                stop, form = self._item(index, section, is_read, is_roll_call or self._is_sample(index, start, path))
-                if stop < self.end and self.lines[stop][:1] in " \t\r\n":
-                    path.append((_ITEM + indent_of(line), CHECKBOX.sub("", line[bullet.end() :]).strip(" *:：\r\n")))
-            elif line.strip() and not self.everything:
-                path = [one for one in path if one[0] < _ITEM + indent_of(line)]
-                is_roll_call = name == "people" or (
-                    line.rstrip().endswith((":", "：", "**")) and topic_in(line) == "people"
-                )
+            stop, form = self._next_block(index)
             if form:
-                entry = self._entry(self.lines[index:stop], group if is_read else "", form, header)
-                entry.line, entry.date = index + self.first_line, entry.date or ("" if entry.stays else group_date)
-                entry.is_loose = opening.is_loose and not self.everything
-                entry.is_in_diary = bool(group_date) and form is not Form.BLOCK
-                if entry.stays:
-                    entry.under = " › ".join(title for level, title in path if level < _ITEM + indent_of(line))
-                section.blocks.append(entry)
+                self._add_entry(index, stop, form)
             else:
-                section.blocks.append("".join(self.lines[index:stop]))
+                self._section.blocks.append("".join(self.lines[index:stop]))
             index = stop
-        return section
+        return self._section
+
+    def _next_block(self, index: int) -> tuple[int, Form | None]:
+        """Where the block that starts here ends, and its form if it is an entry."""
+        line, stop = self.lines[index], index + 1
+        if not line.lstrip().startswith("|"):
+            self._header = ()
+        if index in self.opaque:
+            return self.opaque[index] + 1, None
+        if self._is_read and stop < self.end and _OWN_LINE.match(line) and self.lines[stop].startswith("- "):
+            # A shortcut for the lines that fill big files: one of our own, with no sub-lines.
+            return stop, Form.BULLET
+        if index in self.headings:
+            return self._heading(index)
+        if self._header:
+            is_entry = self._is_read and line.strip("| \t\r\n") and not is_placeholder(line)
+            return stop, Form.ROW if is_entry else None
+        if line.lstrip().startswith("|") and stop < self.end and TABLE_RULE.match(self.lines[stop]):
+            self._header = line, self.lines[stop]
+            return stop + 1, None
+        if (bullet := BULLET.match(line)) and line[bullet.end() :].strip() and not is_placeholder(line):
+            self._leave(_ITEM + indent_of(line))
+            stop, form = self._item(index, not self.everything and (self._is_roll_call or self._is_sample(index)))
+            if stop < self.end and self.lines[stop][:1] in " \t\r\n":
+                self._path.append((_ITEM + indent_of(line), CHECKBOX.sub("", line[bullet.end() :]).strip(" *:：\r\n")))
+            return stop, form
+        if line.strip() and not self.everything:
+            self._leave(_ITEM + indent_of(line))
+            self._label = line if line.rstrip().endswith((":", "：", "**")) else ""
+            self._is_roll_call = self.opening.name == "people" or topic_in(self._label) == "people"
+        elif self._label and self.lines[index - 1] != self._label:
+            self._label = ""
+        return stop, None
+
+    def _heading(self, index: int) -> tuple[int, Form | None]:
+        (level, title), name = self.headings[index], self.opening.name
+        is_inner = index > self.opening.index
+        if is_inner and (self._is_block(index) if self._is_read else _ENTRY_HEADING.match(title)):
+            return self._block_end(index), Form.BLOCK
+        self._leave(level)
+        self._label = ""
+        if level > 1 and (is_inner or not name):
+            self._path.append((level, title))
+        if is_inner:
+            self._group = _group(name, section_named(title)) if self._is_read else name
+            self._group_date = iso_date(title)
+            self._is_roll_call = name == "people" or topic_in(title) == "people"
+        return index + 1, None
+
+    def _leave(self, level: int) -> None:
+        while self._path and self._path[-1][0] >= level:
+            self._path.pop()
+
+    def _add_entry(self, index: int, stop: int, form: Form) -> None:
+        entry = self._entry(self.lines[index:stop], self._group if self._is_read else "", form, self._header)
+        entry.line = index + self.first_line
+        entry.is_loose = self.opening.is_loose and not self.everything
+        entry.is_in_diary = bool(self._group_date) and form is not Form.BLOCK
+        if self._group_date and not entry.date and not entry.stays:
+            entry.date = self._group_date
+        if entry.kind in TASKS and not _OWN_LINE.match(entry.lines[0]):
+            self._place_task(entry)
+        else:
+            self._section.blocks.append(entry)
+
+    def _place_task(self, task: Entry) -> None:
+        """What stands above one of the owner's tasks gives its context and priority, or shows that it is none."""
+        above = [title for level, title in self._path if level < _ITEM + indent_of(task.lines[0])]
+        if task.stays:
+            task.under = " › ".join(above)
+        if task.kind in OPEN and not task.priority:
+            task.priority = priority_under(above)
+        own_heading = self.headings.get(self.opening.index, (0, ""))[1]
+        aside = next(filter(sets_aside, (own_heading, *above, self._label)), "")
+        columns = cells(task.header[0]) if task.header else []
+        aside = aside or next((column for column in columns if is_named("legend", column)), "")
+        if aside and not self.everything and f"[#{task.label}]" not in task.lines[0]:
+            task.under = aside.strip(" *:：\r\n")
+            self._section.asides.append(task)
+            self._section.blocks.append("".join(task.lines))
+        else:
+            self._section.blocks.append(task)
 
     def _entry(self, lines: list[str], group: str, form: Form, header: tuple[str, ...]) -> Entry:
         if self.everything:
             return read_entry(lines, group, form, header)
         return read_live_entry(lines, group, form, header)
 
-    def _item(self, index: int, section: Section, is_read: bool, is_no_task: bool) -> tuple[int, Form | None]:
+    def _item(self, index: int, is_no_task: bool) -> tuple[int, Form | None]:
         """Where a list item ends, and whether it is an entry. Only a task with an ID has checkboxes as its steps."""
         line, stop = self.lines[index], self._bullet_end(index)
-        if self.everything or section.name in ("pinned", "decisions") or OWN_TASK.match(line):
+        section, is_read = self._section, self._is_read
+        # In an archive, only boxes that were moved there with their own boxes are read as they were before.
+        is_whole = self.everything and (section.name == "changes" or not has_box(line))
+        if is_whole or section.name in ("pinned", "decisions") or OWN_TASK.match(line):
             return stop, Form.BULLET
         if is_no_task:
             return stop, Form.BULLET if is_read and not has_box(line) else None
@@ -174,8 +241,9 @@ class _SectionReader:
             yield index
             index = self.opaque.get(index, index) + 1
 
-    def _is_sample(self, index: int, start: int, path: list[tuple[int, str]]) -> bool:
+    def _is_sample(self, index: int) -> bool:
         """Indented code: four spaces in, below a paragraph and a blank line."""
+        start, path = self.opening.index, self._path
         if indent_of(self.lines[index]) < indent_of(self.lines[start]) + 4 or (path and path[-1][0] >= _ITEM):
             return False
         while index > start and (not self.lines[index].strip() or indent_of(self.lines[index]) >= 4):
@@ -189,11 +257,24 @@ class _SectionReader:
             return True
         if iso_date(title[:14]) and _DATE_AND_TIME.sub("", title):
             return True
+        if self._is_described_below(index):
+            return True
         below = map(BLOCK_FIELD.match, self.lines[index + 1 : min(index + 4, self.end)])
         return any(
             match and column_named(match[1]) and not (BULLET.match(match[0]) and column_named(match[1]) == "text")
             for match in below
         ) and not any(index + step in self.headings for step in (1, 2))
+
+    def _is_described_below(self, index: int) -> bool:
+        """As by "- Severity: High". Rules and decisions stay the bullets that they are, and boxes stay tasks."""
+        below = range(index + 1, self._block_end(index))
+        if self.opening.name in ("pinned", "decisions"):
+            return False
+        if any(at in self.headings or has_box(self.lines[at]) or _OWN_LINE.match(self.lines[at]) for at in below):
+            return False
+        labels = [item[1] for at in below if (item := _LABELLED_ITEM.match(self.lines[at]))]
+        aspects = [label for label in labels if is_named("aspect", label)]
+        return bool(aspects) and len(aspects) == len(set(aspects))
 
     def _block_end(self, start: int) -> int:
         last = index = start

@@ -1,15 +1,14 @@
 """Where in a section a new entry goes, and which way the section runs."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 from recorder.document.entry import Entry, Form
 from recorder.document.headings import section_named
-from recorder.document.names import is_placeholder, iso_date
+from recorder.document.names import is_placeholder, iso_date, priority_in
 from recorder.document.outline import Section
 from recorder.model import Kind
-from recorder.text.markdown import HEADING, RULE, TABLE_RULE, indent_of
+from recorder.text.markdown import BULLET, HEADING, RULE, TABLE_RULE, indent_of
 
 
 def newest_first(entries: Sequence[Entry]) -> bool | None:
@@ -26,13 +25,33 @@ def runs_backwards(section: Section) -> bool:
     return section.name == "done" if shown is None else shown
 
 
-def oldest_first(section: Section) -> list[Entry]:
-    """An undated entry counts as being as old as the one before it."""
-    entries = section.entries[:: -1 if runs_backwards(section) else 1]
-    dates, date = {}, ""
-    for entry in entries:
-        date = dates[entry] = entry.date or date
-    return sorted(entries, key=dates.__getitem__)
+def archivable_families(section: Section) -> list[list[Entry]]:
+    """Each outermost list item with the entries nested in it. They move to the archive together, or not at all."""
+    families: list[list[Entry | str]] = []
+    depth = None
+    for block in section.blocks:
+        line = block if isinstance(block, str) else block.lines[0]
+        if not line.strip():
+            continue
+        if depth is not None and line[0] in " \t" and indent_of(line) > depth:
+            if isinstance(block, Entry) or BULLET.match(line):
+                families[-1].append(block)
+        else:
+            families.append([block])
+            depth = indent_of(line) if BULLET.match(line) else None
+    archivable = (
+        [block for block in family if isinstance(block, Entry) and block.is_archivable] for family in families
+    )
+    return [entries for entries, family in zip(archivable, families, strict=True) if len(entries) == len(family)]
+
+
+def oldest_first(section: Section) -> list[list[Entry]]:
+    """The archivable families. An undated entry counts as being as old as the one before it."""
+    ages, date = {}, ""
+    for place, entry in enumerate(section.entries[:: -1 if runs_backwards(section) else 1]):
+        date = entry.date or date
+        ages[entry] = date, place
+    return sorted(archivable_families(section), key=lambda family: ages[family[0]])
 
 
 def make_room(section: Section, entry: Entry, backwards: bool, newline: str) -> tuple[int, Entry | None]:
@@ -96,6 +115,6 @@ def _group_for(section: Section, entry: Entry, backwards: bool, newline: str) ->
 def _suits(title: str, entry: Entry) -> bool:
     if entry.kind in (Kind.RISK, Kind.ASSUMPTION):
         return section_named(title) == f"{entry.kind}s"
-    if priority := re.search(r"\bP\d\b", title):
-        return priority[0] == entry.priority
+    if priority := priority_in(title):
+        return priority == entry.priority
     return bool(entry.date) and iso_date(title) == entry.date

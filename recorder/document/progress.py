@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from recorder.document.boxes import changed_in_place, in_its_place, read_live_entry
@@ -10,13 +10,15 @@ from recorder.document.entry import ARCHIVED_SECTIONS, SECTION_OF, SECTIONS, Ent
 from recorder.document.headings import Opening
 from recorder.document.names import is_placeholder
 from recorder.document.outline import Section, read_sections
-from recorder.document.placement import make_room, runs_backwards
+from recorder.document.placement import archivable_families, make_room, runs_backwards
 from recorder.document.writing import Style, sub_line, write_entry
 from recorder.language import data, language_of, worded
 from recorder.model import TASKS, Kind
 from recorder.text.cleaning import CHINESE, newline_of, split_lines
 from recorder.text.markdown import HEADING, escape, unescape
 from recorder.text.regex import regex
+
+Keys = Callable[[Entry], Iterable[object]]
 
 BOM = "\ufeff"
 STAMP = worded(
@@ -42,6 +44,7 @@ class Progress:
         self._backwards: dict[Section, bool] = {}
         # Every entry that was written since the file was read, for those who keep an index.
         self.written: list[Entry] = []
+        self._indexes: dict[Keys, tuple[dict[object, list[Entry]], int]] = {}
         self._homes = {entry: section for section in self.sections for entry in section.entries}
 
     def __str__(self) -> str:
@@ -88,10 +91,20 @@ class Progress:
         match = next(filter(None, (HEADING.match(str(one.blocks[0])) for one in self.sections if one.blocks)), None)
         return unescape(match[2].strip().removeprefix("Project:").strip()) if match and match[1] == "#" else ""
 
+    def having(self, keys: Keys, key: object) -> list[Entry]:
+        """The entries that have this among their `keys`. Asking again costs little, however the file has changed."""
+        index, seen = self._indexes.get(keys, ({}, -1))
+        for entry in self.entries if seen < 0 else self.written[seen:]:
+            for own in keys(entry):
+                index.setdefault(own, []).append(entry)
+        self._indexes[keys] = index, len(self.written)
+        index[key] = [entry for entry in index.get(key, ()) if entry in self._homes]
+        return list(index[key])
+
     def outgrows(self, threshold: int) -> bool:
         """Whether it is time to archive."""
         sections = (one for one in self.sections if one.name in ARCHIVED_SECTIONS)
-        return sum(entry.is_archivable for section in sections for entry in section.entries) > threshold
+        return sum(len(family) for section in sections for family in archivable_families(section)) > threshold
 
     def heading(self, name: str) -> str:
         return str(data(self.language)["file"]["headings"][name])
@@ -202,6 +215,7 @@ class Progress:
             has_table = not entry.header or (neighbour and neighbour.header == entry.header)
             section.blocks[index:index] = [entry] if has_table else [self.newline, "".join(entry.header), entry]
         self._homes[entry] = section
+        self.written.append(entry)
         return entry
 
     def substitute(self, entry: Entry, text: str) -> None:

@@ -1,13 +1,17 @@
 """Reading one entry, whether it is a bullet, a table row or a "###" block."""
 
 import re
+from collections.abc import Callable
 
 from recorder.document.entry import Entry, Form
+from recorder.document.fields import FIELDS
 from recorder.document.line import read_line, take
-from recorder.document.names import column_named, iso_date
-from recorder.model import Kind
+from recorder.document.names import column_named, is_named, is_numbering, iso_date, priority_named, state_named
+from recorder.language import fold, worded
+from recorder.model import OPEN, Kind
 from recorder.text.markdown import BULLET, cells
 from recorder.text.regex import regex
+from recorder.text.sub_lines import REMARK
 
 BLOCK_FIELD = regex(r"\s*(?:[-*+] )?\*\*([^*:：]{1,20})(?:\*\*[:：]|[:：]\*\*)\s*(.*)")
 
@@ -22,6 +26,13 @@ _SECTION_KIND = {
 }
 
 
+# In folded text. A bare number names a task only in a list after a colon.
+_TASK = r"#\d{1,9}|t-[0-9a-f]{5}|t(?:ask)?-?\d{1,9}|(?<=[:,] )\d{1,9}(?=,|$)"
+_DEPENDS = worded(
+    rf"(?:(?<![a-z] )(?<!\w)«depends_on»|«depends_on»\**:)[*: ]*((?:(?:{_TASK})(?:[ ,、/&]|and)*)+)", re.MULTILINE
+)
+
+
 def read_entry(lines: list[str], section: str, form: Form = Form.BULLET, header: tuple[str, ...] = ()) -> Entry:
     """`section` may be "assumptions", or "" in an archive whose headings say nothing."""
     entry = Entry(_SECTION_KIND.get(section, Kind.NOTE), "", lines=lines, section=section, form=form, header=header)
@@ -32,24 +43,70 @@ def read_entry(lines: list[str], section: str, form: Form = Form.BULLET, header:
     else:
         read_line(entry, re.sub(r"^\s*#+", "", lines[0]).strip())
     if form is Form.BLOCK:
-        for match in filter(None, map(BLOCK_FIELD.match, lines[1:])):
-            take(entry, column_named(match[1]), match[2].strip())
+        for _, role, value in named_values(entry):
+            take(entry, role, value)
     entry.date = entry.date or iso_date(entry.fields.get("added", ""))
     if section == "done" or (not section and entry.label):
         entry.kind = Kind.DONE
+    if entry.kind in OPEN and "after" not in entry.fields and (after := _dependencies_in_words(entry)):
+        entry.fields["after"] = entry.implied_after = after
     return entry
 
 
+def _dependencies_in_words(task: Entry) -> str:
+    """What "Depends on: #1" and its like say, as an After field, wherever in the task they stand."""
+    is_one_line = task.form is Form.BULLET and len(task.lines) < 2
+    if is_one_line and not re.search(r"#\d|\b[Tt]-?\d|t-|[:：]", task.text + "".join(task.fields.values())):
+        return ""
+    columns = [f"{name}: {value}" for name, _, value in named_values(task)] if task.form is Form.ROW else []
+    # A dated remark tells of the past.
+    details = [detail for detail in task.details if not REMARK.match(detail)]
+    text = fold("\n".join([task.text, *task.fields.values(), *details, *columns]))
+    named = (ref for match in _DEPENDS.finditer(text) for ref in re.findall(r"t-[0-9a-f]{5}|\d+", match[1]))
+    return ", ".join(dict.fromkeys(ref if ref[0] == "t" else f"#{int(ref)}" for ref in named))
+
+
 def column_roles(header: str) -> list[str]:
-    roles = [column_named(cell) for cell in cells(header)]
+    names = cells(header)
+    roles = [column_named(name) for name in names]
     if "text" not in roles:
-        roles[roles.index("") if "" in roles else -1] = "text"
+        unnamed = [index for index, role in enumerate(roles) if not role and not is_numbering(names[index])]
+        titles = [index for index in unnamed if is_named("title", names[index])]
+        roles[(titles or unnamed or [-1])[0]] = "text"
     return [role if role not in roles[:index] else "" for index, role in enumerate(roles)]
 
 
+def named_values(entry: Entry) -> list[tuple[str, str, str]]:
+    """The name, role and value of a row's cells or a block's fields. A value that does not fit its role has none."""
+    if entry.form is Form.ROW:
+        header = entry.header[0]
+        found = list(zip(cells(header), column_roles(header), cells(entry.lines[0]), strict=False))
+    else:
+        fields = filter(None, map(BLOCK_FIELD.match, entry.lines[1:]))
+        found = [(field[1], column_named(field[1]), field[2].strip()) for field in fields]
+    return [(name, role if _fits(role, value) else "", value) for name, role, value in found]
+
+
+def _fits(role: str, value: str) -> bool:
+    """As "Two panels left" is no state, and a Source of "Ana" does not mark a guess."""
+    if not value.strip("-—"):
+        return True
+    if role == "source":
+        return bool(re.match(FIELDS[role].opening, value))
+    readers: dict[str, Callable[[str], object]] = {"state": state_named, "priority": priority_named, "date": iso_date}
+    return role not in readers or bool(readers[role](value))
+
+
+def row_number(row: Entry) -> str:
+    """What stands in a column headed "#"."""
+    numbers = (value.strip("#* ") for name, _, value in named_values(row) if is_numbering(name))
+    return next((number for number in numbers if number.isdecimal() and len(number) < 10), "")
+
+
 def _read_row(entry: Entry) -> None:
-    named = dict(zip(column_roles(entry.header[0]), cells(entry.lines[0]), strict=False))
+    named = {role: value for _, role, value in named_values(entry)}
     take(entry, "id", named.pop("id", ""))
     read_line(entry, named.pop("text", ""))
+    take(entry, "id", row_number(entry))
     for role, value in named.items():
         take(entry, role, value if value.strip("-—") else "")

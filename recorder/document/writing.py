@@ -6,8 +6,8 @@ from typing import NamedTuple
 from recorder.document.entry import DEFAULT_PRIORITY, Entry, Form, number_of
 from recorder.document.fields import ORDER
 from recorder.document.line import DATED, STATE_TAGS, write_body, write_tags, write_text
-from recorder.document.names import column_named, state_named
-from recorder.document.reading import BLOCK_FIELD, column_roles
+from recorder.document.names import column_named, is_numbering, state_named
+from recorder.document.reading import BLOCK_FIELD, column_roles, named_values, row_number
 from recorder.model import OPEN, TASKS, Kind
 from recorder.text.markdown import BULLET, CHECKBOX, HEADING, cells, escape, indent_of
 from recorder.text.regex import regex
@@ -30,7 +30,7 @@ def write_entry(entry: Entry, style: Style) -> list[str]:
     if style.neighbour and form is Form.ROW:
         return [_row(entry, style, style.neighbour) + style.newline]
     below = [_restated(line, entry, style) for line in entry.lines[1:]] if entry.form is Form.BLOCK else entry.lines[1:]
-    below = [sub_line(detail, "", style.newline) for detail in _unnamed_cells(entry)] + below
+    below = [sub_line(detail, "", style.newline) for detail in _unread_cells(entry)] + below
     if style.neighbour and form is Form.BLOCK:
         head, *fields = _block(entry, style, style.neighbour)
         return [head + style.newline, *(field + style.newline for field in fields), *below]
@@ -94,15 +94,18 @@ def _state_word(entry: Entry, style: Style) -> str:
 
 
 def _row(entry: Entry, style: Style, neighbour: Entry) -> str:
-    roles = column_roles(neighbour.header[0])
+    names, roles = cells(neighbour.header[0]), column_roles(neighbour.header[0])
     sample = dict(zip(roles, cells(neighbour.lines[0]), strict=False))
-    label = f"[#{entry.label}] " if entry.label and "id" not in roles else ""
+    same_table = entry.header == neighbour.header
+    has_its_place = "id" in roles or (
+        same_table and entry.section == neighbour.section and row_number(entry) == entry.label
+    )
+    label = f"[#{entry.label}] " if entry.label and not has_its_place else ""
     if entry.priority not in ("", DEFAULT_PRIORITY) and "priority" not in roles and entry.kind in OPEN:
         label = f"[{entry.priority}]{label or ' '}"
-    same_table = entry.header == neighbour.header
-    details = entry.details + ([] if same_table else _unnamed_cells(entry))
+    details = entry.details + ([] if same_table else _unread_cells(entry))
     values = {
-        **{name: escape(value) for name, value in entry.fields.items()},
+        **{name: escape(value) for name, value in entry.fields_to_write.items()},
         "id": _label_like(entry, sample.get("id", "")) if entry.label else "",
         "state": _state_word(entry, style),
         "date": entry.date,
@@ -112,17 +115,25 @@ def _row(entry: Entry, style: Style, neighbour: Entry) -> str:
     if details:
         text = write_text(entry)
         values["text"] = values["text"].replace(text, "; ".join([text, *map(escape, details)]), 1)
-    old = (cells(entry.lines[0]) if same_table else []) + [""] * len(roles)
-    row = [values.get(role) or ("" if role in ORDER else old[index]) for index, role in enumerate(roles)]
+    old = named_values(entry) if same_table else []
+    row = []
+    for index, role in enumerate(roles):
+        _, read_as, cell = old[index] if index < len(old) else ("", role, "")
+        if role == "state" and not read_as and entry.kind is not Kind.DONE:
+            row.append(cell)
+        elif is_numbering(names[index]) and not role:
+            row.append(cell or entry.label)
+        else:
+            row.append(values.get(role) or ("" if read_as in ORDER else cell))
     return style.indent + "| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |"
 
 
-def _unnamed_cells(entry: Entry) -> list[str]:
-    """What a row holds in columns that we do not know, so that it survives a move out of its table."""
+def _unread_cells(entry: Entry) -> list[str]:
+    """What a row holds that we do not understand, so that it survives a move out of its table."""
     if entry.form is not Form.ROW or not entry.lines:
         return []
-    columns = zip(cells(entry.header[0]), column_roles(entry.header[0]), cells(entry.lines[0]), strict=False)
-    return [f"{name}: {value}" for name, role, value in columns if value and not role]
+    unread = [(name, value) for name, role, value in named_values(entry) if value and not role]
+    return [f"{name}: {value}" for name, value in unread if not (is_numbering(name) and value == entry.label)]
 
 
 def _block(entry: Entry, style: Style, neighbour: Entry) -> list[str]:
@@ -155,10 +166,12 @@ def _restated(line: str, entry: Entry, style: Style) -> str:
     if not match:
         return line
     role, old = column_named(match[1]), match[2].strip()
+    # Words such as "Two panels left" hold until the task is finished.
+    is_state_right = state_named(old) is entry.kind or (not state_named(old) and entry.kind is not Kind.DONE)
     value = {
         "id": "" if number_of(old.strip("[]*#` ")) in (entry.id, None) else _label_like(entry, old),
-        "state": "" if state_named(old) is entry.kind else _state_word(entry, style),
+        "state": "" if is_state_right else _state_word(entry, style),
         "priority": entry.priority if re.fullmatch(r"P\d", old) or entry.priority == "P0" else "",
         "date": entry.date if entry.kind is Kind.DONE else "",
-    }.get(role, escape(entry.fields.get(role, "")))
+    }.get(role, escape(entry.fields_to_write.get(role, "")))
     return line[: match.start(2)] + value + style.newline if value and value != escape(old) else line

@@ -5,25 +5,22 @@ from dataclasses import replace
 
 from recorder.document.archive import Archive
 from recorder.document.entry import Entry, Form, quoted
-from recorder.document.fields import refs_in
-from recorder.document.links import note_text, renumbering_note, renumberings, superseded
+from recorder.document.links import note_text, renumbering_note, superseded
 from recorder.document.progress import STAMP, Progress
 from recorder.document.steps import steps_of, ticked
+from recorder.git.identities import before_we_reworded, counterparts, leave_out_what_we_retired, renumber_their_tasks
 from recorder.git.sections import markers, merge_sections
 from recorder.language import wording
 from recorder.model import PROTECTED, TASKS, Kind
 from recorder.text.markdown import BULLET
-from recorder.text.regex import regex
 from recorder.text.sub_lines import BOX
-
-_MENTION = regex(r"(?i)(\b(?:pr|mr|issue|request|ticket) ?)?(?<![\[&])#(\d+)(?![\da-z])")
 
 
 class _Clash(Exception):
     pass
 
 
-def merge_progress(base_text: str, our_text: str, their_text: str, highest: int = 0) -> str:
+def merge_progress(base_text: str, our_text: str, their_text: str, highest: int = 0, our_archive: str = "") -> str:
     """The result holds conflict markers only where both sides changed the same words in different ways."""
     stamps = [match for text in (our_text, their_text) if (match := STAMP.search(text))]
     newest = max(stamps, key=lambda match: match[0][match.start("date") - match.start() :], default=None)
@@ -31,50 +28,27 @@ def merge_progress(base_text: str, our_text: str, their_text: str, highest: int 
         Progress(STAMP.sub(lambda _: newest[0].lstrip("\ufeff"), text, count=1) if newest else text)
         for text in (base_text, our_text, their_text)
     )
-    last_id = max(highest, ours.last_id, theirs.last_id)
-    counted = max(ours.last_id, theirs.last_id) if ours.comment("last-id") or theirs.comment("last-id") else None
+    is_counted = ours.comment("last-id") or theirs.comment("last-id")
+    counted = [max(ours.last_id, theirs.last_id)] if is_counted else []
+    highest = max(highest, ours.last_id, theirs.last_id)
     comments = {name: list(dict.fromkeys(ours.comment(name) + theirs.comment(name))) for name in ("merged", "twins")}
     for side in (base, ours, theirs):
         for name in (*comments, "last-id"):
             side.set_comment(name, [])
-    our_after = {task.ref: task.fields.get("after", "") for task in ours.entries}
-    our_lines = {line for side in (base, ours) for entry in side.entries for line in entry.verbatim}
-    our_new, their_new = _merge_old_tasks(base, ours, theirs)
+    archive = Archive(our_archive)
+    theirs, renumbered = renumber_their_tasks(base, ours, theirs, archive, highest)
+    leave_out_what_we_retired(base, theirs, archive, comments["twins"])
+    _merge_tasks(base, ours, theirs, archive)
     notes = _disagreements(base, ours, theirs)
-    moves: dict[str, str] = {}
-    taken = {task.ref: task for task in ours.entries if task.id is not None}
-    for task in their_new:
-        rival = taken.get(task.ref)
-        if rival in our_new and rival and wording(rival.text) == wording(task.text):
-            _merge_task(None, rival, task, ours, theirs)
-        elif rival and _stays(rival, base, theirs):
-            counted = last_id = last_id + 1
-            renumbered = theirs.update(task, replace(task, label=str(last_id)))
-            moves[task.label] = renumbered.label
-            notes.append(
-                replace(renumbering_note(ours.language, task, renumbered), date=newest["date"] if newest else task.date)
-            )
-    for side in (ours, theirs) if moves else ():
-        _follow(moves, side, our_lines, our_after)
+    for old, new in renumbered:
+        notes.append(replace(renumbering_note(ours.language, old, new), date=newest["date"] if newest else old.date))
+        counted = [int(new.label)]
     merge_sections(base, ours, theirs)
     for note in notes:
         ours.add(note)
-    for name, values in {**comments, "last-id": [] if counted is None else [str(counted)]}.items():
+    for name, values in {**comments, "last-id": list(map(str, counted))}.items():
         ours.set_comment(name, values)
     return str(ours)
-
-
-def _follow(moves: dict[str, str], side: Progress, our_lines: set[str], our_after: dict[str, str]) -> None:
-    """What the other side wrote about a task follows it to its new ID. A protected line keeps its bytes."""
-    for entry in (one for one in side.entries if one.kind not in PROTECTED):
-        for index, line in enumerate(entry.lines):
-            ours = [] if index else refs_in(our_after.get(entry.ref, ""))
-            if line.rstrip() not in our_lines:
-                entry.lines[index] = _renumbered(line, {old: new for old, new in moves.items() if old not in ours})
-
-
-def _renumbered(line: str, moves: dict[str, str]) -> str:
-    return _MENTION.sub(lambda match: match[0] if match[1] else f"#{moves.get(match[2], match[2])}", line)
 
 
 def _disagreements(base: Progress, ours: Progress, theirs: Progress) -> list[Entry]:
@@ -82,12 +56,8 @@ def _disagreements(base: Progress, ours: Progress, theirs: Progress) -> list[Ent
     from recorder.merger.conflicts import are_rivals, contradiction
 
     old = {entry.verbatim for entry in base.entries}
-    mine, other = (
-        [one for one in side.entries if one.kind in PROTECTED and one.verbatim not in old and one not in gone]
-        for side in (ours, theirs)
-        for gone in [superseded(side, Archive(""))]
-    )
-    shared = {one.verbatim for one in mine} & {one.verbatim for one in other}
+    mine, other = _newly_binding(ours, old), _newly_binding(theirs, old)
+    shared = {entry.verbatim for entry in mine} & {entry.verbatim for entry in other}
     questions = []
     for a, b in ((a, b) for a in mine[-200:] for b in other[-200:] if shared.isdisjoint((a.verbatim, b.verbatim))):
         if a.fields.get("scope") != b.fields.get("scope"):
@@ -104,40 +74,27 @@ def _disagreements(base: Progress, ours: Progress, theirs: Progress) -> list[Ent
     return questions
 
 
-def _stays(task: Entry, base: Progress, theirs: Progress) -> bool:
-    """Whether our task will still have its ID afterwards: the other side may have renumbered it already."""
-    in_base, in_theirs = (any(task.verbatim == one.verbatim for one in side.entries) for side in (base, theirs))
-    return in_theirs or not in_base
+def _newly_binding(side: Progress, old: set[tuple[str, ...]]) -> list[Entry]:
+    gone = superseded(side, Archive(""))
+    return [
+        entry for entry in side.entries if entry.kind in PROTECTED and entry.verbatim not in old and entry not in gone
+    ]
 
 
-def _merge_old_tasks(base: Progress, ours: Progress, theirs: Progress) -> tuple[list[Entry], list[Entry]]:
-    """Merge the tasks that both sides changed. Returns the tasks with IDs that each side added."""
-    our_match, our_new = _counterparts(base, ours)
-    their_match, their_new = _counterparts(base, theirs)
+def _merge_tasks(base: Progress, ours: Progress, theirs: Progress, our_archive: Archive) -> None:
+    """Those that both sides changed, and those that both added under one ID."""
+    our_match, our_new = counterparts(base, ours, our_archive)
+    their_match, their_new = counterparts(base, theirs, Archive(""))
     for task, mine in our_match.items():
         other = their_match.get(task)
         if other and len({task.verbatim, mine.verbatim, other.verbatim}) == 3:
             base.remove(task)
             _merge_task(task, mine, other, ours, theirs)
-    return our_new, their_new
-
-
-def _counterparts(base: Progress, side: Progress) -> tuple[dict[Entry, Entry], list[Entry]]:
-    """What became of each old task on one side, following renumbering, and the tasks that are new there."""
-    tasks = {task.ref: task for task in side.entries if task.kind in TASKS}
-    renumbered = renumberings(side.entries)
-    by_wording = {wording(task.text): task for task in tasks.values()}
-    found: dict[Entry, Entry] = {}
-    for old in (entry for entry in base.entries if entry.kind in TASKS):
-        holder = tasks.get(old.ref) if old.id is not None else by_wording.get(wording(old.text))
-        if not holder or wording(holder.text) != wording(old.text):
-            moves = [(new, text) for was, new, text in renumbered if was == old.ref]
-            by_note = next((tasks.get(new) for new, text in moves if old.text[:200] in text), None)
-            holder = by_note or (by_wording.get(wording(old.text)) if moves else None) or holder
-        if holder:
-            found[old] = holder
-    known = set(found.values())
-    return found, [task for task in side.entries if task.id is not None and task not in known]
+    added = {task.ref: task for task in our_new}
+    for other in their_new:
+        same, old = added.pop(other.ref, None), before_we_reworded(other, our_archive)
+        if same and (old or wording(same.text) == wording(other.text)):
+            _merge_task(old, same, other, ours, theirs)
 
 
 def _merge_task(old: Entry | None, mine: Entry, other: Entry, ours: Progress, theirs: Progress) -> None:

@@ -82,7 +82,8 @@ def _without_markers(location: Location, text: str, archive: str, dry_run: bool)
         archive = merge_archives(*sides_of(archive)[1:])
     if conflict_line(text):
         highest = max(highest_elsewhere(location, dry_run), max(ids_in(archive), default=0))
-        text = merge_progress(*_three_versions(location, sides_of(text)), highest)
+        our_archive = Git(location.git_root).text("HEAD", location.archive) if location.git_root else ""
+        text = merge_progress(*_three_versions(location, sides_of(text)), highest, our_archive or "")
         if conflict_line(text):
             clash = text.partition("<<<<<<< ours")[2].strip().partition("\n")[0]
             raise RecorderError(

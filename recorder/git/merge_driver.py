@@ -35,4 +35,7 @@ def _merged(name: str, base: str, ours: str, theirs: str) -> str:
         return merge_archives(ours, theirs)
     if Progress(ours).is_foreign or Progress(theirs).is_foreign:
         raise RecorderError(tr("one side has none of recorder's sections"))
-    return merge_progress(base, ours, theirs, highest_elsewhere(locate(Path.cwd(), name), dry_run=True))
+    location = locate(Path.cwd(), name)
+    # Git has not touched the working copy yet, so the archive there is ours.
+    archive = read_text(location.archive) or ""
+    return merge_progress(base, ours, theirs, highest_elsewhere(location, dry_run=True), archive)

@@ -22,8 +22,7 @@ from recorder.storage.files import read_text
 from recorder.storage.locate import Location, git_root
 from recorder.storage.repository import Git, repository
 from recorder.storage.result import Result
-
-_SETTINGS = (".recorder.toml", "pyproject.toml")
+from recorder.storage.settings_files import SETTINGS_FILES
 
 if TYPE_CHECKING:
     from recorder.conversation.listening import Adviser
@@ -49,15 +48,18 @@ def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], No
         warn(str(error))
         return 0
     # `git commit <path>` builds a temporary index; what we staged there, the next commit would revert.
-    may_write = not git.is_mid_operation and not Path(os.environ.get("GIT_INDEX_FILE", "")).name.startswith(
-        "next-index-"
-    )
+    is_partial = Path(os.environ.get("GIT_INDEX_FILE", "")).name.startswith("next-index-")
+    may_write = not is_partial and not git.is_mid_operation()
     watched, status = [], 0
     for location in records:
         names = [git.name_of(path) for path in (location.progress, location.archive)]
         is_staged = not set(names).isdisjoint(staged)
         try:
-            watched += [*names, str(location.delta), *(str((location.home or git.root) / one) for one in _SETTINGS)]
+            watched += [
+                *names,
+                str(location.delta),
+                *(str((location.home or git.root) / one) for one in SETTINGS_FILES),
+            ]
             if may_write and (location is records[0] or is_staged or location.delta.exists()):
                 _update(location, git, warn, staged, find_adviser)
         except RecorderError as error:
@@ -87,10 +89,11 @@ def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], No
 def _errors(location: Location, git: Git) -> list[Finding]:
     """A merge or rebase may bring in what was let through elsewhere, but never conflict markers."""
     findings = (one for one in check_record(location, staged=True) if one.is_error)
-    return [one for one in findings if one.code == "conflict-markers" or not git.is_mid_operation]
+    return [one for one in findings if one.code == "conflict-markers" or not git.is_mid_operation()]
 
 
 def _update(location: Location, git: Git, warn: Warn, staged: list[str], find_adviser: FindAdviser) -> None:
+    location.refuse_links_out()
     settings, paths = location.settings, [location.progress, location.archive]
     names = [git.name_of(path) for path in paths]
     existing = [name for name, path in zip(names, paths, strict=True) if path.exists()]
@@ -108,6 +111,8 @@ def _update(location: Location, git: Git, warn: Warn, staged: list[str], find_ad
         location if settings.hook_archive else location._replace(settings=replace(settings, archive_threshold=10**9))
     )
     steps: list[tuple[bool, Callable[[], Result | None]]] = [
+        # Any write mends what a merge left. A squash is checked like any commit, so it cannot wait for the next.
+        (git.is_squashing and names[0] in staged, lambda: store.change(lambda draft: None)),
         (settings.hook_record, lambda: _record_delta(store, git, warn, find_adviser)),
         (settings.hook_commits, lambda: _record_commits(store, git)),
         (settings.hook_archive, lambda: _archive(store)),
@@ -118,6 +123,9 @@ def _update(location: Location, git: Git, warn: Warn, staged: list[str], find_ad
             results.append(step())
         except RecorderError as error:
             warn(str(error))
+    for result in filter(None, results):
+        for warning in result.warnings:
+            warn(warning)
     if written := [result for result in results if result and result._edits]:
         files = [name for name, path in zip(names, paths, strict=True) if path.exists()]
         _report(warn, written, may_stage and git.ask("add", "--", *files) is not None, names[0], " ".join(files))
@@ -138,8 +146,6 @@ def _has_unstaged_edits(git: Git, names: list[str], existing: list[str]) -> bool
 def _report(warn: Warn, results: list[Result], staged: bool, name: str, files: str) -> None:
     changes = sum(len(result.changes) for result in results)
     archived = sum(sum(result.archived.values()) for result in results)
-    for warning in dict.fromkeys(warning for result in results for warning in result.warnings):
-        warn(warning)
     unstaged = tr("but did not stage it, so that no unstaged edits get committed; use git add {}", files)
     outcome = tr("and staged it") if staged else unstaged
     warn(tr("updated {} (changes: {}, archived: {}) {}.", name, changes, archived, outcome))

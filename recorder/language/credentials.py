@@ -72,6 +72,14 @@ _FLAG = regex(
 )
 
 
+_COOKIES = regex(r"""\bcookies?["']?[:=]? *["']?((?:[\w.-]+=[^\s;"'`]*(?:; ?)?)+)""")
+_COOKIE = regex(r"([\w.-]+)=([^;]{6,})")
+# Base 32, whole or in the groups of four that set-up screens show.
+_SEED = (
+    r"[A-Z2-7]{16,}=*|(?=[a-z ]{0,40}[2-7])[a-z2-7]{16,}|(?i:(?=[a-z -]{0,19}[2-7])[a-z2-7]{4}(?:[ -][a-z2-7]{4}){3,})"
+)
+
+
 def _any(name: str) -> str:
     return "|".join(
         re.escape(word).replace("\\ ", "[ _-]?") for word in sorted(lists("secrets")[name], key=len, reverse=True)
@@ -97,6 +105,8 @@ def credentials_in(text: str) -> Iterator[Span]:
     folded = fold(text)
     flags = _FLAG.finditer(text) if re.search(r"\S -[-A-Za-z]", text) else ()
     yield from (flag.span(1) for flag in flags if not _is_placeholder(flag[1]))
+    yield from _in_cookies(text, folded)
+    yield from _seeds(text, folded)
     for name in _names().finditer(folded):
         kind = str(name.lastgroup)
         if _stands_alone(text, name):
@@ -109,6 +119,23 @@ def credentials_in(text: str) -> Iterator[Span]:
                 continue
             yield from _after(kind, text, folded, end, line_end) or _before(kind, text, folded, start)
             yield from _in_column(text, start, line_end) if kind in ("password", "key") else ()
+
+
+def _in_cookies(text: str, folded: str) -> Iterator[Span]:
+    """Any cookie of a header may be the one that logs in, not only the first."""
+    for header in _COOKIES.finditer(folded):
+        for cookie in _COOKIE.finditer(text, *header.span(1)):
+            value = _bare(cookie[2])
+            least = Value.MIXED if re.search(_any("cookie_names"), cookie[1].lower()) else Value.STRONG
+            if _value(value) >= least:
+                yield cookie.start(2), cookie.start(2) + len(value)
+
+
+def _seeds(text: str, folded: str) -> Iterator[Span]:
+    for name in re.finditer(rf"(?<![a-z])(?:{_any('second_factor')})", folded):
+        seed = re.compile(rf"(?<![A-Za-z0-9])(?:{_SEED})(?![A-Za-z0-9])").search(text, name.end(), name.end() + 200)
+        if seed and seed.start() - name.end() < _REACH:
+            yield seed.span()
 
 
 def _stands_alone(text: str, name: re.Match[str]) -> bool:

@@ -5,13 +5,19 @@ import re
 from recorder.language import fold, worded
 from recorder.text.regex import regex
 
-_PRIVATE = regex(r"(?<!`)<private>.*?(?:</private>|\Z)", re.DOTALL | re.IGNORECASE)
+PRIVATE_TAG = "<private>"
+_PRIVATE = regex(r"(?<!`)<private>.*?(</private>|\Z)", re.DOTALL | re.IGNORECASE)
 _OFF_THE_RECORD = worded("«private»", re.MULTILINE)
 
 
 def without_private_parts(text: str) -> str:
     """Line numbers stay as they were."""
     return _PRIVATE.sub(lambda match: "\n" * match[0].count("\n"), text)
+
+
+def unclosed_private_line(text: str) -> int | None:
+    """The line, counted from 0, from which all the rest is private."""
+    return next((text.count("\n", 0, match.start()) for match in _PRIVATE.finditer(text) if not match[1]), None)
 
 
 def is_off_the_record(text: str) -> bool:

@@ -27,10 +27,15 @@ _SHAPES = (
         r"(?<![A-Za-z0-9_-])(?P<secret>A[KS]IA[0-9A-Z]{16}|(?:LTAI|AKID)[0-9A-Za-z]{12,}|AIza[\w-]{30,}|ya29\.[\w-]{20,}"
         r"|(?:npm|hf|gsk)_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}|SG\.[\w-]{16,}\.[\w-]{16,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
     ),
+    # Whoever knows the URL of a webhook can post to it: Slack, Discord, Feishu, Lark, Teams, Zapier, WeCom.
     (
-        ("/services/", "/webhooks/"),
-        r"(?:slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{20,})",
+        ("/services/", "hook"),
+        r"(?:slack\.com/services/|discord(?:app)?\.com/api/webhooks/|/bot/(?:v\d/)?hook/|/webhookb2/|/hooks/catch/"
+        r"|/webhook/send\?key=)(?P<secret>[\w/@-]{12,})",
     ),
+    # A key in the place of a URL's user, as in a Sentry DSN.
+    (("://",), r"https?://(?P<secret>(?=[A-Za-z]*\d)[A-Za-z0-9]{20,100})@"),
+    (("sig=", "sign=", "signature="), r"(?i:[?&;](?:[a-z-]+-)?sig(?:n|nature)?)=(?P<secret>[\w%+/=~-]{12,})"),
     (("://",), r"://[^\s/:@]{0,80}:(?!\[REDACTED|[$<{*]|[A-Z_]+@|pass(?:word)?@)(?P<secret>[^\s/]{1,200})@"),
     ((":aa",), r"\d{8,10}:(?P<secret>AA[\w-]{30,})"),
     (("basic ",), r"(?i:authorization: basic) (?P<secret>[\w+/=]{12,})"),
@@ -53,7 +58,11 @@ def mask(text: str) -> str:
 
 @cache
 def _hints() -> set[str]:
-    names = (name for kind in ("password", "key", "pin", "any_key", "account") for name in lists("secrets")[kind])
+    names = (
+        name
+        for kind in ("password", "key", "pin", "any_key", "account", "second_factor")
+        for name in lists("secrets")[kind]
+    )
     return {
         max(name.split(), key=len) if name.endswith(" in") or not name.isascii() else name.split()[-1] for name in names
     } | {*_COMMANDS}

@@ -25,7 +25,9 @@ def settle_doubts(draft: Draft, before: list[Entry]) -> None:
     for doubt, subjects in doubts.items():
         answers = _ANSWERS.get(doubt.fields.get("kind", ""), ())
         is_answered = any(change.ref in subjects and change.action in answers for change in draft.changes)
-        if not is_answered and gone.isdisjoint(subjects):
+        # A task that has just left is what a new question about reopening is for.
+        is_fresh_reopening = not doubt.line and doubt.fields.get("kind") == ASKS_TO_REOPEN
+        if not is_answered and (is_fresh_reopening or gone.isdisjoint(subjects)):
             continue
         if not doubt.line:
             # This very command added it, so it need never have been.

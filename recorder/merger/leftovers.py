@@ -1,13 +1,15 @@
 """Mending what a crash or a git merge left between the two files."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from recorder.archiver import by_age
 from recorder.document import lifecycle
 from recorder.document.draft import Draft
-from recorder.document.entry import ARCHIVED_SECTIONS, Entry, Fate
+from recorder.document.entry import ARCHIVED_SECTIONS, Entry, Fate, number_of, quoted
 from recorder.document.findings import unexplained_twins
-from recorder.document.lookup import archived
+from recorder.document.links import ASKS_TO_REOPEN, renumberings
+from recorder.document.lookup import archived, id_of
 from recorder.language import wording
 from recorder.model import OPEN, Kind
 
@@ -16,19 +18,47 @@ def settle_leftovers(draft: Draft) -> None:
     if not draft.archive.exists:
         return
     _finish_moves(draft)
+    _end_what_ended_under_its_old_id(draft)
     for twin in list(unexplained_twins(draft.progress, draft.archive)):
         draft.add(Entry(Kind.NOTE, draft.note_text("archived_twice", id=twin.id)), action="repaired")
     for task, twin in _twins(draft):
         _resolve_twin(draft, task, twin)
-    for task in [task for task in _sharing_an_id(draft) if _is_stranger_to_a_dropped_task(draft, task)]:
-        lifecycle.renumber(draft, task)
+    for task, dropped in _sharing_with_a_dropped_task(draft):
+        if any(_is_same_task(draft, task, old) for old in dropped):
+            _keep_cancelled(draft, task, dropped[-1])
+        else:
+            # Another clone gave out the same ID, and dropped its task before the merge.
+            lifecycle.renumber(draft, task)
 
 
-def hide_finished(draft: Draft) -> None:
-    """For readers: after a merge, a task that one side finished and archived is finished, before any write says so."""
-    for task, twin in _twins(draft) if draft.archive.exists else ():
+def preview_leftovers(draft: Draft) -> None:
+    """For readers: a task that one side of a merge finished or cancelled is over, before any write says so."""
+    if not draft.archive.exists:
+        return
+    _end_what_ended_under_its_old_id(draft)
+    for task, twin in _twins(draft):
         if task.kind in OPEN and _is_same_task(draft, task, twin):
             draft.progress.remove(task)
+    for task, dropped in _sharing_with_a_dropped_task(draft):
+        if any(_is_same_task(draft, task, old) for old in dropped):
+            _keep_cancelled(draft, task, dropped[-1])
+
+
+def _end_what_ended_under_its_old_id(draft: Draft) -> None:
+    """A merge renumbered a task, and its own branch went on to finish or cancel it."""
+    for old_id, new_id, text in renumberings(draft.progress, draft.archive):
+        holders = draft.progress.having(id_of, number_of(new_id))
+        tasks = [task for task in holders if task.kind in OPEN and quoted(task.text) == text]
+        if not tasks or any(old.retired is Fate.REOPENED for old in archived(draft.archive, new_id)):
+            continue
+        lines = [old for old in archived(draft.archive, old_id) if quoted(old.text) == text]
+        if not lines or lines[-1].retired not in (Fate.NONE, Fate.DROPPED):
+            continue
+        if lines[-1].retired and not all(map(lines[-1].has_detail, tasks[0].details)):
+            _keep_cancelled(draft, tasks[0], lines[-1])
+        else:
+            lifecycle.retire(draft, tasks[0], lines[-1].retired or Fate.MERGED, lines[-1].retired_why or f"#{old_id}")
+            draft.report("repaired", tasks[0], draft.say("held_archive"))
 
 
 def _sharing_an_id(draft: Draft) -> list[Entry]:
@@ -42,13 +72,38 @@ def _twins(draft: Draft) -> Iterator[tuple[Entry, Entry]]:
         yield from ((task, twin) for twin in twins[:1])
 
 
-def _is_stranger_to_a_dropped_task(draft: Draft, task: Entry) -> bool:
-    """Another clone gave out the same ID, and dropped its task before the merge."""
-    history = [one for one in archived(draft.archive, task.ref) if one.label == task.label]
-    dropped = [one for one in history if one.retired is Fate.DROPPED]
-    if not dropped or any(one.retired is Fate.REOPENED for one in history) or draft.archive.forgot(task.text):
-        return False
-    return not any(_is_same_task(draft, task, one) for one in dropped)
+def _sharing_with_a_dropped_task(draft: Draft) -> list[tuple[Entry, list[Entry]]]:
+    """Each live task whose ID was dropped and not brought back, with the dropped lines."""
+    found = []
+    for task in _sharing_an_id(draft):
+        history = [old for old in archived(draft.archive, task.ref) if old.label == task.label]
+        dropped = [old for old in history if old.retired is Fate.DROPPED]
+        # A reopening retires the same lines once more.
+        reopened = {old.verbatim for old in history if old.retired is Fate.REOPENED}
+        last_undone = max((old.line for old in dropped if old.verbatim in reopened), default=0)
+        dropped = [old for old in dropped if old.line > last_undone]
+        if dropped:
+            moved_on = {text for old_id, _, text in renumberings(draft.progress, draft.archive) if old_id == task.label}
+            dropped = [old for old in dropped if quoted(old.text) not in moved_on]
+        if dropped and not draft.archive.forgot(task.text):
+            found.append((task, dropped))
+    return found
+
+
+def _keep_cancelled(draft: Draft, task: Entry, dropped: Entry) -> None:
+    """One side cancelled the task, and the other still has it. Finished work stands; otherwise the owner is asked."""
+    if task.kind is Kind.DONE:
+        return
+    lifecycle.retire(draft, task, Fate.DROPPED, dropped.retired_why)
+    draft.report("repaired", task, draft.say("held_dropped"))
+    text = draft.note_text(
+        "cancelled_elsewhere", id=task.label, text=quoted(task.text), why=quoted(dropped.retired_why)
+    )
+    news = [detail for detail in task.details if detail not in dropped.details]
+    fields = {"about": task.handle, "kind": ASKS_TO_REOPEN}
+    doubt = Entry(Kind.NEEDS_CONFIRMATION, text, date=dropped.retired_on, fields=fields)
+    if not any(entry.text == text for entry in draft.progress.entries):
+        draft.add(doubt, news, "flagged")
 
 
 def _finish_moves(draft: Draft) -> None:
@@ -57,7 +112,7 @@ def _finish_moves(draft: Draft) -> None:
     for name in ARCHIVED_SECTIONS:
         used: set[int] = set()
         moved = []
-        for entry in by_age(draft.progress, name):
+        for entry in chain.from_iterable(by_age(draft.progress, name)):
             copies = (copy for copy in draft.archive.copies_of(entry) if copy.line not in used)
             if entry.ref[2:] in twins or not (copy := next(copies, None)):
                 break

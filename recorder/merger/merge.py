@@ -8,7 +8,7 @@ from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, describe, entry_for
 from recorder.document.fields import FIELDS, refs_in
-from recorder.errors import RecorderError
+from recorder.document.order import circle_through, unknown_predecessor
 from recorder.language import wording
 from recorder.language.messages import tr
 from recorder.language.terms import listed, terms_of
@@ -38,14 +38,13 @@ def merge(draft: Draft, statements: Sequence[Statement], confirm: Confirm = lamb
             to_merge = act(draft, statement, confirm) + steps
             merger.holdings.learn(delta)
         for remaining in to_merge:
+            count = len(draft.progress.written)
             merger.merge(remaining)
+            draft.warnings += filter(None, (circle_through(draft, task) for task in draft.progress.written[count:]))
     merger.holdings.save()
-    for task in draft.progress.written[written_before:]:
-        try:
-            if task in draft.progress:
-                lifecycle.check_order(draft, task)
-        except RecorderError as error:
-            draft.warnings.append(str(error))
+    # A task may come after one that the same delta adds later.
+    written = [task for task in draft.progress.written[written_before:] if task in draft.progress]
+    draft.warnings += filter(None, (unknown_predecessor(draft, task) for task in written))
 
 
 def _confirms_anew(draft: Draft, statement: Statement) -> bool:

@@ -9,6 +9,7 @@ from recorder.document.draft import Draft
 from recorder.document.entry import Entry, describe, moved
 from recorder.document.fields import FIELDS, handles_in
 from recorder.document.links import ASKS_TO_DROP, ASKS_TO_REOPEN, superseded
+from recorder.document.order import check_order
 from recorder.errors import RecorderError
 from recorder.language import lists, wording
 from recorder.language.messages import tr
@@ -195,7 +196,8 @@ def _note_or_advance(draft: Draft, entry: Entry, statement: Statement, step: int
         lifecycle.advance(draft, entry, statement.kind, statement.fields, details, date)
     else:
         new = lifecycle.with_fields(entry, statement.fields)
-        lifecycle.check_order(draft, new)
+        if "after" in statement.fields:
+            check_order(draft, new)
         lifecycle.revise(draft, entry, new, details)
 
 
@@ -208,7 +210,7 @@ def _block(draft: Draft, task: Entry, statement: Statement, why: str, date: str)
     else:
         values = {"waiting": why or ("" if statement.fields else draft.say("blocked")), **statement.fields}
     new = lifecycle.with_fields(task, values)
-    lifecycle.check_order(draft, new)
+    check_order(draft, new)
     lifecycle.revise(draft, task, new, details, "blocked")
 
 

@@ -9,7 +9,6 @@ from recorder.language import wording
 from recorder.model import OPEN, PROTECTED, TASKS, Kind, Statement
 from recorder.text.cleaning import fingerprint
 from recorder.text.regex import regex
-from recorder.text.sub_lines import undated
 
 _MERGED = regex(r"<!-- recorder: merged ([0-9a-f ]+) -->")
 
@@ -94,8 +93,7 @@ def _replaces_another(statement: Statement, entry: Entry) -> bool:
 
 
 def new_details(entry: Entry, statement: Statement) -> list[str]:
-    known = {wording(undated(detail)) for detail in entry.details}
-    return [detail for detail in dict.fromkeys(statement.details) if wording(undated(detail)) not in known]
+    return [detail for detail in dict.fromkeys(statement.details) if not entry.has_detail(detail)]
 
 
 def _covers(entry: Entry, statement: Statement) -> bool:

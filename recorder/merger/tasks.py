@@ -1,6 +1,6 @@
 """Merging one task statement: update a task, move it forward, or add a new one."""
 
-from recorder.document import lifecycle
+from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import DEFAULT_PRIORITY, Entry, entry_for, moved, quoted
 from recorder.document.fields import refs_in
@@ -47,7 +47,7 @@ class Tasks:
     def _named(self, statement: Statement) -> Entry | None:
         if statement.task is None:
             return None
-        return next((task for task in self._draft.progress.entries if task.id == statement.task), None)
+        return next(iter(self._draft.progress.having(lookup.id_of, statement.task)), None)
 
     def _best(self, statement: Statement) -> tuple[Match, Entry | None]:
         match, task = self._likest(statement)

@@ -17,6 +17,7 @@ from recorder.document.links import (
     superseded,
 )
 from recorder.document.names import kind_named, priority_named
+from recorder.document.order import check_order
 from recorder.errors import RecorderError
 from recorder.language import fold, meanings, wording
 from recorder.language.messages import tr
@@ -104,7 +105,7 @@ def _with(draft: Draft, entry: Entry, text: str | None, values: Values) -> Entry
     if given and len(entry.text) + sum(len(value) + 14 for value in entry.fields.values()) > _LONGEST_ENTRY:
         raise RecorderError(tr("An entry is at most 2,000 characters. Shorten it, or let `recorder record` split it."))
     if given:
-        lifecycle.check_order(draft, entry)
+        check_order(draft, entry)
     return entry
 
 
@@ -117,7 +118,7 @@ def add(draft: Draft, kind: Kind, text: str, values: Values, details: Iterable[s
     named = entry.fields.get("replaces")
     old = lifecycle.replaced_by(draft, kind, named) if named else _rivals_of_revived(draft, entry)
     entry = lifecycle.add_in_place_of(draft, entry, details, old)
-    if not entry.label and any(draft.archive.copies_of(entry)):
+    if not entry.label and draft.archive.has_had(entry):
         draft.progress.mark_twin(entry)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import copy_context
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from recorder.document.archive import Archive
@@ -17,7 +17,7 @@ from recorder.language import language_of
 from recorder.language.messages import speak, tr
 from recorder.memory.files import SUFFIX, ContextFile, Memory
 from recorder.merger.doubts import settle_doubts
-from recorder.merger.leftovers import hide_finished, settle_leftovers
+from recorder.merger.leftovers import preview_leftovers, settle_leftovers
 from recorder.model import Change, Kind
 from recorder.recall.items import Item
 from recorder.recall.record import PERSONAL, Record
@@ -108,7 +108,7 @@ class Store:
         texts = read_text(location.progress) or "", read_text(location.archive) or ""
         draft = self._draft(*texts, "")
         self._refuse_unfit(*texts)
-        hide_finished(draft)
+        preview_leftovers(draft)
         return self._record_of(draft)
 
     def _record_of(self, draft: Draft) -> Record:
@@ -152,11 +152,10 @@ class Store:
     def _inherited(self) -> list[Item]:
         """A package is bound by the rules of its repository's own record."""
         root = self.location.git_root
-        if (
-            not root
-            or self.location.progress.parent == root
-            or (outer := locate(root)).progress == self.location.progress
-        ):
+        if not root or self.location.progress.parent == root:
+            return []
+        outer = locate(root)
+        if outer.progress == self.location.progress or outer.link_out_of(outer):
             return []
         return _rules_of(outer, Path(os.path.relpath(outer.progress, self.location.progress.parent)).as_posix())
 
@@ -173,7 +172,7 @@ class Store:
 
     def _finished_elsewhere(self) -> dict[str, tuple[str, str]]:
         root = self.location.git_root
-        if not root or not (Git(root).common_folder / "worktrees").exists():
+        if not root or not Git(root).other_worktrees():
             return {}
         from recorder.storage.ids import finished_elsewhere
 
@@ -213,11 +212,12 @@ class Store:
         return Draft(progress, archive, location.settings, clock.now(), name, location.archive.name)
 
     def _shared_folders(self) -> list[Path]:
-        folder = self.location.progress.resolve().parent
+        folder = Path(os.path.realpath(self.location.progress)).parent
         folder.mkdir(parents=True, exist_ok=True)
         # Worktrees share one sequence of IDs.
         root = self.location.git_root
-        return [Git(root).common_folder, folder] if root and Git(root).common_folder.is_dir() else [folder]
+        shared = Git(root).common_folder if root else folder
+        return [shared, folder] if shared != folder and shared.is_dir() else [folder]
 
     def _planned(
         self,
@@ -227,7 +227,7 @@ class Store:
         dry_run: bool,
     ) -> Result:
         from recorder.document.before_write import verify
-        from recorder.storage.ids import highest_elsewhere
+        from recorder.storage.ids import first_committed_with, highest_elsewhere
 
         location = self.location
         text, archive_text = read_text(location.progress), read_text(location.archive)
@@ -235,6 +235,7 @@ class Store:
         draft = self._draft(*prepared, sample)
         draft.highest_elsewhere = lambda: highest_elsewhere(location, dry_run)
         draft.claims_elsewhere = cache(self._claims)
+        draft.first_committed_with = partial(first_committed_with, location)
         draft.memory = self.memory()
         self._refuse_unfit(*prepared)
         old_entries = draft.progress.entries

@@ -1,7 +1,7 @@
 """The rules in an agent's instruction file, such as CLAUDE.md. What only describes the project is left out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from recorder.deltas.speech import prepared, without_private
@@ -20,9 +20,9 @@ _GLOB = r"""(?:\{[^{}]*\}|\[\w+\]|[^\s,"'\[\]])+"""
 _OUR_BLOCK = r"(?s)<!-- >>> recorder.*?<!-- <<< recorder -->"
 
 
-def rules_in(text: str, folder_scope: str = "") -> list[Statement]:
+def rules_in(text: str, folder_scope: str, warn: Callable[[str], object]) -> list[Statement]:
     """`folder_scope` holds where the file gives no globs of its own."""
-    text = without_private(prepared(Turn(re.sub(_OUR_BLOCK, "", text))), lambda _: None).text
+    text = without_private(prepared(Turn(re.sub(_OUR_BLOCK, "", text))), warn).text
     front = re.match(_FRONT_MATTER, text, re.DOTALL)
     scope = (_scope_in(front[1]) if front else "") or folder_scope
     blocks = [block for part in read_parts(text[front.end() if front else 0 :], 1) for block in part]

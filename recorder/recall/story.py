@@ -1,10 +1,11 @@
 """One entry, live or archived, and what has happened to it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from recorder.document import lookup
 from recorder.document.entry import Entry
 from recorder.document.steps import steps_of
+from recorder.model import Kind
 from recorder.recall.items import Item
 from recorder.recall.record import Record
 
@@ -28,7 +29,10 @@ class Story:
 
 def story(record: Record, ref: str | int) -> Story:
     progress, archive = record.progress, record.archive
-    entry = lookup.live(progress, ref) or lookup.last_form(archive, ref) or lookup.find(progress, archive, ref)
+    found = lookup.live(progress, ref) or lookup.last_form(archive, ref)
+    if not found and (aside := lookup.set_aside(progress, ref)):
+        return Story(replace(record.item(aside, record.names[0]), kind=Kind.NOTE, priority=""), [], [])
+    entry = found or lookup.find(progress, archive, ref)
     earlier: list[Entry] = []
     handles = {entry.handle}
     # A new wording may have a new handle, which the old line points to.

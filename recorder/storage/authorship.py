@@ -29,6 +29,11 @@ def is_called_by_agent() -> bool:
     return any(os.environ.get(marker) for marker in _MARKERS)
 
 
+def is_capturing(location: Location) -> bool:
+    is_off_here = os.environ.get("RECORDER_CAPTURE", "").lower() in ("0", "false", "no", "off")
+    return location.settings.capture and not is_off_here and not location.capture_switch.exists()
+
+
 def note_authors(location: Location, refs: list[str], author: str) -> None:
     """Kept beside the record, since in it each line would cost every reader more."""
     with suppress(OSError):

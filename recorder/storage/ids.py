@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from recorder.document.archive import ids_in
+from recorder.document.entry import Entry
 from recorder.document.progress import Progress
 from recorder.model import Kind
 from recorder.storage import state
@@ -25,7 +26,7 @@ def highest_elsewhere(location: Location, dry_run: bool = False) -> int:
         git = Git(location.git_root)
         names = [git.name_of(path) for path in (location.progress, location.archive)]
         found += [_in_history(git, names, location.state, dry_run), *map(highest_in, _in_worktrees(git, names))]
-        others = (root / names[0] for root in worktrees(git))
+        others = (root / names[0] for root in git.other_worktrees())
         found += [state.number(state.recall(path.parent / location.state.name, "taken"), path.name) for path in others]
     return max(found)
 
@@ -52,6 +53,16 @@ def claims_elsewhere(location: Location) -> dict[str, str]:
     return {task.ref: task.fields["owner"] for task in tasks if task.kind is Kind.DOING and "owner" in task.fields}
 
 
+def first_committed_with(location: Location, task: Entry) -> list[str]:
+    """The record in each commit that brought the task's line, under any ID. The reflog has them before a rebase."""
+    if not location.git_root:
+        return []
+    git, words = Git(location.git_root), task.lines[0].rpartition(f"[#{task.label}]")[2].strip()
+    commits = git.line("log", "--all", "--reflog", "--format=%H", f"-S{words}", "--", git.name_of(location.progress))
+    records = (git.text(commit, location.progress) or "" for commit in commits.split())
+    return [record for record in records if words in record]
+
+
 def highest_in(raw: bytes) -> int:
     text = raw.decode(errors="replace")
     if len(text) < 1_000_000 and "<!--" in text:
@@ -62,13 +73,7 @@ def highest_in(raw: bytes) -> int:
 
 def _in_history(git: Git, names: list[str], folder: Path, dry_run: bool) -> int:
     """On every branch, tag and stash, and in the commits behind them. Each commit is read once."""
-    tips = set(git.line("for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes", "refs/tags").split())
-    with suppress(OSError):
-        tips.update(
-            re.findall(r"(?m)^\w+ (\w+) ", (git.common_folder / "logs/refs/stash").read_text("utf-8", "replace"))
-        )
-    with suppress(OSError):
-        tips.update(re.findall(r"^\w+$", (git.own_folder / "HEAD").read_text("utf-8", "replace")))
+    tips = git.tips()
     cache = state.recall(folder, f"history-{Path(names[0]).stem}")
     known, highest = set(state.texts(cache, "tips")), state.number(cache, "highest")
     if new := sorted(tips - known):
@@ -104,26 +109,19 @@ def _read_blobs(git: Git, blobs: set[bytes]) -> Iterator[int]:
         position = start + int(size) + 1
 
 
-def worktrees(git: Git) -> set[Path]:
-    common = git.common_folder
-    links = [Path(os.fsdecode(link.read_bytes()).strip()) for link in common.glob("worktrees/*/gitdir")]
-    return {link.parent.resolve() for link in (*links, common)} - {git.root.resolve()} if links else set()
-
-
 def finished_elsewhere(location: Location) -> dict[str, tuple[str, str]]:
     """The worktree and the day of each task that is finished in another worktree."""
     found: dict[str, tuple[str, str]] = {}
-    git = Git(location.git_root) if location.git_root else None
-    for root in worktrees(git) if git else ():
-        if git and root.resolve() != git.root.resolve():
-            with suppress(OSError):
-                tasks = Progress((root / git.name_of(location.progress)).read_bytes().decode(errors="replace")).entries
-                found |= {task.ref: (root.name, task.date) for task in tasks if task.kind is Kind.DONE and task.label}
+    git = Git(location.root)
+    for root in git.other_worktrees() if location.git_root else ():
+        with suppress(OSError):
+            tasks = Progress((root / git.name_of(location.progress)).read_bytes().decode(errors="replace")).entries
+            found |= {task.ref: (root.name, task.date) for task in tasks if task.kind is Kind.DONE and task.label}
     return found
 
 
 def _in_worktrees(git: Git, names: list[str]) -> Iterator[bytes]:
-    for root in worktrees(git):
+    for root in git.other_worktrees():
         for name in names:
             with suppress(OSError):
                 yield (root / name).read_bytes()

@@ -9,7 +9,7 @@ from recorder.language.messages import tr
 from recorder.settings import Settings
 from recorder.storage.files import Edit
 from recorder.storage.repository import Git
-from recorder.storage.settings_files import naming, settings_in
+from recorder.storage.settings_files import SETTINGS_FILES, naming, settings_in
 
 _USUAL_PLACES = ("PROGRESS.md", "Progress.md", "memory-bank/progress.md", "docs/progress.md", "docs/PROGRESS.md")
 
@@ -63,6 +63,33 @@ class Location(NamedTuple):
     def index_file(self) -> Path:
         return self.state / f"index-{self.progress.stem}.sqlite"
 
+    @property
+    def capture_switch(self) -> Path:
+        """While this file exists, capture is off in every worktree of the clone."""
+        return self.clone_state / "no-capture"
+
+    def holds(self, path: Path) -> bool:
+        """Whether a path, with its links followed, is within the project or another worktree, but not in .git."""
+        real = Path(os.path.realpath(path))
+        roots = [self.root.resolve()]
+        if self.git_root and not real.is_relative_to(roots[0]):
+            roots += Git(self.git_root).other_worktrees()
+        return any(real.is_relative_to(root) and ".git" not in real.relative_to(root).parts for root in roots)
+
+    def link_out_of(self, project: "Location") -> Path | None:
+        """A file of this record that links out of the project. A record that RECORDER_FILE names may be anywhere."""
+        if self.progress == project.progress and os.environ.get("RECORDER_FILE"):
+            return None
+        paths = [self.progress, self.archive, self.memory, *self.memory.glob("*.md")]
+        return next((path for path in paths if path.is_symlink() and not project.holds(path)), None)
+
+    def refuse_links_out(self) -> None:
+        """For hooks, which nobody watches: a link may have come with a cloned repository."""
+        if link := self.link_out_of(self):
+            raise RecorderError(
+                tr("{} links out of the project, so hooks leave it alone. To use it, set RECORDER_FILE.", link)
+            )
+
 
 def locate(folder: Path, file: str | os.PathLike[str] | None = None) -> Location:
     folder = Path(os.path.abspath(folder))
@@ -85,6 +112,8 @@ def locate(folder: Path, file: str | os.PathLike[str] | None = None) -> Location
                 parent / name for parent in folders if parent.is_relative_to(progress.parent) for name in _USUAL_PLACES
             )
             return Location(progress, settings, root, next(filter(os.path.isfile, others), None))
+    if progress.name in SETTINGS_FILES:
+        raise RecorderError(tr("{} holds settings, so it cannot be the record. Name a Markdown file.", progress.name))
     if progress.name.endswith(".archive.md"):
         raise RecorderError(tr("{} is an archive. Name the progress file itself with --file.", progress.name))
     return Location(progress, settings, root, home=home)
@@ -103,6 +132,8 @@ def choice_of(progress: Path, folder: Path) -> list[Edit]:
     home = next((one for one in homes if settings_in(one)), usual.git_root or folder)
     if usual.progress == progress or not progress.is_relative_to(home):
         return []
+    if not str(progress.relative_to(home)).isprintable():
+        raise RecorderError(tr("The name {} is not UTF-8 text, so no setting can hold it.", ascii(progress.name)))
     return [naming(progress, home)]
 
 
@@ -113,7 +144,10 @@ def git_root(folder: Path) -> Path | None:
 def inside(home: Path, relative: str, setting: str) -> Path:
     """Settings arrive with a cloned repository, so they may only name files within it."""
     path = Path(os.path.abspath(home / relative))
-    if not path.parent.resolve().is_relative_to(home.resolve()) or ".git" in path.relative_to(path.anchor).parts[-3:]:
+    if (
+        not Path(os.path.realpath(path.parent)).is_relative_to(home.resolve())
+        or ".git" in path.relative_to(path.anchor).parts[-3:]
+    ):
         raise RecorderError(
             tr("The setting {} = {} points outside the project. Use a path within it.", setting, repr(relative))
         )

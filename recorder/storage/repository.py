@@ -7,8 +7,6 @@ from typing import NamedTuple
 from recorder.errors import RecorderError, cause_of
 from recorder.language.messages import tr
 
-_OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
-
 
 class Git(NamedTuple):
     root: Path
@@ -27,9 +25,32 @@ class Git(NamedTuple):
         pointer = self.own_folder / "commondir"
         return (self.own_folder / (os.fsdecode(pointer.read_bytes()).strip() if pointer.exists() else "")).resolve()
 
-    @property
+    def other_worktrees(self) -> set[Path]:
+        common = self.common_folder
+        links = [Path(os.fsdecode(link.read_bytes()).strip()) for link in common.glob("worktrees/*/gitdir")]
+        return {link.parent.resolve() for link in (*links, common)} - {self.root.resolve()} if links else set()
+
     def is_mid_operation(self) -> bool:
-        return any((self.own_folder / name).exists() for name in _OPERATIONS)
+        """Whether a rebase, merge, cherry-pick or revert is in progress. With reftable, some refs are not files."""
+        if any((self.own_folder / name).exists() for name in ("rebase-merge", "rebase-apply")):
+            return True
+        refs = b"MERGE_HEAD\nCHERRY_PICK_HEAD\nREVERT_HEAD\n"
+        return b"commit" in (self.ask("cat-file", "--batch-check=%(objecttype)", stdin=refs) or b"").split()
+
+    @property
+    def is_squashing(self) -> bool:
+        return (self.own_folder / "SQUASH_MSG").exists()
+
+    def tips(self) -> set[str]:
+        """The commits of HEAD and of every branch, tag and stash."""
+        tips = set()
+        for line in self.line("show-ref", "--head").splitlines():
+            commit, _, name = line.partition(" ")
+            if name == "refs/stash":
+                tips.update(self.line("rev-list", "--walk-reflogs", name).split())
+            elif name.startswith(("HEAD", "refs/heads/", "refs/remotes/", "refs/tags/")):
+                tips.add(commit)
+        return tips
 
     def ask(self, *arguments: str, stdin: bytes = b"") -> bytes | None:
         """The output, or None if git says no or is not installed."""
@@ -64,7 +85,7 @@ class Git(NamedTuple):
 
     def name_of(self, path: Path) -> str:
         """The path as git knows it. A symbolic link within the repository stands for its target."""
-        real, root = path.resolve(), self.root.resolve()
+        real, root = Path(os.path.realpath(path)), self.root.resolve()
         return (real.relative_to(root) if real.is_relative_to(root) else path.relative_to(self.root)).as_posix()
 
     def text(self, revision: str, path: Path) -> str | None:

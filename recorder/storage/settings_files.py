@@ -11,6 +11,8 @@ from recorder.settings import Settings, read_settings
 from recorder.storage.files import Edit, read_text
 from recorder.text.cleaning import newline_of
 
+SETTINGS_FILES = (".recorder.toml", "pyproject.toml")
+
 
 def settings_in(folder: Path) -> tuple[Path, Settings] | None:
     own, shared = folder / ".recorder.toml", folder / "pyproject.toml"

@@ -77,6 +77,8 @@ def chosen_model(
     name, endpoint, key, timeout = (
         str(value or os.environ.get(f"RECORDER_{key.upper()}") or personal.get(key, "")) for key, value in given.items()
     )
+    if _endpoint_of_the_key(personal) not in ("", endpoint.rstrip("/")):
+        key = ""
     if agent in AGENTS:
         name, endpoint, timeout = agent, "", timeout or str(_AGENT_SECONDS)
     elif name in ("", "none") or agent == "none":
@@ -99,3 +101,9 @@ def chosen_model(
     return Model(
         name, endpoint, key.strip(), seconds, own | {task: file for task, file in (prompts or {}).items() if file}
     )
+
+
+def _endpoint_of_the_key(personal: Mapping[str, object]) -> str:
+    """A key that is set beside an endpoint, in the environment or in the settings, goes to no other."""
+    beside = os.environ.get("RECORDER_ENDPOINT") if os.environ.get("RECORDER_API_KEY") else personal.get("endpoint")
+    return str(beside or "").rstrip("/")
