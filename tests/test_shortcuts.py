@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 from recorder.cli.app import COMMANDS, command_named
 from recorder.cli.signatures import Option, parameters, read_call
 from recorder.cli.typer_app import build
-from recorder.document.reading import read_entry
+from recorder.document.progress import Progress
 
 PIECES = [
     "Add",
@@ -47,7 +47,10 @@ PIECES = [
     st.sampled_from([" (Added: 2026-03-02)\n", "（Added：2026-03-02）\r\n"]),
 )
 def test_the_usual_task_line_reads_like_any_other(text, opening, state, section, fields):
-    usual, other = (read_entry([f"{mark} [P2][{state}][#7] {opening}{text}{fields}"], section) for mark in "-*")
+    heading = {"todo": "## TODO\n", "doing": "## In Progress\n"}[section]
+    usual, other = (
+        Progress(f"{heading}{mark} [P2][{state}][#7] {opening}{text}{fields}- next\n").entries[0] for mark in "-*"
+    )
     assert vars(replace(usual, lines=[])) == vars(replace(other, lines=[]))
 
 

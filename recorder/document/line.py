@@ -33,8 +33,8 @@ _TAG = worded(
 _ESCAPED_TAG = regex(r"^([^\W\d][\w-]{1,20})\\(?=[:：])")
 # A shortcut for the line that fills big files. It reads just as the general rules would.
 _PLAIN_TASK = regex(
-    rf"{OWN_TAGS}(?P<text>(?!(?:T|TODO|TASK|ID)-?\d)[^\W\d][^\\:：|(（\n]*[^\\:：|(（\s])"
-    r" ?[(（]Added[:：] ?(?P<added>\d{4}-\d\d-\d\d)[)）]$"
+    r"- \[(P\d)\] ?\[(OPEN|DOING)\] ?\[#(\d{1,9})\] ((?!(?:T|TODO|TASK|ID)-?\d)[^\W\d][^\\:：|(（#\n]*[^\\:：|(（#\s])"
+    r" ?[(（]Added[:：] ?(\d{4}-\d\d-\d\d)[)）]\s*$"
 )
 # Kinds that share a section are told apart by a word in front.
 _SIBLINGS = {
@@ -45,14 +45,17 @@ _SIBLINGS = {
 _NAMED_IN_FRONT = (Kind.RISK, Kind.ASSUMPTION, Kind.NEEDS_CONFIRMATION)
 
 
+def read_plain_task(line: str, section: str) -> Entry | None:
+    """One of our own open tasks with no fields but its date, from a whole line of TODO or In Progress."""
+    if not (plain := _PLAIN_TASK.match(line)):
+        return None
+    priority, state, label, text, date = plain.groups()
+    kind = Kind.DOING if state == "DOING" or section == "doing" else Kind.TODO
+    return Entry(kind, text, label, date, priority, {"added": date}, [line], section=section)
+
+
 def read_line(entry: Entry, line: str) -> None:
     """Fill in an entry, whose section is known, from its first line without the list mark."""
-    plain = _PLAIN_TASK.match(line) if entry.kind in OPEN else None
-    if plain and plain["state"] and plain["id"]:
-        entry.priority, state, entry.label, entry.text, entry.date = plain.groups()
-        entry.kind = Kind.DOING if state == "DOING" else entry.kind
-        entry.fields = {"added": entry.date}
-        return
     line, entry.comment = _split_comment(line)
     head, entry.fields = split_fields(line)
     text = _take_tags(entry, head)

@@ -56,7 +56,7 @@ def read_entry(lines: list[str], section: str, form: Form = Form.BULLET, header:
 def _dependencies_in_words(task: Entry) -> str:
     """What "Depends on: #1" and its like say, as an After field, wherever in the task they stand."""
     is_one_line = task.form is Form.BULLET and len(task.lines) < 2
-    if is_one_line and not re.search(r"#\d|\b[Tt]-?\d|t-|[:：]", task.text + "".join(task.fields.values())):
+    if is_one_line and not any(mark in task.text + "".join(task.fields.values()) for mark in "#:："):
         return ""
     columns = [f"{name}: {value}" for name, _, value in named_values(task)] if task.form is Form.ROW else []
     # A dated remark tells of the past.

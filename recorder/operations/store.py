@@ -299,7 +299,7 @@ class Store:
 def _rules_of(location: Location, shown_as: str) -> list[Item]:
     # In a context of its own, so that its language does not become that of our messages.
     record = copy_context().run(lambda: Store(location).read())
-    return [replace(rule, file=shown_as) for rule in record.select([Kind.PINNED]) if not rule.superseded]
+    return [replace(rule, file=shown_as) for rule in record.rules]
 
 
 def _refuse_markers(path: Path, text: str, advice: str) -> None:

@@ -5,20 +5,16 @@ That is measured in later entries, not in idle days, so a holiday changes nothin
 
 import datetime
 from bisect import bisect_right
-from dataclasses import replace
 
 from recorder.model import LATER_ENTRIES, OPEN, Kind
 from recorder.recall.items import Item
 
 
-def with_dormancy(items: list[Item], archived_dates: list[str], today: datetime.date) -> list[Item]:
+def mark_dormant(items: list[Item], archived_dates: list[str], today: datetime.date) -> None:
     dates = sorted([*(item.date for item in items if item.date), *archived_dates])
-    marked = []
     for item in items:
-        if _may_sleep(item, today) and len(dates) - bisect_right(dates, item.last_touched) >= LATER_ENTRIES:
-            item = replace(item, dormant=True)
-        marked.append(item)
-    return marked
+        later = len(dates) - bisect_right(dates, item.last_touched)
+        item.dormant = later >= LATER_ENTRIES and _may_sleep(item, today)
 
 
 def _may_sleep(item: Item, today: datetime.date) -> bool:

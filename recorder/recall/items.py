@@ -8,7 +8,8 @@ from recorder.model import Kind
 from recorder.text.sub_lines import REMARK, undated
 
 
-@dataclass(frozen=True)
+# Not frozen: a recap makes one for each entry, and a frozen one takes twice as long to make.
+@dataclass
 class Item:
     """One entry, as `list` and `search` give it."""
 
@@ -60,6 +61,8 @@ class Item:
     @property
     def last_written(self) -> str:
         """The day when it was added, or last had a remark."""
+        if not self.details:
+            return self.date
         return max([self.date, *(remark[1] for remark in map(REMARK.match, self.details) if remark)])
 
     @property

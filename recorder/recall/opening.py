@@ -26,8 +26,7 @@ class Part(NamedTuple):
 
 
 def rules_in_force(record: Record) -> list[Item]:
-    own = [item for item in record.live if item.kind == Kind.PINNED and not item.superseded]
-    return record.personal() + record.inherited() + own
+    return record.personal() + record.inherited() + record.rules
 
 
 def rules_that_fit(record: Record, rules: list[Item]) -> list[Item]:

@@ -1,7 +1,7 @@
 """The one ranker, for the hooks, `search`, `recap --about` and `related`: BM25, with some weight on recency."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from recorder.language.keywords import subject_words
@@ -35,8 +35,17 @@ def terms_in(text: str) -> list[Term]:
     return [[word] for word in words if len(word) > 1 and not (word.isdigit() and len(word) < 3)]
 
 
-def rank(index: Index, terms: Sequence[Term], count: int = _CANDIDATES, size: int = 0) -> list[Match]:
-    """The entries that have any of the terms, best first. `size` is the record's, if the index holds only a part."""
+def rank(
+    index: Index,
+    terms: Sequence[Term],
+    count: int = _CANDIDATES,
+    size: int = 0,
+    frequencies: Mapping[str, int] | None = None,
+) -> list[Match]:
+    """The entries that have any of the terms, best first.
+
+    If the index holds only a part of the record, `size` and the `frequencies` of common words are those of the whole.
+    """
     candidates = index.best([word for term in terms for word in term], max(count, _CANDIDATES)) if terms else []
     if not candidates:
         return []
@@ -45,6 +54,7 @@ def rank(index: Index, terms: Sequence[Term], count: int = _CANDIDATES, size: in
     words, evidence = dict.fromkeys(ids, 0.0), dict.fromkeys(ids, 0.0)
     for term in terms:
         frequency, holders = index.holders(term, ids)
+        frequency = (frequencies or {}).get(term[0], frequency)
         rarity = math.log((size + _UNSEEN_ENTRIES) / (max(frequency, 1) + 1))
         whole_query += rarity
         for holder in holders:

@@ -12,7 +12,7 @@ from recorder.document.links import heir_named_by, superseded, waits_for
 from recorder.document.progress import Progress
 from recorder.language import LANGUAGES, say
 from recorder.model import OPEN, Kind
-from recorder.recall.dormancy import with_dormancy
+from recorder.recall.dormancy import mark_dormant
 from recorder.recall.items import Item
 from recorder.settings import Settings
 from recorder.text.cleaning import shorten
@@ -60,7 +60,14 @@ class Record:
     @cached_property
     def live(self) -> list[Item]:
         items = [self.item(entry, self.names[0]) for entry in self.progress.entries]
-        return with_dormancy(items, self.archive.latest_dates(), self.today)
+        mark_dormant(items, self.archive.latest_dates(), self.today)
+        return items
+
+    @property
+    def rules(self) -> list[Item]:
+        """Those in force."""
+        rules = (entry for entry in self.progress.entries if entry.kind is Kind.PINNED and entry not in self._heirs)
+        return [self.item(rule, self.names[0]) for rule in rules]
 
     @property
     def not_understood(self) -> list[str]:
@@ -116,6 +123,7 @@ class Record:
 
     def item(self, entry: Entry, file: str) -> Item:
         heir = self._heirs.get(entry)
+        may_wait = "after" in entry.fields or "waiting" in entry.fields
         fate = entry.retired or ("overturned" if heir else "")
         return Item(
             entry.kind,
@@ -138,7 +146,7 @@ class Record:
             heir.date if heir else entry.retired_on,
             f"→ {heir.ref}" if heir else entry.retired_why,
             entry.is_guess,
-            () if entry.retired else tuple(waits_for(entry, self._open_refs)),
+            tuple(waits_for(entry, self._open_refs)) if may_wait and not entry.retired else (),
             confirmed=self._confirmations.get(entry.ref, "") if self._confirmations else "",
             request=self._requests.get(entry.ref, "") if entry.kind is Kind.PINNED else "",
             by="guess" if entry.is_guess else self._authors.get(entry.ref, ""),

@@ -1,5 +1,7 @@
 """The few live entries that a new one may finish, replace or repeat. Whoever wrote it decides, in one line."""
 
+from collections import Counter
+
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry
 from recorder.document.fields import write_fields
@@ -22,6 +24,8 @@ _MAY_END = {
 _RARE_WORD = 3.0
 _GOOD_PART = 0.2
 _RARE_WORDS = 11.0
+# A word that more entries than this have is common.
+_COMMON = 50
 
 
 def related_to_news(draft: Draft) -> list[Related]:
@@ -67,18 +71,31 @@ def _near(words: str, entries: list[Entry], size: int) -> list[tuple[float, Entr
     from recorder.recall.ranker import rank, terms_in
 
     terms = terms_in(words)
-    # Indexing takes time, and an entry without the start of any word cannot match.
-    starts = {word[:3] for (word,) in terms}
-    texts = ((entry, fold(entry.text)) for entry in entries)
-    entries = [entry for entry, text in texts if any(start in text for start in starts)]
+    entries, common = _worth_indexing(entries, [word for (word,) in terms])
     if not entries:
         return []
     index = Index.of(Item(entry.kind, None, "", entry.text, entry.date) for entry in entries)
     return [
         (match.evidence, entries[match.row.id - 1])
-        for match in rank(index, terms, size=size)
+        for match in rank(index, terms, size=size, frequencies=common)
         if match.evidence >= _RARE_WORDS or (match.evidence >= _RARE_WORD and match.coverage >= _GOOD_PART)
     ]
+
+
+def _worth_indexing(entries: list[Entry], words: list[str]) -> tuple[list[Entry], dict[str, int]]:
+    """Indexing takes time. So an entry needs the start of one uncommon word, or those of three common ones.
+
+    Also returns how many entries have each common word, which the index will not know.
+    """
+    texts = [fold(entry.text) for entry in entries]
+    shares: Counter[int] = Counter()
+    common = {}
+    for word in words:
+        holders = [number for number, text in enumerate(texts) if word[:3] in text]
+        if (frequency := sum(word in texts[number] for number in holders)) > _COMMON:
+            common[word] = frequency
+        shares.update(dict.fromkeys(holders, 1 if word in common else 3))
+    return [entries[number] for number in sorted(shares) if shares[number] >= 3], common
 
 
 def _fix(new: Entry, old: Entry, language: str) -> str:
