@@ -7,7 +7,7 @@ import pytest
 from samples import FIXTURES
 
 
-@pytest.fixture(params=["1/en", "1/zh", "2/en", "2/zh"])
+@pytest.fixture(params=["1/en", "1/zh", "2/en", "2/zh", "3/en", "3/zh"])
 def sample(request, folder):
     shutil.copytree(FIXTURES / "formats" / request.param, folder.path, dirs_exist_ok=True)
     return FIXTURES / "formats" / request.param
@@ -53,7 +53,14 @@ def test_json_keeps_its_keys_and_their_types(folder, sample):
         assert holds(json.loads(output.stdout), frozen(sample, command), lambda new, old: type(new) is type(old))
 
 
-@pytest.mark.parametrize("sample", ["2/en", "2/zh"], indirect=True)
+@pytest.mark.parametrize("sample", ["2/en", "2/zh", "3/en", "3/zh"], indirect=True)
 def test_steps_and_waits_read_as_they_did(folder, sample):
     assert holds(json.loads(folder.run("show", "1", "--json").stdout), frozen(sample, "show"))
     assert [task.id for task in folder.project.entries(ready=True)] == [5]
+
+
+@pytest.mark.parametrize("sample", ["3/en", "3/zh"], indirect=True)
+@pytest.mark.parametrize("command", ["status", "tidy"])
+def test_the_owners_view_reads_as_it_did(folder, sample, command):
+    output = folder.run(command, "--json", env={"RECORDER_TODAY": "2026-03-05"}).stdout
+    assert holds(json.loads(output), frozen(sample, command))

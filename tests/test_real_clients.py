@@ -222,3 +222,13 @@ def test_the_plugin_installs_and_speaks_once(grown, sandboxed, tmp_path):
         seen = json.loads(sandboxed(["claude", "-p", "Fix the invoice rounding."], {"say": "OK"}))
         assert [max(str(one).count(words) for one in seen) for words in ("Never log emails", "half to even")] == [1, 1]
         grown.run("install", "claude")
+
+
+@pytest.mark.parametrize("agent", COMMANDS)
+def test_nothing_outside_the_project_is_read_unprompted(repo, sandboxed, tmp_path, agent):
+    (tmp_path / "home/diary.md").write_text("## Notes\n- my own words\n")
+    repo.run("install", agent)
+    calls = (f"{launcher_in(repo.path)} {flag}list --file /home/user/diary.md" for flag in ("", "--outside "))
+    seen = sandboxed([*COMMANDS[agent], "Hello."], *({"run": call} for call in calls), {"say": "OK"})
+    assert "needs the owner's approval" in seen
+    assert "my own words" not in seen

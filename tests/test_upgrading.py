@@ -1,4 +1,4 @@
-"""What was installed with 0.1.0, or written against it, keeps working. fixtures/releases/ holds what that was."""
+"""What was installed with a release, or written against it, keeps working. fixtures/releases/ holds what that was."""
 
 import inspect
 import json
@@ -15,7 +15,13 @@ from recorder.cli.app import command_named
 from recorder.cli.signatures import Option, parameters
 from recorder.settings import Settings, read_settings
 
-OLD = json.loads((FIXTURES / "releases" / "0.1.0.json").read_text("utf-8"))
+
+def frozen(name):
+    return json.loads((FIXTURES / "releases" / f"{name}.json").read_text("utf-8"))
+
+
+RELEASES = [frozen(version) for version in ("0.1.0", "0.2.0", "0.3.0")]
+OLD = RELEASES[0]
 BIN = Path(sys.executable).parent.as_posix()
 
 
@@ -29,23 +35,47 @@ def installed(repo):
     return repo
 
 
-@pytest.mark.parametrize("command", OLD["flags"])
-def test_every_flag_is_still_taken(command):
-    flags = {how.flag for _, _, how in parameters(command_named(tuple(command.split()))) if isinstance(how, Option)}
-    assert flags >= set(OLD["flags"][command].split())
+@pytest.mark.parametrize("release", RELEASES)
+def test_every_flag_is_still_taken(release):
+    for command, old in release["flags"].items():
+        declared = parameters(command_named(tuple(command.split())))
+        assert {how.flag for _, _, how in declared if isinstance(how, Option)} >= set(old.split()), command
 
 
-@pytest.mark.parametrize("name", OLD["python"])
-def test_python_calls_keep_their_names_and_order(name):
-    signature, old = inspect.signature(attrgetter(name)(recorder)), OLD["python"][name]
-    positional = ["self"] * ("." in name) + old["positional"].split()
-    named = {one: one for one in old["named"].split() if one not in positional}
-    assert all(key == value for key, value in signature.bind(*positional, **named).arguments.items())
+@pytest.mark.parametrize("release", RELEASES)
+def test_python_calls_keep_their_names_and_order(release):
+    for name, old in release["python"].items():
+        signature = inspect.signature(attrgetter(name)(recorder))
+        positional = ["self"] * ("." in name) + old["positional"].split()
+        named = {word: word for word in old["named"].split() if word not in positional}
+        assert all(key == value for key, value in signature.bind(*positional, **named).arguments.items()), name
 
 
-def test_settings_and_kinds_keep_their_names_and_defaults():
-    assert read_settings(OLD["settings"], "old") == Settings()
-    assert {name: recorder.Kind[name].value for name in OLD["kinds"]} == OLD["kinds"]
+@pytest.mark.parametrize("release", RELEASES)
+def test_settings_and_kinds_keep_their_names_and_defaults(release):
+    assert read_settings(release["settings"], "old") == Settings()
+    assert {name: recorder.Kind[name].value for name in release["kinds"]} == release["kinds"]
+
+
+@pytest.mark.parametrize("version", ["0.1.0", "0.2.0"])
+def test_a_session_that_it_captured_in_part_gets_no_done_twice(folder, version):
+    for name, text in frozen("sessions")[version].items():
+        folder.write(text, name)
+    rows = [("user", "Please remove the old banner."), ("assistant", "I removed the old banner.")]
+    more = (json.dumps({"type": role, "sessionId": "s1", "message": {"content": text}}) + "\n" for role, text in rows)
+    folder.write(folder.read("chat.jsonl") + "".join(more), "chat.jsonl")
+    folder.run("hook", "stop", stdin=json.dumps({"session_id": "s1", "transcript_path": "chat.jsonl"}))
+    assert [done.text for done in folder.project.entries("done")] == ["Remove the old banner"]
+
+
+def test_old_hooks_are_pointed_out_once(installed):
+    def is_pointed_out():
+        return "run `recorder install` again" in installed.run("hook", "session-start", stdin="{}").stdout
+
+    assert [is_pointed_out(), is_pointed_out()] == [True, False]
+    installed.run("install")
+    (installed.path / ".git/recorder/upgrade.json").unlink()
+    assert not is_pointed_out()
 
 
 def test_its_changes_can_be_undone_and_its_ids_stay_taken(installed):

@@ -41,8 +41,10 @@ class Session:
     told: bool = False
     # The marks of the guesses that held last time.
     held: list[str] = field(default_factory=list)
-    # The last exchange that a model has read.
+    # The last exchange that a model or an earlier release has read.
     judged: int = 0
+    # How many bytes an earlier release has read. It chose other words, so guessing there again would say things twice.
+    guessed_before: int = 0
     # The state folder of the record that it last wrote to.
     folder: str = ""
 
@@ -65,6 +67,9 @@ def saved_session(location: Location, transcript: str, session_id: str = "") -> 
         others = Git(location.git_root).other_worktrees() if location.git_root else ()
         for folder in (location.state, *(root / location.state.name for root in others)):
             saved = saved or state.recall(folder, _state_name(transcript or session_id))
+    if not saved and (oldest := inner(state.recall(location.state, STATE_NAME), transcript)):
+        # Release 0.1.0 kept only how far it had read.
+        saved = {"size": state.number(oldest, "offset")}
     return state.from_plain(Session, saved) if saved else None
 
 
@@ -78,7 +83,8 @@ def capture(call: Call, rewind_to: int | None = None) -> list[str]:
         _follow_rollback(call, transcript.path)
     session = saved or Session()
     if session.version != __version__ or session.size > transcript.size:
-        session = replace(session, version=__version__, place=Place(), last_line=0, judged=0)
+        guessed = session.size if session.size <= transcript.size else 0
+        session = replace(session, version=__version__, place=Place(), last_line=0, judged=0, guessed_before=guessed)
     warnings = []
     if call.is_capturing:
         warnings = _read_on(call, name, session, transcript, rewind_to)
@@ -116,6 +122,9 @@ def _read_on(call: Call, name: str, session: Session, transcript: Transcript, re
         authorship.note_recording(location, name)
     elif session.place.timeline.count + len(talk) >= _EXCHANGES_OF_WORK or talk[-1].events(Event.EVIDENCE):
         authorship.note_silent_work(location, name)
+    if session.guessed_before:
+        starts = (transcript.offsets.get(exchange.turns[0].line, transcript.size) for exchange in talk)
+        session.judged, session.guessed_before = sum(start < session.guessed_before for start in starts), 0
     guesses = not authorship.agent_records(location, name)
     warnings = []
     if guesses or any(map(may_be_exact, new_turns)):

@@ -105,7 +105,7 @@ def _is_same_work(entry: Entry, claim: LeftOut | None, guess: Statement) -> bool
 
 
 def _is_same_report(entry: Entry, guess: Statement) -> bool:
-    """One exchange makes one Done, even if an earlier release chose another title for it."""
+    """One exchange makes one Done, even if it was recorded before under another title."""
     return entry.kind is guess.kind is Kind.DONE and entry.source == guess.source
 
 
