@@ -96,7 +96,9 @@ def _phrases(key: str, value: object, source: str) -> tuple[str, ...]:
 
 
 def _thresholds(table: object, source: str) -> tuple[tuple[str, float], ...]:
-    if not isinstance(table, dict) or not all(type(one) in (int, float) and 0 <= one <= 1 for one in table.values()):
+    if not isinstance(table, dict) or not all(
+        type(value) in (int, float) and 0 <= value <= 1 for value in table.values()
+    ):
         raise RecorderError(tr("{}: thresholds must be numbers from 0 to 1, such as thresholds.pinned = 0.8.", source))
     for kind in table:
         require_known(kind, THRESHOLDS, source)

@@ -24,6 +24,6 @@ def nothing_new(payload: dict[str, object]) -> bool:
             return False
     try:
         with open(path, "rb") as file:
-            return any(one["position"] == position_of(payload) for one in json.load(file).values())
+            return any(saved["position"] == position_of(payload) for saved in json.load(file).values())
     except (OSError, ValueError, AttributeError, KeyError, TypeError):
         return False

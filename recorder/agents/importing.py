@@ -46,7 +46,11 @@ class Import:
     def unread(self, sessions: list[Session]) -> list[Session]:
         """One that has grown is read again, and so is one that no model has read yet."""
         known = imported.marks(self._store.location)
-        return [one for one in sessions if known.isdisjoint((_mark(one, True), _mark(one, bool(self._model))))]
+        return [
+            session
+            for session in sessions
+            if known.isdisjoint((_mark(session, True), _mark(session, bool(self._model))))
+        ]
 
     def tokens_in(self, sessions: Iterable[Session]) -> int:
         total = 0.0

@@ -44,7 +44,7 @@ def agents_in_use(root: Path) -> list[str]:
         "agents": (*(root / name for name in _SIGNS_OF_OTHERS), home_of("cursor"), home_of("copilot")),
     }
     found = [agent for agent, paths in signs.items() if any(path.exists() for path in paths)]
-    return found or ["agents"] * (root / "AGENTS.md").exists()
+    return ["agents"] if not found and (root / "AGENTS.md").exists() else found
 
 
 def install(location: Location, agent: str, language: str) -> list[str]:
@@ -151,10 +151,13 @@ def _wired(root: Path, agent: str, language: str) -> tuple[list[Edit], list[str]
         lines.append(tr("hooks for sessions that start in a subfolder: {}", CLAUDE_LOCAL))
     for file, name in _own_files(agent).items():
         old, mark = read_text(root / file), _MARK.format(agent)
-        is_free = old is None or mark in old
-        note = f"<!-- recorder: allowed before {json.dumps(users)} -->\n" * bool(users and name == "skill")
-        edits += [Edit(root / file, old, f"{guide(language, name, command)}\n\n{mark}\n{note}")] * is_free
-        lines.append(f"{'/' * (name != 'skill')}{name}: " + (file if is_free else tr("left your own as it is")))
+        title = name if name == "skill" else f"/{name}"
+        if old is not None and mark not in old:
+            lines.append(f"{title}: " + tr("left your own as it is"))
+            continue
+        note = f"<!-- recorder: allowed before {json.dumps(users)} -->\n" if users and name == "skill" else ""
+        edits.append(Edit(root / file, old, f"{guide(language, name, command)}\n\n{mark}\n{note}"))
+        lines.append(f"{title}: {file}")
     if agent == "codex":
         old = read_text(root / CODEX_RULES)
         if old is None or _MARK.format(agent) in old:

@@ -77,7 +77,8 @@ def install(target: Wired = None, file: File = None) -> None:
     store = open_store(file)
     location = store.location
     in_use = agents.agents_in_use(location.root)
-    for name in [target] if target else [Target.GIT] * bool(location.git_root) + in_use:
+    found = [Target.GIT, *in_use] if location.git_root else in_use
+    for name in [target] if target else found:
         lines = git.install(location) if name == Target.GIT else agents.install(location, name, store.language)
         show("\n  ".join([tr("Installed for {}:", name), *lines]))
     if target:
@@ -103,7 +104,7 @@ def uninstall(target: Wired = None, file: File = None) -> None:
 
     location = open_store(file).location
     reports = []
-    for name in [target] if target else [one for one in Target if one is not Target.GIT or location.git_root]:
+    for name in [target] if target else [known for known in Target if known is not Target.GIT or location.git_root]:
         if lines := git.uninstall(location) if name is Target.GIT else agents.uninstall(location, name):
             reports.append("\n  ".join([tr("Uninstalled for {}:", name), *lines]))
     show("\n".join(reports) or tr("Nothing was installed for {}.", target or "/".join(Target)))

@@ -49,7 +49,7 @@ def import_(
     files = [path for name in paths or () for path in _files_at(Path(name))]
     found = in_order(path for path in files if not _is_rule_file(path)) if paths else sessions_of(root)
     run = Import(store, chosen, warn)
-    sessions = run.unread([one for one in found if not first_day or one.started.date() >= first_day])
+    sessions = run.unread([session for session in found if not first_day or session.started.date() >= first_day])
     for path in filter(_is_rule_file, files):
         run.add_rules(_rules_from(path, root, store))
     may_ask = not yes and not as_json and sys.stdin.isatty() and sys.stdout.isatty()
@@ -113,7 +113,7 @@ def _sum_up(run: "Import", found: int, has_model: bool, has_paths: bool) -> None
 
 def _files_at(path: Path) -> Iterator[Path]:
     if path.is_dir():
-        yield from sorted(one.absolute() for one in path.rglob("*") if one.suffix in _TRANSCRIPTS and one.is_file())
+        yield from sorted(file.absolute() for file in path.rglob("*") if file.suffix in _TRANSCRIPTS and file.is_file())
     elif path.exists():
         yield path.absolute()
     else:

@@ -78,7 +78,8 @@ def show_story(story: Story, language: str) -> None:
     steps = {unescape(text) for _, text in story.steps}
     lines += [f"  - {detail}" for detail in item.details if undated(detail) not in steps]
     lines += [f"  {note}" for note in item.wait_notes(language)]
-    lines += [f"  {say(language, 'confirmed_on', date=item.confirmed)}"] * bool(item.confirmed)
+    if item.confirmed:
+        lines.append(f"  {say(language, 'confirmed_on', date=item.confirmed)}")
     if item.by:
         lines.append(f"  {say(language, f'by_{item.by}')}")
     if story.commit:

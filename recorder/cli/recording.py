@@ -59,7 +59,7 @@ def record(
     from recorder.operations.recording import ingest, listen
 
     day, store = day_from(date, "--date"), open_store(file)
-    if sum(one is not None for one in (deltas or None, text, revisions)) > 1:
+    if sum(source is not None for source in (deltas or None, text, revisions)) > 1:
         raise UsageError(tr("Give only one of: files, --text, or --git with a range of commits."))
     if revisions:
         from recorder.git.commits import record_commits
@@ -71,9 +71,9 @@ def record(
         warnings: list[str] = []
         chosen = chosen_model(model, endpoint, {"sort": prompt, "conversation": prompt}, agent)
         turns = (
-            replace(one, date=day or one.date, origin="" if everything else one.origin)
-            for one in turns
-            if not (everything and one.event)
+            replace(turn, date=day or turn.date, origin="" if everything else turn.origin)
+            for turn in turns
+            if not (everything and turn.event)
         )
         result = ingest(
             store,
@@ -84,13 +84,10 @@ def record(
         result.warnings += warnings
     if explained and not as_json:
         explain(result)
-    idle = (
-        "nothing_new"
-        if result.statements or result.skipped
-        else "nothing_lasting"
-        if result._left_out
-        else "nothing_said"
-    )
+    if result.statements or result.skipped:
+        idle = "nothing_new"
+    else:
+        idle = "nothing_lasting" if result._left_out else "nothing_said"
     report(result, store.location, dry_run, as_json, "recorded", idle, print_files)
 
 

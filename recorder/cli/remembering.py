@@ -56,7 +56,8 @@ def set_(
 
     def plan(draft: Draft) -> None:
         masked = mask_value(key, text)
-        draft.warnings += [tr("masked what looks like a secret")] * (masked != text)
+        if masked != text:
+            draft.warnings.append(tr("masked what looks like a secret"))
         draft.memory.set(group, mask(printable(key)), masked)
 
     store = open_store(file)

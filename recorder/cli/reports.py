@@ -60,25 +60,27 @@ def report(
 
 
 def explain(result: Result) -> None:
-    said = [one for one in result.statements if not one.left_out]
-    rest = sorted((one for one in (*result.statements, *result._left_out) if one.left_out), key=lambda one: one.line)
+    said = [said for said in result.statements if not said.left_out]
+    rest = sorted(
+        (said for said in (*result.statements, *result._left_out) if said.left_out), key=lambda said: said.line
+    )
     words = translations("words")
     for title, statements in (("Cues", said), ("Left out", rest)):
         rows = [
             (
-                str(one.line),
-                kind_name(one.kind),
-                f"{one.confidence:.2f}",
-                words.get(one.left_out, one.left_out)
-                or shorten(", ".join(words.get(cue, cue) for cue in one.cues), 40),
-                one.text,
+                str(said.line),
+                kind_name(said.kind),
+                f"{said.confidence:.2f}",
+                words.get(said.left_out, said.left_out)
+                or shorten(", ".join(words.get(cue, cue) for cue in said.cues), 40),
+                said.text,
             )
-            for one in statements
+            for said in statements
         ]
         show_table(
             rows,
-            [words.get(one, one) for one in ("Line", "Kind", "Sure", title, "Text")],
-            [one.kind for one in statements],
+            [words.get(column, column) for column in ("Line", "Kind", "Sure", title, "Text")],
+            [said.kind for said in statements],
         )
         if rows:
             print()

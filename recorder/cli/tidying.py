@@ -62,7 +62,7 @@ def _walk_through(store: Store, suspects: list[Suspect], dry_run: bool) -> None:
         if key == "q":
             return
         answered = group if key == "a" else [suspect]
-        lines = [f"Confirmed: {handle_of(one.ref)}" if key == "k" else one.fix for one in answered]
+        lines = [f"Confirmed: {handle_of(answer.ref)}" if key == "k" else answer.fix for answer in answered]
         if key != "s":
             report(carry_out(store, lines, dry_run), store.location, dry_run, as_json=False)
         suspects = [other for other in suspects if other not in answered]

@@ -73,7 +73,9 @@ def _declared(command: Command) -> Command:
             sys.stdout, sys.stderr = sys.stdout.stream, sys.stderr.stream
         command(**values)
 
-    known = [one.replace(annotation=Annotated[hint, _for_typer(how)]) for one, hint, how in parameters(command)]
+    known = [
+        parameter.replace(annotation=Annotated[hint, _for_typer(how)]) for parameter, hint, how in parameters(command)
+    ]
     vars(call)["__signature__"] = Signature(known)
     call.__annotations__ = {parameter.name: parameter.annotation for parameter in known}
     return call

@@ -109,7 +109,7 @@ class Ledger:
     def _choose_thread(self, talk: Talk) -> None:
         """A prompt that names nothing new goes on with the work at hand."""
         said = talk.prompt.sentences
-        goes_on = all(one.has("goes_on", "agrees", "vague") and not one.has("accepts") for one in said)
+        goes_on = all(sentence.has("goes_on", "agrees", "vague") and not sentence.has("accepts") for sentence in said)
         if not goes_on or not self.thread:
             self.thread = self.now
 

@@ -24,10 +24,10 @@ def read_claude(records: Records) -> Iterator[Turn]:
     for line, record in records:
         if any(map(record.get, _NOT_SPEECH)) or inner(record, "message").get("model") == "<synthetic>":
             continue
-        for one in _turns(record, line, calls):
-            if one.speaker == USER and not one.event and record.get("type") == USER and "uuid" in record:
-                one, root = replace(one, parent=str(record.get("parentUuid") or root)), ""
-            yield replace(one, origin=str(record.get("sessionId") or ""))
+        for spoken in _turns(record, line, calls):
+            if spoken.speaker == USER and not spoken.event and record.get("type") == USER and "uuid" in record:
+                spoken, root = replace(spoken, parent=str(record.get("parentUuid") or root)), ""
+            yield replace(spoken, origin=str(record.get("sessionId") or ""))
         root = "root" if record.get("parentUuid") else root
 
 

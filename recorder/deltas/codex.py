@@ -27,7 +27,9 @@ def read_codex(records: Records) -> Iterator[Turn]:
         if "subagent" in inner(session, "source"):
             return
         if kind == "compacted":
-            waiting = [one for one in waiting if not one.text or one.text.strip() not in str(payload.get("message"))]
+            waiting = [
+                reply for reply in waiting if not reply.text or reply.text.strip() not in str(payload.get("message"))
+            ]
         elif (
             payload.get("type") == "thread_rolled_back"
             and type(payload.get("num_turns")) is int
@@ -36,7 +38,7 @@ def read_codex(records: Records) -> Iterator[Turn]:
             waiting.append(replace(event(Event.REWIND, line), back=payload["num_turns"]))
         elif kind in ("response_item", "event_msg") and (found := list(_turns(record, line, session, calls))):
             yield from waiting
-            waiting = [replace(one, origin=str(session.get("id") or "")) for one in found]
+            waiting = [replace(spoken, origin=str(session.get("id") or "")) for spoken in found]
     yield from waiting
 
 

@@ -88,12 +88,17 @@ def _shape_of(record: Json) -> str | None:
     if record.get("type") in ("session_meta", "response_item", "event_msg") and inner(record, "payload"):
         return "codex"
     if "projectHash" in record or any(
-        "id" in one and one.get("type") in ("user", "gemini") and "content" in one for one in (record, first)
+        "id" in message and message.get("type") in ("user", "gemini") and "content" in message
+        for message in (record, first)
     ):
         return "gemini"
     if "type" in record and (inner(record, "message") or "sessionId" in record or "leafUuid" in record):
         return "claude"
-    return "openai" if any("role" in one and ("content" in one or "parts" in one) for one in (record, first)) else None
+    return (
+        "openai"
+        if any("role" in message and ("content" in message or "parts" in message) for message in (record, first))
+        else None
+    )
 
 
 def _in_utf8(lines: Iterable[bytes], name: str) -> Iterator[bytes]:
@@ -134,7 +139,9 @@ def _read_json(lines: Iterator[bytes], name: str, format: str | None) -> Iterato
                 tr("{} starts like JSON but is not valid: {}. For prose, use --format text.", name, error)
             ) from error
         records = (
-            (1, one) for one in (document if isinstance(document, list) else [document]) if isinstance(one, dict)
+            (1, member)
+            for member in (document if isinstance(document, list) else [document])
+            if isinstance(member, dict)
         )
     if (turns := read_records(records, format)) is None:
         known = ", ".join(JSON_READERS)

@@ -63,7 +63,7 @@ def _turns(message: Json, line: int) -> Iterator[Turn]:
             yield from (replace(prompt, parent=str(message["id"])) for prompt in turn([text], USER, line, time))
     elif message.get("type") in ("gemini", "model", ASSISTANT):
         yield from turn(texts_in(message.get("content")), ASSISTANT, line, time)
-        for call in (one for one in listed(message.get("toolCalls")) if isinstance(one, dict)):
+        for call in (call for call in listed(message.get("toolCalls")) if isinstance(call, dict)):
             if call.get("status") == "success":
                 yield from of_call(
                     call.get("name"), inner(call, "args").get("command"), call.get("resultDisplay"), line

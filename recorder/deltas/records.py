@@ -96,10 +96,10 @@ def turn(texts: Iterable[str], speaker: str, line: int, timestamp: object = None
 def in_session(turns: Iterable[Turn], agent: str) -> Iterator[Turn]:
     """The turns with their origin. Where the reader gives no session ID, the first words stand for one."""
     session = ""
-    for one in turns:
-        session = session or re.sub(r"[^\w]", "", one.origin, flags=re.ASCII)[-8:]
-        session = session or f"{zlib.crc32(one.text.strip().encode(errors='replace')):08x}"
-        yield replace(one, origin=f"{agent}, {session}" if one.speaker else "")
+    for spoken in turns:
+        session = session or re.sub(r"[^\w]", "", spoken.origin, flags=re.ASCII)[-8:]
+        session = session or f"{zlib.crc32(spoken.text.strip().encode(errors='replace')):08x}"
+        yield replace(spoken, origin=f"{agent}, {session}" if spoken.speaker else "")
 
 
 def read_messages(records: Records) -> Iterator[Turn]:

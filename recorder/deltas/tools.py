@@ -32,7 +32,9 @@ def of_call(name: object, command: object, output: object, line: int) -> Iterato
 
 def task_list(items: object, words: str, line: int) -> Iterator[Turn]:
     if isinstance(items, list):
-        steps = (step(one.get("status"), one.get(words)) for one in items if isinstance(one, dict) and one.get(words))
+        steps = (
+            step(item.get("status"), item.get(words)) for item in items if isinstance(item, dict) and item.get(words)
+        )
         yield event(Event.TASKS, line, "\n".join(steps))
 
 

@@ -43,15 +43,16 @@ def changed_in_place(old: Entry, new: Entry, language: str) -> str:
     assert bullet
     box, rest = line[bullet.end() : bullet.end() + 3], line[bullet.end() + 4 :]
     if new.kind is not old.kind:
-        box, rest = (
-            "[x]" if new.kind is Kind.DONE else "[ ]",
-            re.sub(r"^((?:\[P\d\] ?)?)\[(?:OPEN|DOING|DONE)\] ?", r"\1", rest),
-        )
-        rest = "[DOING] " * (new.kind is Kind.DOING) + rest
+        box = "[x]" if new.kind is Kind.DONE else "[ ]"
+        rest = re.sub(r"^((?:\[P\d\] ?)?)\[(?:OPEN|DOING|DONE)\] ?", r"\1", rest)
+        if new.kind is Kind.DOING:
+            rest = f"[DOING] {rest}"
     if new.priority != old.priority:
-        rest = f"[{new.priority}] " * bool(new.priority) + rest.replace(f"[{old.priority}]", "", 1).lstrip()
+        rest = rest.replace(f"[{old.priority}]", "", 1).lstrip()
+        if new.priority:
+            rest = f"[{new.priority}] {rest}"
     if new.text != old.text:
-        words = next((one for one in (write_text(old), old.text) if one in rest), None)
+        words = next((written for written in (write_text(old), old.text) if written in rest), None)
         rest = rest.replace(words, write_text(new), 1) if words else f"{old.label} {write_text(new)}".lstrip()
     if new.fields_to_write != old.fields_to_write or (new.text != old.text and not words):
         bare = split_fields(rest.rstrip().removesuffix(old.comment))[0]

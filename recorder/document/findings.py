@@ -52,9 +52,9 @@ def _is_pointer(task: Entry) -> bool:
 
 
 def misspelt_headings(progress: Progress) -> Iterator[Finding]:
-    for one in (section.opening for section in progress.sections if section.opening.is_misspelt):
+    for opening in (section.opening for section in progress.sections if section.opening.is_misspelt):
         yield Finding(
-            "malformed", one.index + 1, tr('this heading is read as "## {}"', progress.heading(one.name)), False
+            "malformed", opening.index + 1, tr('this heading is read as "## {}"', progress.heading(opening.name)), False
         )
 
 

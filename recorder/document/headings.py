@@ -59,7 +59,8 @@ def topic_in(title: str) -> str:
 @cache
 def _section_words() -> dict[str, list[str]]:
     return {
-        name: [f" {one} " if one.isascii() else one for one in words] for name, words in lists("section_words").items()
+        name: [f" {word} " if word.isascii() else word for word in words]
+        for name, words in lists("section_words").items()
     }
 
 
@@ -103,7 +104,7 @@ def openings(lines: list[str], headings: Headings) -> Iterator[Opening]:
         while path and path[-1][1].level >= level:
             path.pop()
         parent = path[-1][1] if path else Opening(0)
-        above = tuple(words for words, one in path if one.level > 1)
+        above = tuple(words for words, outer in path if outer.level > 1)
         name = ours.get(index) or section_named(title) or (topic_in(title) if level > 1 else "")
         is_state = name in TASK_SECTIONS and parent.name in (*TASK_SECTIONS, "status") and bool(section_named(title))
         is_free = name not in ours.values() and (

@@ -48,7 +48,7 @@ def revise(
     details, changes_kind = list(details), new.kind is not old.kind
     named, replaced = new.fields.get("replaces", ""), []
     if named and (changes_kind or named != old.fields.get("replaces")):
-        replaced = [one for one in replaced_by(draft, new.kind, named) if one is not old]
+        replaced = [entry for entry in replaced_by(draft, new.kind, named) if entry is not old]
         new = replace(new, fields={name: value for name, value in new.fields.items() if name != "replaces"})
     if _state(new) == _state(old) and not details:
         put_in_place_of(draft, old, replaced)
@@ -138,7 +138,9 @@ def advance(
         retire(draft, report, Fate.MERGED, f"#{task.ref}")
         draft.report("merged", report, f"→ {task.handle}")
     evidence = ""
-    for more in (one.get("evidence", "") for one in (task.fields, values, *(report.fields for report in reports))):
+    for more in (
+        fields.get("evidence", "") for fields in (task.fields, values, *(report.fields for report in reports))
+    ):
         if more and f", {more}, " not in f", {evidence}, ":
             evidence = f"{evidence}, {more}" if evidence else more
     others = ", ".join(old.handle for old in replaced if old not in reports)
@@ -149,9 +151,9 @@ def advance(
 def _reports_of(draft: Draft, task: Entry, details: list[str], replaced: list[Entry]) -> list[Entry]:
     """The Done entries that already told of this task's end: it names them, or repeats today's word for word."""
     said = {wording(undated(detail)) for detail in details}
-    of_today = (one for one in draft.progress.entries if one.date == draft.today and wording(one.text) in said)
+    of_today = (entry for entry in draft.progress.entries if entry.date == draft.today and wording(entry.text) in said)
     found = dict.fromkeys([*replaced, *(of_today if said else ())])
-    return [one for one in found if one.kind is Kind.DONE and one is not task]
+    return [report for report in found if report.kind is Kind.DONE and report is not task]
 
 
 def claim(draft: Draft, task: Entry, owner: str) -> None:

@@ -85,7 +85,7 @@ def superseded(progress: Progress, archive: Archive) -> dict[Entry, Entry]:
     notes = [note for note in archived if (note.ref, note.verbatim) not in withdrawn]
     protected = [entry for entry in live if entry.kind in PROTECTED]
     found: dict[Entry, Entry] = {}
-    for entry in (one for one in (*notes, *live) if one.kind in (*PROTECTED, Kind.NOTE)):
+    for entry in (entry for entry in (*notes, *live) if entry.kind in (*PROTECTED, Kind.NOTE)):
         if refs := refs_in(entry.fields.get("replaces", "")):
             ends_rules = entry.kind is Kind.PINNED or (entry.kind is Kind.NOTE and is_bookkeeping(entry.text))
             named = (old for old in protected if old.ref in refs)
@@ -93,7 +93,11 @@ def superseded(progress: Progress, archive: Archive) -> dict[Entry, Entry]:
             continue
         # 0.1.0 named the old decision only by its words, which a later decision may repeat.
         for link in _read_notes("overturned", [entry]):
-            same = (one for one in protected if quoted(one.text) == link["old"] and "replaces" not in one.fields)
+            same = (
+                decision
+                for decision in protected
+                if quoted(decision.text) == link["old"] and "replaces" not in decision.fields
+            )
             found |= {old: entry for old in same if old.kind is Kind.DECISION}
     return found
 
@@ -132,5 +136,5 @@ def subjects_of(doubt: Entry, entries: Iterable[Entry]) -> list[str]:
 
 def waits_for(task: Entry, open_refs: Container[str]) -> list[str]:
     """The unfinished tasks that come first, and the reason for any other wait."""
-    before = [one for one in handles_in(task.fields.get("after", "")) if one.lstrip("#") in open_refs]
+    before = [handle for handle in handles_in(task.fields.get("after", "")) if handle.lstrip("#") in open_refs]
     return [*before, *filter(None, [task.fields.get("waiting")])] if task.kind in OPEN else []

@@ -111,4 +111,6 @@ def _nearest(entries: list[Entry], wanted: str, number: int | None) -> list[Entr
         return sorted(numbered, key=lambda entry: abs((entry.id or 0) - number))[:3]
     from rapidfuzz.fuzz import partial_ratio, ratio
 
-    return sorted(entries, key=lambda one: -max(ratio(wanted, one.ref), partial_ratio(wanted, one.text.lower())))[:3]
+    return sorted(entries, key=lambda entry: -max(ratio(wanted, entry.ref), partial_ratio(wanted, entry.text.lower())))[
+        :3
+    ]

@@ -53,20 +53,20 @@ def read_sections(lines: list[str], everything: bool = False, first_line: int = 
     starts = [Opening(0, is_loose=not everything)]
     if everything:
         starts += [
-            Opening(at, level, section_named(title) * (level == 2), False)
+            Opening(at, level, section_named(title) if level == 2 else "", False)
             for at, (level, title) in headings.items()
             if level <= 2
         ]
-    for one in () if everything else openings(lines, headings):
+    for other in () if everything else openings(lines, headings):
         last = starts[-1]
         if (
             not last.level
-            or one.level <= max(last.level, 2 * (not last.name))
-            or one.name != last.name
-            or one.is_loose != last.is_loose
+            or other.level <= max(last.level, 2 * (not last.name))
+            or other.name != last.name
+            or other.is_loose != last.is_loose
         ):
-            starts.append(one)
-    ends = [one.index for one in starts[1:]] + [len(lines)]
+            starts.append(other)
+    ends = [following.index for following in starts[1:]] + [len(lines)]
     sections = [
         _SectionReader(lines, opaque, headings, end, first_line, everything, opening).read()
         for opening, end in zip(starts, ends, strict=True)
@@ -154,6 +154,7 @@ class _SectionReader:
         if index in self.opaque:
             return self.opaque[index] + 1, None
         if self._is_read and stop < self.end and _OWN_LINE.match(line) and self.lines[stop].startswith("- "):
+            # One of our own lines, with no sub-lines.
             return stop, Form.BULLET
         if index in self.headings:
             return self._heading(index)
@@ -246,7 +247,8 @@ class _SectionReader:
             stop = next(at + 1 for at in range(inner - 1, index - 1, -1) if self.lines[at].strip())
             return stop, Form.BULLET if has_box(line) else None
         if not is_read and not has_box(line):
-            section.unread += [index + self.first_line] * (not section.name)
+            if not section.name:
+                section.unread.append(index + self.first_line)
             return stop, None
         return stop, Form.BULLET
 

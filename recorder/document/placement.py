@@ -64,8 +64,8 @@ def make_room(section: Section, entry: Entry, backwards: bool, newline: str) -> 
         if isinstance(neighbour := blocks[index], Entry):
             if neighbour.stays and not backwards:
                 # After the last checkbox, but level with the outermost.
-                boxes = (one for one in blocks[start:end] if isinstance(one, Entry) and one.stays)
-                return index + 1, min(reversed(list(boxes)), key=lambda one: indent_of(one.lines[0]))
+                boxes = (box for box in blocks[start:end] if isinstance(box, Entry) and box.stays)
+                return index + 1, min(reversed(list(boxes)), key=lambda box: indent_of(box.lines[0]))
             # An entry with an earlier date goes among its own days, so that it cannot turn the order round.
             if entry.section not in ("done", "notes", "decisions") or neighbour.date <= entry.date:
                 return index + (not backwards), neighbour

@@ -88,7 +88,9 @@ class Progress:
     @property
     def title(self) -> str:
         """The project's name, as the first heading gives it."""
-        match = next(filter(None, (HEADING.match(str(one.blocks[0])) for one in self.sections if one.blocks)), None)
+        match = next(
+            filter(None, (HEADING.match(str(section.blocks[0])) for section in self.sections if section.blocks)), None
+        )
         return unescape(match[2].strip().removeprefix("Project:").strip()) if match and match[1] == "#" else ""
 
     def having(self, keys: Keys, key: object) -> list[Entry]:
@@ -103,7 +105,7 @@ class Progress:
 
     def outgrows(self, threshold: int) -> bool:
         """Whether it is time to archive."""
-        sections = (one for one in self.sections if one.name in ARCHIVED_SECTIONS)
+        sections = (section for section in self.sections if section.name in ARCHIVED_SECTIONS)
         return sum(len(family) for section in sections for family in archivable_families(section)) > threshold
 
     def heading(self, name: str) -> str:
@@ -118,8 +120,12 @@ class Progress:
         """Each heading with list items that are not read as entries, their first line and their number."""
         sections = (section for section in self.sections if section.unread)
         return [
-            (str(one.blocks[0]).strip("# \r\n") * bool(one.opening.level), one.unread[0], len(one.unread))
-            for one in sections
+            (
+                str(section.blocks[0]).strip("# \r\n") * bool(section.opening.level),
+                section.unread[0],
+                len(section.unread),
+            )
+            for section in sections
         ]
 
     def fill_in(self, name: str, now: datetime.datetime) -> None:
@@ -139,10 +145,12 @@ class Progress:
         """After the nearest section that comes before it in the template."""
         # A heading within a phase, or the file's title, is no place to go by.
         peers = [
-            one for one in self._known if not one.opening.above and (one.opening.level > 1 or not one.opening.is_loose)
+            section
+            for section in self._known
+            if not section.opening.above and (section.opening.level > 1 or not section.opening.is_loose)
         ]
         earlier = (self.section(other) for other in reversed(SECTIONS[: SECTIONS.index(name)]))
-        previous = next((one for one in earlier if one in peers), None)
+        previous = next((section for section in earlier if section in peers), None)
         level = (previous or peers[0]).opening.level if peers else 2
         if previous:
             later = range(self.sections.index(previous) + 1, len(self.sections))

@@ -44,7 +44,9 @@ def check(
     if old and findings:
         # Conflict markers stop every write, so they are an error however old they are.
         inherited = {_fingerprint(finding) for finding in _faults(old) if finding.code != "conflict-markers"}
-        findings = [one._replace(is_error=False) if _fingerprint(one) in inherited else one for one in findings]
+        findings = [
+            finding._replace(is_error=False) if _fingerprint(finding) in inherited else finding for finding in findings
+        ]
     if not any(finding.code == "conflict-markers" for finding in findings):
         findings += _warnings(new, settings)
         findings += broken_promises(new, old, ever_used) if old and not conflict_line(old.text) else ()
@@ -106,9 +108,13 @@ def broken_promises(new: Version, old: Version, ever_used: Callable[[int], bool]
         if _is_the_owners(entry, old.progress):
             continue
         if entry.kind in PROTECTED:
-            kept = [one for one in changed if one.kind is entry.kind]
-            retired = (one for one in new.archive.containing(entry.text.partition(MASK)[0][:12]) if one.retired)
-            if not any(_keeps(one, entry) for ones in (kept, retired) for one in ones):
+            kept = [other for other in changed if other.kind is entry.kind]
+            retired = (
+                retired_line
+                for retired_line in new.archive.containing(entry.text.partition(MASK)[0][:12])
+                if retired_line.retired
+            )
+            if not any(_keeps(candidate, entry) for ones in (kept, retired) for candidate in ones):
                 yield Finding("protected", entry.line, tr("{} was edited or removed", describe(entry)), entry=entry)
         elif entry.kind in TASKS and not _survives(entry, by_id.get(identity(entry)), changed, new):
             holder = by_id.get(identity(entry))
@@ -134,8 +140,8 @@ def _revived_ids(
     for task in changed:
         if task.id is None or task.id in old_ids or new.archive.with_id(task.id):
             continue
-        retired = [one for one in old.archive.containing(str(task.id)) if one.id == task.id]
-        if any(_is_rewording(one, task) for one in retired):
+        retired = [other for other in old.archive.containing(str(task.id)) if other.id == task.id]
+        if any(_is_rewording(old, task) for old in retired):
             continue
         if retired or (task.id <= old.progress.last_id and ever_used(task.id)):
             yield Finding("reused-id", task.line, tr("ID #{} was given out before", task.label), entry=task)
@@ -143,11 +149,11 @@ def _revived_ids(
 
 def _survives(task: Entry, holder: Entry | None, changed: list[Entry], new: Version) -> bool:
     archived = list(new.archive.containing(task.text if task.id is None else str(task.id)))
-    if any(wording(one.text) == wording(task.text) for one in (*changed, *archived)):
+    if any(wording(other.text) == wording(task.text) for other in (*changed, *archived)):
         return True
     if task.id is None:
-        return any(one.kind in TASKS and _is_rewording(task, one) for one in changed)
-    return bool(holder and _is_rewording(task, holder)) or (not holder and any(one.id == task.id for one in archived))
+        return any(other.kind in TASKS and _is_rewording(task, other) for other in changed)
+    return bool(holder and _is_rewording(task, holder)) or (not holder and any(old.id == task.id for old in archived))
 
 
 def _is_rewording(old: Entry, new: Entry) -> bool:
@@ -177,7 +183,7 @@ def _lost_archive_lines(new: str, old: str) -> Iterator[Finding]:
     masked = [line for line in lines if MASK in line]
     for number, raw in enumerate(without_stamp(old).lstrip("\ufeff").split("\n"), 1):
         line = raw.rstrip()
-        if line and line not in lines and not any(_same_line(one, line) for one in masked):
+        if line and line not in lines and not any(_same_line(masked_line, line) for masked_line in masked):
             yield Finding(
                 "archive-changed", number, tr('lost or changed the line "{}"', shorten(line, 60)), in_archive=True
             )

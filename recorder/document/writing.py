@@ -142,11 +142,11 @@ def _block(entry: Entry, style: Style, neighbour: Entry) -> list[str]:
     fields = {"date": entry.date} if entry.label else {}
     if entry.kind in OPEN:
         fields = {"state": _state_word(entry, style), "priority": entry.priority or DEFAULT_PRIORITY, **fields}
-    shaped = next((one.label for one in style.others if one.id is not None and not one.label.isdigit()), "")
+    shaped = next((other.label for other in style.others if other.id is not None and not other.label.isdigit()), "")
     prefix = f"{_label_like(entry, shaped)}: " if entry.label else f"{entry.date} - " if entry.date else ""
     names = {"id": "ID", "state": "Status", "priority": "Priority", "date": "Date"}
     theirs = {column_named(match[1]): match for match in map(BLOCK_FIELD.match, neighbour.lines[1:]) if match}
-    is_in_headings = any(one.id is not None and one.label in one.lines[0] for one in style.others)
+    is_in_headings = any(other.id is not None and other.label in other.lines[0] for other in style.others)
     if entry.label and ("id" in present or ("id" in theirs and not is_in_headings)):
         fields, prefix = {"id": _label_like(entry, theirs["id"][2] if "id" in theirs else ""), **fields}, ""
     mark = next(("- " for match in theirs.values() if BULLET.match(match[0]) and not prefix), "")

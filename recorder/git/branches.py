@@ -159,7 +159,9 @@ def _combined(old: Entry, mine: Entry, other: Entry) -> Entry:
         label=_either(old.label, mine.label, other.label, True),
         date=min(side.date for side in finished) if finished and kind is Kind.DONE else mine.date,
         priority=min(priorities, default=old.priority),
-        fields={name: one for name, one in fields.items() if kind is not Kind.DONE or name not in ("after", "waiting")},
+        fields={
+            name: value for name, value in fields.items() if kind is not Kind.DONE or name not in ("after", "waiting")
+        },
     )
 
 

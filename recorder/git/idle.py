@@ -37,6 +37,6 @@ def nothing_to_commit_for_us() -> bool:
         "*progress.md",
         "*.recorder.toml",
         "*pyproject.toml",
-        *(f":(literal){one}" for one in paths if one.endswith(".md")),
+        *(f":(literal){path}" for path in paths if path.endswith(".md")),
     ]
     return os.spawnvp(os.P_WAIT, "git", ["git", "diff", "--cached", "--quiet", "--", *ours]) == 0

@@ -93,7 +93,7 @@ def _literal(path: str) -> str:
 def _users_hooks(git: Git) -> Path:
     named = git.line("config", "--path", "--get-all", "core.hooksPath").splitlines()
     return next(
-        (git.root / one for one in reversed(named) if not one.endswith(_FORWARDERS)), git.common_folder / "hooks"
+        (git.root / name for name in reversed(named) if not name.endswith(_FORWARDERS)), git.common_folder / "hooks"
     )
 
 
@@ -136,7 +136,7 @@ def _remove_hook(git: Git) -> list[Path]:
     folder, forwarders = _users_hooks(git), git.common_folder / _FORWARDERS
     for key in git.line("config", "--local", "--name-only", "--get-regexp", r"^includeif\.", _FORWARDERS).splitlines():
         git.run("config", "--remove-section", key.removesuffix(".path").replace("includeif", "includeIf", 1))
-    removed = [forwarders] * forwarders.exists()
+    removed = [forwarders] if forwarders.exists() else []
     shutil.rmtree(forwarders, ignore_errors=True)
     # 0.1.0 also wrote into hooks in the worktree, and set aside those that it could not edit. A hook outside the
     # repository stays, since other repositories may rely on its block.

@@ -58,7 +58,7 @@ def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], No
             watched += [
                 *names,
                 str(location.delta),
-                *(str((location.home or git.root) / one) for one in SETTINGS_FILES),
+                *(str((location.home or git.root) / name) for name in SETTINGS_FILES),
             ]
             if may_write and (location is records[0] or is_staged or location.delta.exists()):
                 _update(location, git, warn, staged, find_adviser)
@@ -80,7 +80,7 @@ def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], No
         may_write
         and not said
         and not os.environ.get("PRE_COMMIT")
-        and not any(one.settings.hook_commits for one in records)
+        and not any(record.settings.hook_commits for record in records)
     ):
         mark_idle(watched)
     return status
@@ -88,8 +88,8 @@ def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], No
 
 def _errors(location: Location, git: Git) -> list[Finding]:
     """A merge or rebase may bring in what was let through elsewhere, but never conflict markers."""
-    findings = (one for one in check_record(location, staged=True) if one.is_error)
-    return [one for one in findings if one.code == "conflict-markers" or not git.is_mid_operation()]
+    findings = (finding for finding in check_record(location, staged=True) if finding.is_error)
+    return [finding for finding in findings if finding.code == "conflict-markers" or not git.is_mid_operation()]
 
 
 def _update(location: Location, git: Git, warn: Warn, staged: list[str], find_adviser: FindAdviser) -> None:

@@ -29,9 +29,11 @@ def records_in(git: Git, warn: Callable[[str], object], staged: list[str] | None
                 path.read_text("utf-8", "replace") for name in _SIGNS[1:] if (path := folder / name).is_file()
             )
             files = [file] if file else [Settings.file, *re.findall(r"""(?m)^\s*file\s*=\s*["']([^"'\0]+\.md)""", text)]
-            paths = (git.root / os.path.normpath(folder / one) for one in files)
+            paths = (git.root / os.path.normpath(folder / name) for name in files)
             records = [Location(path, Settings(hook_record=False, hook_archive=False), git.root) for path in paths]
         found |= {
-            one.progress: one for one in records if one.progress not in found and one.progress.is_relative_to(git.root)
+            record.progress: record
+            for record in records
+            if record.progress not in found and record.progress.is_relative_to(git.root)
         }
     return list(found.values())

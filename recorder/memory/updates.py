@@ -61,7 +61,10 @@ def final_word(facts: Iterable[str]) -> list[str]:
 
 def judge_by_rules(text: str, stored: Mapping[str, str]) -> Judgement:
     verdicts = [(_between(old, text), key) for key, old in stored.items()]
-    return next((one for event in ("NONE", "DELETE", "UPDATE") for one in verdicts if one[0] == event), ("ADD", None))
+    return next(
+        (verdict for event in ("NONE", "DELETE", "UPDATE") for verdict in verdicts if verdict[0] == event),
+        ("ADD", None),
+    )
 
 
 def _between(old_text: str, new_text: str) -> str:

@@ -63,7 +63,11 @@ def _end_what_ended_under_its_old_id(draft: Draft) -> None:
 
 def _sharing_an_id(draft: Draft) -> list[Entry]:
     """An ID in a shape of the user's own is theirs to sort out; it is only warned about."""
-    return [one for one in draft.progress.entries if one.id in draft.archive.ids and f"[#{one.id}]" in one.lines[0]]
+    return [
+        entry
+        for entry in draft.progress.entries
+        if entry.id in draft.archive.ids and f"[#{entry.id}]" in entry.lines[0]
+    ]
 
 
 def _twins(draft: Draft) -> Iterator[tuple[Entry, Entry]]:
@@ -128,7 +132,7 @@ def _is_same_task(draft: Draft, task: Entry, twin: Entry) -> bool:
 
     # One branch may have reworded the task while the other finished it.
     earlier = [
-        one.text for one in draft.archive.containing(str(task.id)) if one.id == task.id and one.retired is Fate.EDITED
+        old.text for old in draft.archive.containing(str(task.id)) if old.id == task.id and old.retired is Fate.EDITED
     ]
     return any(
         wording(text) in map(wording, twin.details) or compare(text, twin.text, task.kind in OPEN) is Match.SAME

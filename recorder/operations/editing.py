@@ -133,13 +133,13 @@ def _rivals_of_revived(draft: Draft, entry: Entry) -> list[Entry]:
     heirs = {gone[old] for old in twins}
     for _ in gone:
         heirs |= {gone[heir] for heir in heirs if heir in gone}
-    in_force = (one for one in draft.progress.entries if one.kind is entry.kind and one not in gone)
-    return [one for one in in_force if one in heirs or are_rivals(entry.text, one.text)] or twins[-1:]
+    in_force = (other for other in draft.progress.entries if other.kind is entry.kind and other not in gone)
+    return [rival for rival in in_force if rival in heirs or are_rivals(entry.text, rival.text)] or twins[-1:]
 
 
 def advance(draft: Draft, refs: Refs, kind: Kind, values: Values, note: str | None = None) -> None:
     """Start or finish tasks, or tick a step such as 7.2."""
-    for ref, _, step in (str(one).partition(".") for one in refs):
+    for ref, _, step in (str(named).partition(".") for named in refs):
         task = _find(draft, ref, TASKS)
         if step and (kind is not Kind.DONE or not step.isdecimal()):
             raise RecorderError(tr("{}.{} is not a task's ID. A step is ticked with `recorder done 7.2`.", ref, step))

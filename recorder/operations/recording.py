@@ -43,7 +43,7 @@ def ingest(store: Store, heard: Heard, archive: bool = False, dry_run: bool = Fa
     result = store.change(plan, dry_run, " ".join(statement.text for statement in statements[:50]))
     result.statements = statements
     result._left_out = [claim.statement for standing in heard.standings for claim in standing.left_out]
-    masked = [one.line for one in statements if MASK in "".join((one.text, *one.details, *one.fields.values()))]
+    masked = [said.line for said in statements if MASK in "".join((said.text, *said.details, *said.fields.values()))]
     masked += [tag.line for tag in tags if MASK in tag.value]
     result.warnings += heard.warnings
     result.warnings += [
@@ -52,9 +52,9 @@ def ingest(store: Store, heard: Heard, archive: bool = False, dry_run: bool = Fa
     result.warnings += [
         tr(
             '"{}" was skipped, but may differ in what was masked; `recorder add` adds it regardless',
-            shorten(one.text, 60),
+            shorten(change.text, 60),
         )
-        for one in result.skipped
-        if MASK in one.text
+        for change in result.skipped
+        if MASK in change.text
     ]
     return result

@@ -50,5 +50,7 @@ def remember(
         # A slow model is asked before the lock is taken, so that other writers need not wait for it.
         store.change(plan, dry_run=True)
     result = store.change(plan, dry_run, " ".join(facts))
-    result.warnings += warnings + [tr("masked what looks like a secret")] * any(MASK in fact for fact in facts)
+    result.warnings += warnings
+    if any(MASK in fact for fact in facts):
+        result.warnings.append(tr("masked what looks like a secret"))
     return result, facts, events

@@ -53,7 +53,9 @@ def _restore(draft: Draft, old: Version, ever_used: Callable[[int], bool]) -> No
         if finding.code == "reused-id":
             lifecycle.renumber(draft, entry)
             continue
-        rewritten = [one for one in draft.progress.entries if one.kind is entry.kind and one.verbatim not in old_lines]
+        rewritten = [
+            other for other in draft.progress.entries if other.kind is entry.kind and other.verbatim not in old_lines
+        ]
         edit = _edited_form(entry, rewritten) if finding.code == "protected" else None
         draft.report("restored", draft.progress.restore(entry, edit))
         if edit:
@@ -66,5 +68,5 @@ def _restore(draft: Draft, old: Version, ever_used: Callable[[int], bool]) -> No
 def _edited_form(entry: Entry, candidates: list[Entry]) -> Entry | None:
     from rapidfuzz.process import extractOne
 
-    best = extractOne(entry.text, [one.text for one in candidates], score_cutoff=70)
+    best = extractOne(entry.text, [entry.text for entry in candidates], score_cutoff=70)
     return candidates[best[2]] if best else None

@@ -40,7 +40,9 @@ def history_of(location: Location) -> History:
     arguments = ("log", "-z", "--name-only", "--no-renames", "--no-merges", f"-{_MOST_COMMITS}", LOG_FORMAT)
     log = (git.ask(*arguments) or b"").decode(errors="replace")
     own_files = {git.name_of(location.progress), git.name_of(location.archive)}
-    commits = [Item(COMMIT, None, one.hash, one.subject, str(one.date)) for one in read_commits(log, own_files)]
+    commits = [
+        Item(COMMIT, None, commit.hash, commit.subject, str(commit.date)) for commit in read_commits(log, own_files)
+    ]
     gone: dict[str, str] = {}
     present = set()
     for path, day in last_touched(log).items():

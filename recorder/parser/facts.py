@@ -25,15 +25,15 @@ def find_facts(sorted_turns: Iterable[tuple[Turn, list[Statement]]], strategy: s
     for turn, statements in sorted_turns:
         if not is_heard(turn, strategy):
             continue
-        for fact in (one for blocks in read_parts(turn.text, 1) for one in _facts_in(blocks, turn.speaker)):
+        for fact in (fact for blocks in read_parts(turn.text, 1) for fact in _facts_in(blocks, turn.speaker)):
             # In a summary it must be clear whose fact it is.
             who = turn.name or (say(language_of(fact), "assistant") if turn.speaker == ASSISTANT else "")
             facts.append(
                 who + data(language_of(fact))["file"]["colon"] + fact if who and strategy == "summary" else fact
             )
         if strategy == "summary":
-            outcomes = (one for one in statements if one.kind in (*PROTECTED, Kind.DONE) and one.part_of is None)
-            facts += [one.text for one in outcomes if one.text[2:].lower() not in " ".join(facts[-5:]).lower()]
+            outcomes = (said for said in statements if said.kind in (*PROTECTED, Kind.DONE) and said.part_of is None)
+            facts += [said.text for said in outcomes if said.text[2:].lower() not in " ".join(facts[-5:]).lower()]
     return [fact for fact in dict.fromkeys(facts) if len(fact) <= LONGEST_FACT]
 
 
@@ -58,7 +58,11 @@ def _in_sentence(text: str, sentence: list[Clause], speaker: str | None) -> Iter
         for part in _parts(clause.tokens) if not asks and not narrates and "hedge" not in clause else [[]]:
             found = _match(part) or (_match([*subject, *part[_is_and(part) :]]) if subject and part else None)
             continues = part and not found and not any(token.tags & {"@subject", "@we", "@finite"} for token in part)
-            if pending and continues and (_is_and(part) or len(part) <= 2 or any("@and" in one.tags for one in part)):
+            if (
+                pending
+                and continues
+                and (_is_and(part) or len(part) <= 2 or any("@and" in token.tags for token in part))
+            ):
                 pending = *pending[:2], [*pending[2], *part]
                 continue
             yield from [_worded(text, *pending)] if pending else ()

@@ -63,7 +63,9 @@ def _rules_among(blocks: list[Block]) -> Iterator[tuple[int, str]]:
         if sentences and block.shape is Shape.ITEM:
             yield block.line, tidy(text, exact=True)
         else:
-            yield from ((block.line, tidy(text[one[0].start : one[-1].end], exact=True)) for one in sentences)
+            yield from (
+                (block.line, tidy(text[sentence[0].start : sentence[-1].end], exact=True)) for sentence in sentences
+            )
         yield from _rules_among(block.children)
 
 

@@ -51,7 +51,9 @@ class Item:
     @property
     def outcome(self) -> str:
         """What was last said about a finished task. Its title may well read like an open bug."""
-        remarks = [undated(one) for one in self.details if (date := REMARK.match(one)) and date[1] >= self.date]
+        remarks = [
+            undated(detail) for detail in self.details if (date := REMARK.match(detail)) and date[1] >= self.date
+        ]
         return remarks[-1] if remarks and self.kind == Kind.DONE else ""
 
     @property
@@ -72,10 +74,12 @@ class Item:
     def wait_notes(self, language: str) -> list[str]:
         """The reason for a wait stands as it was typed."""
         why = self.fields.get("waiting", "")
-        tasks = [one for one in self.waits_for if one != why]
+        tasks = [handle for handle in self.waits_for if handle != why]
         notes = [say(language, "waits_for", what=", ".join(tasks))] if tasks else []
-        return notes + [say(language, "blocked_by", why=why)] * (why in self.waits_for)
+        if why in self.waits_for:
+            notes.append(say(language, "blocked_by", why=why))
+        return notes
 
     def is_owned_by(self, name: str) -> bool:
         owners = fold(self.fields.get("owner", "")).replace("、", ",").replace("&", ",").replace("/", ",").split(",")
-        return fold(name).lstrip("@") in (word for one in owners for word in (one.strip(" @"), *one.split()))
+        return fold(name).lstrip("@") in (word for group in owners for word in (group.strip(" @"), *group.split()))

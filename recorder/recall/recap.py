@@ -96,10 +96,10 @@ def recap(
     budget = DEFAULT_BUDGET if budget is None else budget
     language = record.progress.language
     everything = _current(record)
-    items = [one for one in everything if not owner or one[0].is_owned_by(owner) or one[0].importance >= _EVERYONES]
+    items = [line for line in everything if not owner or line[0].is_owned_by(owner) or line[0].importance >= _EVERYONES]
     title = say(language, "recap_title", name=escape(shorten(record.progress.title or record.names[0], 80)))
-    title += "".join(f"\n_{escape(one)}_" for one in (*record.not_understood, record.other_record) if one)
-    chosen = [line for item, line in sorted(items, key=lambda one: one[0].auto) if line.heading == "Pinned"]
+    title += "".join(f"\n_{escape(notice)}_" for notice in (*record.not_understood, record.other_record) if notice)
+    chosen = [line for item, line in sorted(items, key=lambda pair: pair[0].auto) if line.heading == "Pinned"]
     sizes = accumulate(len(line.text.encode()) + 1 for line in chosen)
     unseen = sum(size > room_for_rules for size in sizes) if room_for_rules else 0
     if unseen:
@@ -111,7 +111,7 @@ def recap(
         if is_over
         else ()
     )
-    tiers = _tiers([one for one in items if one[1].heading != "Pinned"], about)
+    tiers = _tiers([pair for pair in items if pair[1].heading != "Pinned"], about)
     archived = [] if owner else [item for item in record.archived(only_recent=True) if item.kind == Kind.DONE]
     for day, summary in digest(archived).items():
         tiers["history"].append(_Line("Earlier", f"- {day} › {escape('; '.join(summary))}", is_entry=False))
@@ -124,11 +124,14 @@ def recap(
 def _current(record: Record) -> list[tuple[Item, _Line]]:
     """All that still holds. Failed approaches, questions and conflicts do so even in the archive."""
     lasting = [
-        one
-        for one in record.archive.recent
-        if (one.is_failed_approach or one.is_question or marks_a_conflict(one)) and not one.retired
+        entry
+        for entry in record.archive.recent
+        if (entry.is_failed_approach or entry.is_question or marks_a_conflict(entry)) and not entry.retired
     ]
-    pairs = [*zip(record.progress.entries, record.live, strict=True), *((one, record.item(one, "")) for one in lasting)]
+    pairs = [
+        *zip(record.progress.entries, record.live, strict=True),
+        *((entry, record.item(entry, "")) for entry in lasting),
+    ]
     claims = record.claims_elsewhere()
     lines = [
         (item, _line(entry, item, record, claims.get(item.ref, "")))
@@ -149,7 +152,9 @@ def _tiers(items: list[tuple[Item, _Line]], about: str | None) -> dict[str, list
         matches = matches_for(Index.of(item for item, _ in items), about, len(items))
         for match in matches:
             topical[match.row.id - 1] = match.coverage + match.score / matches[0].score / 10
-    ranked = sorted(zip(topical, items, strict=True), key=lambda one: (one[0], *_rank(one[1][0])), reverse=True)
+    ranked = sorted(
+        zip(topical, items, strict=True), key=lambda ranked: (ranked[0], *_rank(ranked[1][0])), reverse=True
+    )
     tiers: dict[str, list[_Line]] = {name: [] for name in _SHARES}
     for score, (item, line) in ranked:
         is_urgent = item.kind == Kind.DOING or (item.priority == "P0" and line.heading == "TODO")
@@ -223,8 +228,12 @@ def _written(entry: Entry, item: Item, record: Record, claimant: str, *notes: st
         prefix += f"{KIND_NAMES[entry.kind]}: "
     elif shows_its_date:
         prefix = f"{item.date}: {prefix}"
-    fields = {name: one for name, one in item.fields.items() if name not in ("after", "waiting", "replaces", "source")}
-    text = escape(one_line(item.text)) + write_fields(fields, language) + "".join(f" — {escape(one)}" for one in marks)
+    fields = {
+        name: value for name, value in item.fields.items() if name not in ("after", "waiting", "replaces", "source")
+    }
+    text = (
+        escape(one_line(item.text)) + write_fields(fields, language) + "".join(f" — {escape(mark)}" for mark in marks)
+    )
     return "\n  - ".join([f"- {prefix}{text}", *_sub_lines(entry, item)])
 
 

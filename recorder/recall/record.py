@@ -74,9 +74,11 @@ class Record:
         """A line on the list items that are no entries, and one for each misspelt heading."""
         unread, name = self.progress.unread, self.names[0]
         places = [f"{shorten(title, 40)} ({name}:{line})".lstrip() for title, line, _ in unread[:3]]
-        where = ", ".join(places + ["…"] * (len(unread) > 3))
-        lines = [say(self.progress.language, "unread", count=sum(one[2] for one in unread), name=where)] * bool(unread)
-        return lines + [f"{name}:{one.line}: {one.message}" for one in misspelt_headings(self.progress)]
+        lines = []
+        if unread:
+            where = ", ".join([*places, "…"] if len(unread) > 3 else places)
+            lines.append(say(self.progress.language, "unread", count=sum(count for *_, count in unread), name=where))
+        return lines + [f"{name}:{fault.line}: {fault.message}" for fault in misspelt_headings(self.progress)]
 
     def archived(self, only_recent: bool = False) -> list[Item]:
         return [
@@ -106,7 +108,7 @@ class Record:
         waiting = (*OPEN, Kind.NEEDS_CONFIRMATION)
         return [
             item
-            for item in (sorted(self.live, key=lambda one: one.dormant) if ready else self.live)
+            for item in (sorted(self.live, key=lambda item: item.dormant) if ready else self.live)
             if item.kind in wanted
             and (not priority or item.priority == priority)
             and (not owner or item.is_owned_by(owner))

@@ -35,7 +35,7 @@ def related_to_news(draft: Draft) -> list[Related]:
     entries = draft.progress.entries
     gone = superseded(draft.progress, draft.archive)
     settled = {ref for doubt in draft.progress.written for ref in subjects_of(doubt, entries)}
-    older = [one for one in entries if one.line and one not in gone and not subjects_of(one, entries)]
+    older = [entry for entry in entries if entry.line and entry not in gone and not subjects_of(entry, entries)]
     pairs = []
     for new, words in news:
         kinds = _MAY_END[new.kind]

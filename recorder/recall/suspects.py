@@ -26,7 +26,7 @@ def suspects_in(record: Record, commits: Sequence[Item], gone_paths: Mapping[str
     search = _Search(record, commits)
     found: dict[str, Suspect] = {}
     for group in search.orphans(), search.finished(), search.pairs(), search.missing(gone_paths), search.dormant():
-        for suspect in sorted(group, key=lambda one: one.code):
+        for suspect in sorted(group, key=lambda suspect: suspect.code):
             found.setdefault(suspect.ref, suspect)
     return list(found.values())
 
@@ -85,7 +85,7 @@ class _Search:
                 is_repeated = (
                     share >= _REPEATS
                     and _numbers(old) == _numbers(new)
-                    and any(one.ref == old.ref for one in self._like(new, _REPEATS))
+                    and any(alike.ref == old.ref for alike in self._like(new, _REPEATS))
                 )
                 if is_conflict or is_repeated:
                     code = "conflict" if is_conflict else "duplicate"

@@ -84,7 +84,9 @@ def last_write(location: Location, texts: Mapping[Path, str | None] | None = Non
         edits = [_reversed(location, file, texts or {}) for file in reversed(steps[-1]["files"])]
         changes = [Change(**change) for change in steps[-1]["changes"]]
         if not edits or not all(
-            isinstance(text, str) for one in changes for text in (one.action, one.kind, one.text, one.ref)
+            isinstance(text, str)
+            for change in changes
+            for text in (change.action, change.kind, change.text, change.ref)
         ):
             raise ValueError
         return Reversal(edits, changes, state.number(steps[-1], "last_id"), str(steps[-1].get("run") or ""))
@@ -134,7 +136,7 @@ def _recipe(old: str, new: str) -> list[Any]:
     at = 0
     for line in old.split("\n"):
         if new_lines[at : at + 1] != [line]:
-            positions = positions or {one: index for index, one in reversed(list(enumerate(new_lines)))}
+            positions = positions or {old_line: index for index, old_line in reversed(list(enumerate(new_lines)))}
             if line not in positions:
                 recipe.append(mask(line))
                 continue

@@ -128,8 +128,8 @@ def personal_folder() -> Path:
 def choice_of(progress: Path, folder: Path) -> list[Edit]:
     """The change to the settings that makes this the project's record from now on, if one is needed and possible."""
     usual = locate(folder)
-    homes = (one for one in (folder, *folder.parents) if one.is_relative_to(usual.git_root or folder))
-    home = next((one for one in homes if settings_in(one)), usual.git_root or folder)
+    homes = (parent for parent in (folder, *folder.parents) if parent.is_relative_to(usual.git_root or folder))
+    home = next((parent for parent in homes if settings_in(parent)), usual.git_root or folder)
     if usual.progress == progress or not progress.is_relative_to(home):
         return []
     if not str(progress.relative_to(home)).isprintable():

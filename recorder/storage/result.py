@@ -26,18 +26,18 @@ def as_data(result: Result) -> dict[str, object]:
     return {
         "statements": [
             {
-                "line": one.line,
-                "kind": one.kind,
-                "text": one.text,
-                "cues": one.cues,
-                "fields": one.fields,
-                "details": one.details,
-                "action": one.action,
-                "refs": one.refs,
-                "confidence": one.confidence,
-                "auto": one.source is not None,
+                "line": said.line,
+                "kind": said.kind,
+                "text": said.text,
+                "cues": said.cues,
+                "fields": said.fields,
+                "details": said.details,
+                "action": said.action,
+                "refs": said.refs,
+                "confidence": said.confidence,
+                "auto": said.source is not None,
             }
-            for one in result.statements
+            for said in result.statements
         ],
         "changes": list(map(Change.as_data, result.changes)),
         "skipped": list(map(Change.as_data, result.skipped)),

@@ -46,7 +46,7 @@ def keep_newest(folder: Path, pattern: str, count: int) -> None:
 def texts(content: dict[str, Any], key: str) -> list[str]:
     """A list of strings, whatever has become of the file."""
     found = content.get(key)
-    return [one for one in found if isinstance(one, str)] if isinstance(found, list) else []
+    return [member for member in found if isinstance(member, str)] if isinstance(found, list) else []
 
 
 def number(content: dict[str, Any], key: str) -> int:

@@ -155,7 +155,9 @@ def in_chunks(text: str, work: Callable[[str], list[_Item]]) -> Iterator[_Item]:
 
 def _fits(value: object, schema: Schema) -> bool:
     if schema["type"] == "object":
-        return isinstance(value, dict) and all(_fits(value.get(key), one) for key, one in schema["properties"].items())
+        return isinstance(value, dict) and all(
+            _fits(value.get(key), part) for key, part in schema["properties"].items()
+        )
     if schema["type"] == "array":
         return isinstance(value, list) and all(_fits(item, schema["items"]) for item in value)
     return isinstance(value, str) and value in schema.get("enum", [value])
@@ -171,7 +173,9 @@ def _failure(model: Model, cause: str, kind: type[ModelError] = ModelError) -> M
 def _post(model: Model, body: Mapping[str, object]) -> bytes:
     base, mark, query = model.endpoint.partition("?")
     base = base.rstrip("/").removesuffix("/chat/completions")
-    url = base + "/v1" * (base.count("/") == 2) + "/chat/completions" + mark + query
+    if base.count("/") == 2:
+        base += "/v1"
+    url = f"{base}/chat/completions{mark}{query}"
     headers = {"Content-Type": "application/json", "User-Agent": f"recorder/{__version__}"} | (
         {"Authorization": f"Bearer {model.api_key}"} if model.api_key else {}
     )

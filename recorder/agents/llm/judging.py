@@ -51,7 +51,8 @@ class Judging:
         ]
         if len(exchanges) == 1:
             messages = [
-                one | {"text": _both_ends(str(one["text"]), room // 2)} for one in (*messages[:1], *messages[1:][-2:])
+                message | {"text": _both_ends(str(message["text"]), room // 2)}
+                for message in (*messages[:1], *messages[1:][-2:])
             ]
         text = json.dumps(messages, ensure_ascii=False)
         try:
@@ -76,7 +77,7 @@ class Judging:
             for match in rank(index, terms_in(turn.text)):
                 scores[match.row.id - 1] = max(scores[match.row.id - 1], match.evidence)
         ranked = sorted(zip(scores, live, strict=True), key=lambda pair: (pair[0], pair[1].date), reverse=True)
-        known = [(ref, str(one.kind), one.text) for ref, one in self._new.items() if not one.action]
+        known = [(ref, str(change.kind), change.text) for ref, change in self._new.items() if not change.action]
         known += [(item.handle, item.kind, item.text) for _, item in ranked]
         return [
             f"{ref} {KIND_NAMES[Kind(kind)]}: {shorten(text, 160)}"
@@ -104,13 +105,14 @@ class Judging:
                 )
         else:
             self._count += 1
-            self._new[f"new-{self._count}"] = replace(found, refs=(ref.removeprefix("#"),) * bool(ref))
+            self._new[f"new-{self._count}"] = replace(found, refs=(ref.removeprefix("#"),) if ref else ())
 
     def _verified(self, change: dict[str, str], exchanges: Exchanges) -> Statement | None:
         """The model's wording stands only if it is drawn from the conversation and keeps the quotation's sense."""
         kind, text = _KINDS.get(change["label"], Kind.NOTE), tidy(said(change["text"]))
         turns = sorted(
-            ((at, turn) for at, own in reversed(exchanges) for turn in own), key=lambda one: one[1].speaker != USER
+            ((at, turn) for at, own in reversed(exchanges) for turn in own),
+            key=lambda numbered: numbered[1].speaker != USER,
         )
         everything = " ".join(turn.text for _, turn in turns)
         last_asked = max((at for at, turn in turns if turn.speaker == USER), default=0)

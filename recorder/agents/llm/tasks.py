@@ -39,8 +39,8 @@ def sort_by_model(
     """Labelled lines stay as they are. Every other statement must quote the turn."""
     labelled = [statement for statement in by_rules if statement.is_exact]
     lines = [plain(line) for line in turn.text.split("\n")]
-    for one in labelled:
-        lines[one.line - turn.line] = ""
+    for other in labelled:
+        lines[other.line - turn.line] = ""
     statements = list(labelled)
 
     def proposals(chunk: str) -> list[dict[str, str]]:
@@ -62,7 +62,7 @@ def traced(
     """The statement in the delta's own words: whole clauses, so that a quote cannot shed a "never" or a "maybe"."""
     wanted = wording(quote)
     spans = (range(start, start + size) for size in (1, 2, 3) for start, line in enumerate(lines) if line)
-    span = next((one for one in spans if wanted in wording(" ".join(lines[one.start : one.stop]))), None)
+    span = next((other for other in spans if wanted in wording(" ".join(lines[other.start : other.stop]))), None)
     if len(wanted) < 2 or span is None:
         return None
     source = " ".join(lines[span.start : span.stop])
@@ -79,9 +79,9 @@ def traced(
     line = turn.line + span.start
     text = tidy(source[quoted[0].start : quoted[-1].end])
     # The rules know the lead-in that a list item depends on.
-    text = next((one.text for one in by_rules if one.line == line and one.text.endswith(text)), text)
+    text = next((said.text for said in by_rules if said.line == line and said.text.endswith(text)), text)
     statement = Statement(kind, shorten(text, LONGEST_TEXT), line, ("model",), date=turn.date, confidence=CONFIDENCE)
-    lead = next((one for one in reversed(clauses) if one.end <= quoted[0].start), None)
+    lead = next((clause for clause in reversed(clauses) if clause.end <= quoted[0].start), None)
     is_hedged = heeds_hedges and through_gate(Verdict(kind), quoted[0], lead).would_be
     if is_hedged or (turn.speaker == ASSISTANT and kind in PROTECTED):
         return replace(statement, kind=Kind.NEEDS_CONFIRMATION, fields={"kind": KIND_NAMES[kind]})
@@ -95,9 +95,9 @@ def facts_by_model(model: Model, strategy: str, turns: Iterable[Turn], warnings:
         schema = record_of(facts=list_of(TEXT, most_claims_in(chunk)))
         facts = list(filter(None, map(said, ask(model, strategy, chunk, schema)["facts"])))
         # A fact is reworded, so it is traced by its words rather than as a quote.
-        traced = [one for one in facts if len(one) <= LONGEST_FACT and is_drawn_from(one, chunk)]
+        traced = [fact for fact in facts if len(fact) <= LONGEST_FACT and is_drawn_from(fact, chunk)]
         warnings.extend(
-            tr('ignored the model\'s "{}": nobody said it', shorten(one, 60)) for one in facts if one not in traced
+            tr('ignored the model\'s "{}": nobody said it', shorten(fact, 60)) for fact in facts if fact not in traced
         )
         return traced
 

@@ -76,7 +76,7 @@ def _notes(item: Item, language: str) -> list[str]:
         for name in _SHOWN_FIELDS
         if name in item.fields
     ]
-    return notes + [say(language, "by_guess")] * item.auto
+    return [*notes, say(language, "by_guess")] if item.auto else notes
 
 
 def _words(text: str) -> Markup:
