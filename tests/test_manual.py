@@ -1,5 +1,6 @@
 """The manual's examples run, and it leaves nothing out."""
 
+import json
 import os
 import re
 import shutil
@@ -40,7 +41,7 @@ def undated(text):
 def test_the_sample_gives_the_file_that_is_shown_and_the_commands_run(folder, page):
     first, *later = blocks(page, "sh")
     arguments = first.partition(".venv/bin/recorder ")[2].split()
-    assert (ROOT / arguments[1]).read_text("utf-8") == blocks(page, "text")[0]
+    assert (ROOT / arguments[1]).read_text("utf-8") in blocks(page, "text")
     shutil.copytree(ROOT / "fixtures", folder.path / "fixtures")
     folder.git("init")
     folder.run(*arguments)
@@ -55,6 +56,13 @@ def test_the_picture_shows_the_real_output(folder):
     picture = re.sub(r"<[^>]*>|&#160;|\s", "", (ROOT / "docs/record.svg").read_text("utf-8"))
     output = folder.run("record", "--date", "2026-03-02", str(ROOT / "fixtures/delta.en.txt")).stdout
     assert "".join(output.split()) in picture
+
+
+def test_the_readmes_decision_is_recalled_as_shown(folder):
+    recorded, recalled = blocks("README.md", "text")[:2]
+    folder.run("record", stdin=recorded, env={"RECORDER_TODAY": "2026-03-02"})
+    asked = json.dumps({"prompt": re.search(r'you ask: "(.*?)"', PAGES["README.md"])[1]})
+    assert recalled.strip() in folder.run("hook", "prompt", stdin=asked, env={"RECORDER_TODAY": "2026-06-08"}).stdout
 
 
 def test_ci_runs_the_readmes_test_command():
@@ -95,7 +103,7 @@ def test_each_setting_format_and_prompt_is_documented():
 def test_links_lead_somewhere(page):
     assert page == "README.md" or f"({page})" in PAGES["README.md"]
     for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", PAGES[page]):
-        target = (ROOT / page).parent / path
+        target = (ROOT / page).parent / path if path else ROOT / page
         assert target.exists(), path
         if anchor:
             assert anchor in map(anchor_of, re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8")))
