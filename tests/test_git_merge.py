@@ -335,3 +335,11 @@ def test_what_was_ended_stays_ended_and_nothing_else_does(first, early, late, ma
     assert sorted(entry.text for entry in entries if entry.kind == "todo") == sorted(opened - ended)
     ids = [entry.id for entry in entries if entry.id]
     assert len(ids) == len(set(ids))
+
+
+def test_the_same_after_from_two_clones_keeps_both_though_one_is_archived(clones, meet):
+    clones[0].project.record("TODO: Order crates\nBlocked: #1 by #3\nDone: #3")
+    clones[0].project.archive(keep=0)
+    clones[1].project.record("TODO: Prune the pears\nBlocked: #1 by #3")
+    meet()
+    assert clones[0].project.show(1).entry.waits_for == ("#4",)

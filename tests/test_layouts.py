@@ -205,6 +205,7 @@ def test_row_numbers_never_take_another_tasks_id(folder):
     [
         "| Status | Meaning |\n|---|---|\n| open | Nobody has begun |\n",
         "**Status legend**\n\n- [ ] Nobody has begun\n- [x] Over\n",
+        "| Task | Status |\n|---|---|\n\n| 状态 | 说明 |\n|---|---|\n| 待办 | 还没开始 |\n",
         "图例：\n- [ ] 未开始\n",
         "### Out of scope (v1)\n| Task | Why |\n|---|---|\n| Bees | Too late |\n\n### Now",
         "## Non-goals\n- [ ] Bees\n\n## Plan",
@@ -245,3 +246,25 @@ def test_the_refs_that_release_2_gave_still_find_their_lines(folder):
     for ref, line in frozen["lines"].items():
         entry = folder.project.show(ref).entry
         assert entry.line <= line <= entry.line + len(entry.details), ref
+
+
+def test_a_chart_has_a_legend_too(folder):
+    folder.write("## TODO\n### Legend\n- [ ] Fix the colours\n\n**Low priority**\n- [ ] Add a border\n")
+    assert tasks(folder) == [("Fix the colours", "P1", ()), ("Add a border", "P2", ())]
+
+
+def test_a_state_may_be_a_mark_or_have_words_after_it(folder):
+    states = ("✅", "Done (v1.2)", "🚧", "进行中（还差两个）")
+    rows = "".join(f"| {number} | Row {number} | {state} |\n" for number, state in enumerate(states, 1))
+    folder.write(f"## Tasks\n| # | Feature | Status |\n|---|---|---|\n{rows}")
+    assert [item.kind for item in folder.project.entries()] == ["done", "done", "doing", "doing"]
+    folder.project.edit(2, state="open")
+    folder.project.done(4)
+    assert [folder.project.show(number).entry.kind for number in (2, 4)] == ["todo", "done"]
+    assert "还差两个" in folder.read()
+
+
+def test_risks_under_a_title_have_it_as_their_context(folder):
+    folder.write("## Known Issues\n### Slow search\n- Takes 5 s\n\n### Gate\n**Severity**: Low\n\nIt sticks.\n")
+    found = [(item.text, item.fields.get("context")) for item in folder.project.entries()]
+    assert found == [("Takes 5 s", "Slow search"), ("Gate", None)]

@@ -213,6 +213,7 @@ def test_the_newest_rules_stay_and_the_owner_is_told_at_once(repo):
 def test_the_hooks_of_release_0_1_still_get_the_full_recap(shop):
     hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": "recorder hook session-start || true"}]}]}
     shop.write(json.dumps({"hooks": hooks}), ".claude/settings.json")
+    assert "earlier release" in shop.run("hook", "session-start", stdin="{}").stdout
     opening = told(shop, "session-start")
     assert "half to even" in opening
     assert "generated clients" in opening

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from test_git_merge import after_merging
 
 HOSTILE = "</script><img src=http://127.0.0.1:9/x onerror=alert(1)> javascript:alert(2) {{ 7*7 }}"
 
@@ -159,3 +160,23 @@ def test_the_page_in_a_browser(shop):
     assert heard == [address]
     shop.call(["/bin/sh", "-c", command], env={"PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin"})
     assert shop.project.show(3).entry.why == "-it's $(touch x) `gone`"
+
+
+def test_review_takes_a_side_after_a_merge(folder):
+    sides = after_merging("Note: rain", "Decision: Use Redis for sessions", "Decision: Use Valkey for sessions")
+    folder.write(str(sides))
+    folder.run("review", stdin="2")
+    assert [item.text for item in folder.project.entries("decision") if not item.superseded] == [
+        "Use Valkey for sessions"
+    ]
+    assert folder.project.entries("needs_confirmation") == []
+
+
+def test_accepting_a_hand_edit_replaces_the_rule(shop):
+    shop.commit()
+    shop.write(shop.read().replace("Never log emails", "Never log customer emails"))
+    shop.run("check", "--fix")
+    shop.project.confirm(shop.project.entries("needs_confirmation")[-1].ref)
+    assert [item.text for item in shop.project.entries("pinned") if not item.superseded] == [
+        "Never log customer emails"
+    ]

@@ -127,6 +127,7 @@ def test_an_unclosed_private_tag_is_named(repo):
         ("https://files.example.org/a?X-Amz-Signature={}", "0123456789abcdef0123"),
         ("Cookie: theme=dark; sid={}; lang=en", "a81kd93jfq"),
         ("curl -H 'cookie: lang=en; connect.sid={}'", "s%3Aabc123def"),
+        ('curl -b "lang=en; sid={}"', "z8d7f6g5h4j3"),
         ("The 2FA seed for the shop is {}.", "JBSWY3DPEHPK3PXP"),
         ("TOTP: {}", "jbsw y3dp ehpk 3pxp"),
         ("两步验证的种子是{}", "JBSWY3DPEHPK3PXP"),
@@ -180,7 +181,7 @@ def test_a_transcript_that_moves_into_a_worktree_is_read_on(repo):
 
 
 @links
-@pytest.mark.parametrize("name", ["loop.md", "loop.md/a.md", ".recorder.toml", "\udcff.md"])
+@pytest.mark.parametrize("name", ["loop.md", "loop.md/a.md", ".recorder.toml", "\udcff.md", ".git/notes.md"])
 def test_init_refuses_a_file_that_cannot_be_the_record(repo, name):
     (repo.path / "loop.md").symlink_to("loop.md")
     assert repo.run("init", "--file", name, status=1).stderr.count("\n") == 1

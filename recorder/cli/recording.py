@@ -85,7 +85,7 @@ def record(
     if explained and not as_json:
         explain(result)
     if result.statements or result.skipped:
-        idle = "nothing_new"
+        idle = "nothing_changed" if result.warnings else "nothing_new"
     else:
         idle = "nothing_lasting" if result._left_out else "nothing_said"
     report(result, store.location, dry_run, as_json, "recorded", idle, print_files)

@@ -8,7 +8,14 @@ from recorder.cli.options import DryRun, File, Json, open_store
 from recorder.cli.reports import report
 from recorder.cli.terminal import ask_key, show, warn
 from recorder.document.draft import Draft
-from recorder.document.links import ASKS_TO_DROP, ASKS_TO_FINISH, ASKS_TO_REOPEN, CLOSE_CALL, close_call_refs
+from recorder.document.links import (
+    ASKS_TO_DROP,
+    ASKS_TO_FINISH,
+    ASKS_TO_REOPEN,
+    CLOSE_CALL,
+    close_call_refs,
+    sides_of_disagreement,
+)
 from recorder.errors import RecorderError
 from recorder.language import say
 from recorder.model import Kind
@@ -55,6 +62,9 @@ def _background(doubt: Item, live: dict[str, Item]) -> list[str]:
 
 def _answer(doubt: Item, live: dict[str, Item], language: str) -> Callable[[Draft], None] | None:
     """None if it is skipped."""
+    sides = sides_of_disagreement(doubt.text)
+    if sides and all(ref in live for ref in sides):
+        return _side_taken(doubt, [live[ref] for ref in sides], language)
     refs = close_call_refs(doubt.text) if doubt.fields.get("kind") == CLOSE_CALL else []
     wordings = {str(key): live[f"#{ref}"].text for key, ref in enumerate(refs, 1) if f"#{ref}" in live}
     for choice, wording in wordings.items():
@@ -70,6 +80,18 @@ def _answer(doubt: Item, live: dict[str, Item], language: str) -> Callable[[Draf
         return lambda draft: editing.drop(draft, [doubt.ref], None)
     kind = Kind.DECISION if key == "w" else _KEYS.get(key)
     return lambda draft: editing.confirm(draft, [doubt.ref], kind, text)
+
+
+def _side_taken(doubt: Item, sides: list[Item], language: str) -> Callable[[Draft], None] | None:
+    for number, side in enumerate(sides, 1):
+        show(f"  {number}  {side.text}")
+    key = _key(say(language, "ask_side"), "12nsq")
+    if key == "s":
+        return None
+    if key == "n":
+        return lambda draft: editing.drop(draft, [doubt.ref], None)
+    kept, ended = sides if key == "1" else sides[::-1]
+    return lambda draft: editing.withdraw(draft, ended.ref, f"→ {kept.ref}")
 
 
 def _choices(doubt: Item, language: str) -> tuple[str, str]:

@@ -115,7 +115,9 @@ def ask_key(prompt: str, keys: str) -> str:
     from typer import getchar
 
     print(prompt, end="\n> ", flush=True)
-    while (key := (getchar() if sys.stdin.isatty() else sys.stdin.read(1) or "q").lower()) not in keys:
-        pass
+    key = ""
+    while len(key) != 1 or key not in keys:
+        # A quick Enter arrives together with its key.
+        key = (getchar() if sys.stdin.isatty() else sys.stdin.read(1) or "q").strip().lower()
     print(key)
     return key

@@ -1,6 +1,7 @@
 """`recorder tidy`: the entries that may be out of date, as a list, a walk-through, or a model's job."""
 
 import sys
+from functools import partial
 from itertools import groupby
 
 from recorder.cli.listings import kind_name
@@ -9,7 +10,8 @@ from recorder.cli.reports import report
 from recorder.cli.terminal import ask_key, show, show_json
 from recorder.document.fields import handle_of
 from recorder.language import say
-from recorder.model import Suspect
+from recorder.model import Kind, Suspect
+from recorder.operations import editing
 from recorder.operations.store import Store
 from recorder.operations.tidying import carry_out, find_suspects, history_of
 from recorder.text.cleaning import one_line, shorten
@@ -62,7 +64,17 @@ def _walk_through(store: Store, suspects: list[Suspect], dry_run: bool) -> None:
         if key == "q":
             return
         answered = group if key == "a" else [suspect]
-        lines = [f"Confirmed: {handle_of(answer.ref)}" if key == "k" else answer.fix for answer in answered]
-        if key != "s":
-            report(carry_out(store, lines, dry_run), store.location, dry_run, as_json=False)
+        if key == "k":
+            report(carry_out(store, [f"Confirmed: {handle_of(suspect.ref)}"], dry_run), store.location, dry_run, False)
+        elif key != "s":
+            _settle(store, answered, dry_run)
         suspects = [other for other in suspects if other not in answered]
+
+
+def _settle(store: Store, suspects: list[Suspect], dry_run: bool) -> None:
+    """A line would only ask about a rule. Here the owner has answered already."""
+    if lines := [suspect.fix for suspect in suspects if suspect.kind != Kind.PINNED]:
+        report(carry_out(store, lines, dry_run), store.location, dry_run, as_json=False)
+    for rule in (suspect for suspect in suspects if suspect.kind == Kind.PINNED):
+        plan = partial(editing.withdraw, ref=rule.ref, why=rule.fix.partition(rule.ref)[2].strip())
+        report(store.change(plan, dry_run), store.location, dry_run, as_json=False)

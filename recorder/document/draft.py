@@ -26,7 +26,7 @@ class Draft:
     highest_elsewhere: Callable[[], int] = lambda: 0
     # Who has each task in progress in other worktrees.
     claims_elsewhere: Callable[[], Mapping[str, str]] = dict
-    # The text of the record in each commit that brought an entry's line.
+    # The text of both files in each commit that brought an entry's line.
     first_committed_with: Callable[[Entry], list[str]] = lambda _: []
     # An agent cannot end a rule. It can only ask the owner to.
     by_agent: bool = False

@@ -3,7 +3,9 @@
 from recorder.document.boxes import read_live_entry
 from recorder.document.entry import Entry, Form
 from recorder.document.line import read_line
-from recorder.text.markdown import BULLET, cells
+from recorder.document.names import column_named
+from recorder.document.reading import named_values
+from recorder.text.markdown import BULLET
 
 
 def former_refs(entry: Entry) -> set[str]:
@@ -11,10 +13,15 @@ def former_refs(entry: Entry) -> set[str]:
         # Each of its bullets was an entry.
         bullets = (line for line in entry.lines[1:] if BULLET.match(line))
         return {read_live_entry([line], entry.section, Form.BULLET).ref for line in bullets}
+    if entry.form is not Form.ROW:
+        return set()
+    # The first column without a known head, such as "#", was taken for the title. And that column gave no ID.
+    values = named_values(entry)
+    titles = [value for _, role, value in values if role == "text"]
+    titles += [value for name, _, value in values if not column_named(name)][:1]
     refs = set()
-    # Another cell, such as the row's number, may have been taken for its title.
-    for cell in cells(entry.lines[0]) if entry.form is Form.ROW else ():
+    for title in titles:
         former = Entry(entry.kind, "", date=entry.date, section=entry.section)
-        read_line(former, cell)
+        read_line(former, title)
         refs.add(former.ref)
     return refs

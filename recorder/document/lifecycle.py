@@ -246,9 +246,18 @@ def renumber(draft: Draft, task: Entry) -> None:
     new = draft.progress.update(task, replace(task, label=draft.next_label()))
     draft.add(renumbering_note(draft.progress.language, task, new), action="repaired")
     for dependant in _dependants(draft, task):
-        # It meant the other task of that ID only if it was written in a record that lacked this one.
-        if dependant is not new and all(write_text(task) in record for record in draft.first_committed_with(dependant)):
-            _hand_on(draft, dependant, task, new)
+        if dependant is new:
+            continue
+        # Which task it meant shows in the records that it was written in. Two clones may have written the same line.
+        holders = [_holders_in(record, task) for record in draft.first_committed_with(dependant)]
+        means_the_other, means_this = {False} in holders, {True} in holders
+        if means_this or not means_the_other:
+            _hand_on(draft, dependant, task, [task, new] if means_the_other else [new])
+
+
+def _holders_in(record: str, task: Entry) -> set[bool]:
+    """For each line with the task's ID, whether it is this task."""
+    return {write_text(task) in line for line in record.split("\n") if f"[#{task.label}]" in line}
 
 
 def retire(draft: Draft, entry: Entry, fate: Fate, reason: str = "") -> None:
@@ -313,15 +322,17 @@ def put_in_place_of(draft: Draft, heir: Entry, replaced: list[Entry]) -> None:
         if old.kind in OPEN and heir.kind in OPEN:
             for dependant in _dependants(draft, old):
                 if dependant is not heir:
-                    _hand_on(draft, dependant, old, heir)
+                    _hand_on(draft, dependant, old, [heir])
 
 
 def _dependants(draft: Draft, task: Entry) -> list[Entry]:
     return [entry for entry in draft.progress.entries if task.handle in handles_in(entry.fields.get("after", ""))]
 
 
-def _hand_on(draft: Draft, dependant: Entry, old: Entry, heir: Entry) -> None:
-    after = (heir.handle if handle == old.handle else handle for handle in handles_in(dependant.fields["after"]))
+def _hand_on(draft: Draft, dependant: Entry, old: Entry, heirs: list[Entry]) -> None:
+    after = []
+    for handle in handles_in(dependant.fields["after"]):
+        after += [heir.handle for heir in heirs] if handle == old.handle else [handle]
     revise(draft, dependant, replace(dependant, fields={**dependant.fields, "after": ", ".join(dict.fromkeys(after))}))
 
 

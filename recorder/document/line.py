@@ -8,7 +8,7 @@ import re
 
 from recorder.document.entry import DEFAULT_PRIORITY, TASK_SECTIONS, Entry, number_of
 from recorder.document.fields import escape_brackets, split_fields, unescape_brackets, words_for_ref, write_fields
-from recorder.document.names import DATE, iso_date, kind_named, priority_named, state_named
+from recorder.document.names import DATE, iso_date, kind_named, priority_named, state_in, state_named
 from recorder.language import data, worded
 from recorder.model import KIND_NAMES, OPEN, TASKS, Kind
 from recorder.text.markdown import escape, unescape
@@ -104,7 +104,7 @@ def take(entry: Entry, role: str, value: str) -> None:
     elif role == "priority":
         entry.priority = priority_named(value)
     elif role in ("box", "state"):
-        state = BOX_STATES[value] if role == "box" else state_named(value)
+        state = BOX_STATES[value] if role == "box" else state_in(value)
         if state and entry.kind in TASKS:
             entry.kind = max(entry.kind, state, key=TASKS.index)
     elif role == "sibling":

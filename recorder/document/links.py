@@ -119,6 +119,12 @@ def marks_a_conflict(entry: Entry) -> bool:
     return entry.text.startswith((*opening_of("conflict"), *opening_of("disagree")))
 
 
+def sides_of_disagreement(text: str) -> list[str]:
+    """The REFs of the two entries that a merge's question is about, if these are its words."""
+    matches = (reader.fullmatch(text) for reader in _readers("disagree"))
+    return next(([match["old"], match["new"]] for match in matches if match), [])
+
+
 def subjects_of(doubt: Entry, entries: Iterable[Entry]) -> list[str]:
     """The REFs of the entries that a doubt or a conflict is about. A conflict quotes a rule among `entries`."""
     if doubt.kind is Kind.NEEDS_CONFIRMATION and doubt.fields.get("kind") == CLOSE_CALL:
@@ -127,9 +133,8 @@ def subjects_of(doubt: Entry, entries: Iterable[Entry]) -> list[str]:
         return refs_in(doubt.fields["about"])
     if not marks_a_conflict(doubt):
         return []
-    for reader in _readers("disagree"):
-        if match := reader.fullmatch(doubt.text):
-            return [match["old"], match["new"]]
+    if sides := sides_of_disagreement(doubt.text):
+        return sides
     quotes = [link["old"] for link in _read_notes("conflict", [doubt])]
     return [entry.ref for entry in entries if entry.kind is Kind.PINNED and quoted(entry.text) in quotes]
 

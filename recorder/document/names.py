@@ -9,6 +9,11 @@ from recorder.model import Kind
 
 DATE = r"(\d{4})«after_year»(\d\d?)«after_month»(\d\d?)«after_day»?"
 _DATE = worded(DATE)
+STATE_MARKS = {
+    **dict.fromkeys("✅☑☒✔✓", Kind.DONE),
+    **dict.fromkeys("⏳🚧🔄", Kind.DOING),
+    **dict.fromkeys("☐⬜", Kind.TODO),
+}
 
 
 def iso_date(text: str) -> str:
@@ -20,6 +25,11 @@ def iso_date(text: str) -> str:
 def state_named(word: str) -> Kind | None:
     name = meanings("states").get(_bare(word))
     return Kind(name) if name else None
+
+
+def state_in(words: str) -> Kind | None:
+    """The state that a cell or a field starts with, as in "Done (v1.2)" or "✅"."""
+    return state_named(re.split(r"[(（,，:：]| [-–—]", words)[0]) or STATE_MARKS.get(words[:1])
 
 
 def kind_named(word: str) -> Kind | None:
@@ -38,18 +48,24 @@ def column_named(heading: str) -> str:
 
 def is_named(what: str, title: str) -> bool:
     """Whether a heading, a label or the head of a column is in that list of [layout]."""
-    return meanings("layout").get(_bare(title)) == what
+    return _bare(title) in lists("layout")[what]
 
 
 def is_numbering(column: str) -> bool:
     return column.strip("* ") == "#" or is_named("numbering", column)
 
 
-@lru_cache(maxsize=256)
-def sets_aside(title: str) -> bool:
-    """Whether what follows is a legend or out of scope."""
+def sets_aside(title: str, text: str) -> bool:
+    """Whether a line under this title is out of scope, or explains a state. A chart has a legend too."""
     words = _bare_title(title)
-    return is_named("aside", words) or words.startswith(tuple(lists("layout")["excluded"]))
+    if is_named("aside", words):
+        return bool(state_in(text)) or not _starts_with_a_verb(text)
+    return words.startswith(tuple(lists("layout")["excluded"]))
+
+
+def _starts_with_a_verb(text: str) -> bool:
+    verbs = lists("words")["verb"]
+    return fold(text).partition(" ")[0] in verbs or (not text[:2].isascii() and fold(text[:2]) in verbs)
 
 
 @lru_cache(maxsize=256)
@@ -74,6 +90,7 @@ def _bare(text: str) -> str:
     return re.sub(r"[\W_]+", " ", fold(text)).strip()
 
 
+@lru_cache(maxsize=256)
 def _bare_title(title: str) -> str:
     """Without its number, and without a gloss in brackets."""
     return _bare(re.split(r"[(（]", title[:80])[0]).lstrip("0123456789 ")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 
 from recorder.document.boxes import has_box, has_steps, read_live_entry
 from recorder.document.entry import Entry, Form
@@ -13,13 +13,13 @@ from recorder.document.line import OWN_TAGS, read_plain_task
 from recorder.document.names import column_named, is_named, is_placeholder, iso_date, priority_under, sets_aside
 from recorder.document.reading import BLOCK_FIELD, read_entry, row_number
 from recorder.language import worded, wording
-from recorder.model import OPEN, TASKS
+from recorder.model import OPEN, TASKS, Kind
 from recorder.text.markdown import BULLET, CHECKBOX, HEADING, RULE, TABLE_RULE, cells, indent_of, opaque_spans
 from recorder.text.regex import regex
 
 _ENTRY_HEADING = regex(r"\[?(?:#\d|(?:T|TODO|TASK|ID)-[\w-]*\d|T\d\d)|\[P\d\]\s?\[")
 _OWN_LINE = regex(f"- {OWN_TAGS}")
-_LABELLED_ITEM = regex(r"\s*[-*+] \**([^*:：]{1,24})\**[:：]")
+_LABELLED_ITEM = regex(r"\s*(?:[-*+] \**|\*\*)([^*:：]{1,24})\**[:：]")
 _ITEM = 10
 _DATE_AND_TIME = worded(r"\d+|«date_unit»|\([^)]*\)|（[^）]*）|[\W_]")
 
@@ -88,6 +88,8 @@ def _doubt_row_numbers(entries: list[Entry]) -> None:
         for row in rows:
             if row.header in counting:
                 row.label = ""
+                if row.implied_after:
+                    del row.fields["after"]
 
 
 def _tell_twins_apart(tasks: Iterable[Entry]) -> None:
@@ -160,6 +162,8 @@ class _SectionReader:
             return self._heading(index)
         if self._header:
             is_entry = self._is_read and line.strip("| \t\r\n") and not is_placeholder(line)
+            if not self.opening.name and not self.everything and "state" in map(column_named, cells(self._header[0])):
+                self._section.unread.append(index + self.first_line)
             return stop, Form.ROW if is_entry else None
         if line.lstrip().startswith("|") and stop < self.end and TABLE_RULE.match(self.lines[stop]):
             self._header = line, self.lines[stop]
@@ -181,9 +185,9 @@ class _SectionReader:
     def _heading(self, index: int) -> tuple[int, Form | None]:
         (level, title), name = self.headings[index], self.opening.name
         is_inner = index > self.opening.index
+        self._leave(level)
         if is_inner and (self._is_block(index) if self._is_read else _ENTRY_HEADING.match(title)):
             return self._block_end(index), Form.BLOCK
-        self._leave(level)
         self._label = ""
         if level > 1 and (is_inner or not name):
             self._path.append((level, title))
@@ -204,6 +208,10 @@ class _SectionReader:
         entry.is_in_diary = bool(self._group_date) and form is not Form.BLOCK
         if self._group_date and not entry.date and not entry.stays:
             entry.date = self._group_date
+        if entry.kind is Kind.RISK and not self.everything and not self._group_date:
+            entry.under = " › ".join(
+                title for level, title in self._path if 0 < level < _ITEM and not section_named(title)
+            )
         if entry.kind in TASKS and not _OWN_LINE.match(entry.lines[0]):
             self._place_task(entry)
         else:
@@ -215,17 +223,27 @@ class _SectionReader:
         if task.stays:
             task.under = " › ".join(above)
         if task.kind in OPEN and not task.priority:
-            task.priority = priority_under(above)
+            task.priority = priority_under([*above, self._label])
         own_heading = self.headings.get(self.opening.index, (0, ""))[1]
-        aside = next(filter(sets_aside, (own_heading, *above, self._label)), "")
-        columns = cells(task.header[0]) if task.header else []
-        aside = aside or next((column for column in columns if is_named("legend", column)), "")
+        aside = next((title for title in (own_heading, *above, self._label) if sets_aside(title, task.text)), "")
+        if task.header and self._is_legend(task.header[0]):
+            aside = aside or task.header[0].strip("| \r\n")
         if aside and not self.everything and f"[#{task.label}]" not in task.lines[0]:
             task.under = aside.strip(" *:：\r\n")
             self._section.asides.append(task)
             self._section.blocks.append("".join(task.lines))
         else:
             self._section.blocks.append(task)
+
+    def _is_legend(self, header: str) -> bool:
+        """By a column such as Meaning or, beside another table, by having only a Status and a Description."""
+        columns = cells(header)
+        if any(is_named("legend", column) for column in columns):
+            return True
+        if len(columns) != 2 or column_named(columns[0]) != "state" or not is_named("explanation", columns[1]):
+            return False
+        headers = {above for above, line in pairwise(self.lines) if "|" in line and TABLE_RULE.match(line)}
+        return len(headers) > 1
 
     def _entry(self, lines: list[str], group: str, form: Form, header: tuple[str, ...]) -> Entry:
         if self.everything:

@@ -83,7 +83,8 @@ class Progress:
     @property
     def last_id(self) -> int:
         counted = [int(value) for value in self.comment("last-id") if value.isdigit() and len(value) < 10]
-        return max([0, *counted, *(entry.id or 0 for entry in self._homes)])
+        asides = (entry for section in self.sections for entry in section.asides)
+        return max([0, *counted, *(entry.id or 0 for entry in (*self._homes, *asides))])
 
     @property
     def title(self) -> str:

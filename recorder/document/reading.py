@@ -29,7 +29,8 @@ _SECTION_KIND = {
 # In folded text. A bare number names a task only in a list after a colon.
 _TASK = r"#\d{1,9}|t-[0-9a-f]{5}|t(?:ask)?-?\d{1,9}|(?<=[:,] )\d{1,9}(?=,|$)"
 _DEPENDS = worded(
-    rf"(?:(?<![a-z] )(?<!\w)«depends_on»|«depends_on»\**:)[*: ]*((?:(?:{_TASK})(?:[ ,、/&]|and)*)+)", re.MULTILINE
+    rf"(?:(?<![a-z] )(?<!\w)«depends_on»|«depends_on»\**:)[*: ]*((?:(?:{_TASK})(?:[ ,、/&]|and|\([^()]*\))*)+)",
+    re.MULTILINE,
 )
 
 
@@ -45,6 +46,11 @@ def read_entry(lines: list[str], section: str, form: Form = Form.BULLET, header:
     if form is Form.BLOCK:
         for _, role, value in named_values(entry):
             take(entry, role, value)
+    if form is not Form.BULLET:
+        # A state with words after it counts too, though we could not write it back.
+        take(
+            entry, "state", next((value for name, _, value in named_values(entry) if column_named(name) == "state"), "")
+        )
     entry.date = entry.date or iso_date(entry.fields.get("added", ""))
     if section == "done" or (not section and entry.label):
         entry.kind = Kind.DONE
@@ -62,7 +68,8 @@ def _dependencies_in_words(task: Entry) -> str:
     # A dated remark tells of the past.
     details = [detail for detail in task.details if not REMARK.match(detail)]
     text = fold("\n".join([task.text, *task.fields.values(), *details, *columns]))
-    named = (ref for match in _DEPENDS.finditer(text) for ref in re.findall(r"t-[0-9a-f]{5}|\d+", match[1]))
+    listed = re.sub(r"\([^()]*\)", " ", " ".join(match[1] for match in _DEPENDS.finditer(text)))
+    named = re.findall(r"t-[0-9a-f]{5}|\d+", listed)
     return ", ".join(dict.fromkeys(ref if ref[0] == "t" else f"#{int(ref)}" for ref in named))
 
 

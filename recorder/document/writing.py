@@ -6,7 +6,7 @@ from typing import NamedTuple
 from recorder.document.entry import DEFAULT_PRIORITY, Entry, Form, number_of
 from recorder.document.fields import ORDER
 from recorder.document.line import DATED, STATE_TAGS, write_body, write_tags, write_text
-from recorder.document.names import column_named, is_numbering, state_named
+from recorder.document.names import column_named, is_numbering, state_in, state_named
 from recorder.document.reading import BLOCK_FIELD, column_roles, named_values, row_number
 from recorder.model import OPEN, TASKS, Kind
 from recorder.text.markdown import BULLET, CHECKBOX, HEADING, cells, escape, indent_of
@@ -93,6 +93,11 @@ def _state_word(entry: Entry, style: Style) -> str:
     return STATE_TAGS.get(entry.kind, "")
 
 
+def _still_holds(state: str, entry: Entry) -> bool:
+    """Words such as "Two panels left" hold until the task is finished."""
+    return state_in(state) is entry.kind or (not state_in(state) and entry.kind is not Kind.DONE)
+
+
 def _row(entry: Entry, style: Style, neighbour: Entry) -> str:
     names, roles = cells(neighbour.header[0]), column_roles(neighbour.header[0])
     sample = dict(zip(roles, cells(neighbour.lines[0]), strict=False))
@@ -119,7 +124,7 @@ def _row(entry: Entry, style: Style, neighbour: Entry) -> str:
     row = []
     for index, role in enumerate(roles):
         _, read_as, cell = old[index] if index < len(old) else ("", role, "")
-        if role == "state" and not read_as and entry.kind is not Kind.DONE:
+        if role == "state" and cell and _still_holds(cell, entry):
             row.append(cell)
         elif is_numbering(names[index]) and not role:
             row.append(cell or entry.label)
@@ -166,11 +171,9 @@ def _restated(line: str, entry: Entry, style: Style) -> str:
     if not match:
         return line
     role, old = column_named(match[1]), match[2].strip()
-    # Words such as "Two panels left" hold until the task is finished.
-    is_state_right = state_named(old) is entry.kind or (not state_named(old) and entry.kind is not Kind.DONE)
     value = {
         "id": "" if number_of(old.strip("[]*#` ")) in (entry.id, None) else _label_like(entry, old),
-        "state": "" if is_state_right else _state_word(entry, style),
+        "state": "" if _still_holds(old, entry) else _state_word(entry, style),
         "priority": entry.priority if re.fullmatch(r"P\d", old) or entry.priority == "P0" else "",
         "date": entry.date if entry.kind is Kind.DONE else "",
     }.get(role, escape(entry.fields_to_write.get(role, "")))

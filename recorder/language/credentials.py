@@ -72,7 +72,7 @@ _FLAG = regex(
 )
 
 
-_COOKIES = regex(r"""\bcookies?["']?[:=]? *["']?((?:[\w.-]+=[^\s;"'`]*(?:; ?)?)+)""")
+_COOKIES = regex(r"""(?:\bcookies?|\s-b)["']?[:=]? *["']?((?:[\w.-]+=[^\s;"'`]*(?:; ?)?)+)""")
 _COOKIE = regex(r"([\w.-]+)=([^;]{6,})")
 # Base 32, whole or in the groups of four that set-up screens show.
 _SEED = (

@@ -30,7 +30,7 @@ _SHAPES = (
     # Whoever knows the URL of a webhook can post to it: Slack, Discord, Feishu, Lark, Teams, Zapier, WeCom.
     (
         ("/services/", "hook"),
-        r"(?:slack\.com/services/|discord(?:app)?\.com/api/webhooks/|/bot/(?:v\d/)?hook/|/webhookb2/|/hooks/catch/"
+        r"(?:slack\.com/services/|discord(?:app)?\.com/api/webhooks/|/bot/(?:v\d/)?hook/|/webhookb2/|/hooks/catch/|/trigger-webhook/"
         r"|/webhook/send\?key=)(?P<secret>[\w/@-]{12,})",
     ),
     # A key in the place of a URL's user, as in a Sentry DSN.

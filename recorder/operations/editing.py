@@ -14,6 +14,7 @@ from recorder.document.links import (
     ASKS_TO_REOPEN,
     CLOSE_CALL,
     close_call_refs,
+    opening_of,
     superseded,
 )
 from recorder.document.names import kind_named, priority_named
@@ -193,6 +194,11 @@ def drop(draft: Draft, refs: Refs, reason: str | None, forget: bool = False) -> 
             )
 
 
+def withdraw(draft: Draft, ref: str, why: str) -> None:
+    """End a rule or decision, and leave its line."""
+    lifecycle.withdraw(draft, _find(draft, ref, PROTECTED), why)
+
+
 def confirm(draft: Draft, refs: Refs, kind: Kind | None = None, text: str | None = None) -> None:
     for entry in dict.fromkeys([lookup.standing(draft.progress, draft.archive, ref) for ref in refs]):
         is_doubt = entry.kind is Kind.NEEDS_CONFIRMATION
@@ -226,7 +232,8 @@ def _confirm(draft: Draft, doubt: Entry, kind: Kind | None, text: str | None) ->
     elif named == ASKS_TO_FINISH:
         advance(draft, [doubt.fields.get("about", "")], Kind.DONE, {}, text or doubt.fields.get("reason"))
     elif named == ASKS_TO_REOPEN:
-        edit(draft, doubt.fields.get("about", ""), None, Kind.TODO, {}, text or doubt.text)
+        why = "" if doubt.text.startswith(opening_of("cancelled_elsewhere")) else doubt.text
+        edit(draft, doubt.fields.get("about", ""), None, Kind.TODO, {}, text or why)
     else:
         _promote(draft, doubt, kind or (Kind.DECISION if doubt.is_question else kind_named(named)), text)
 

@@ -61,7 +61,9 @@ def _restore(draft: Draft, old: Version, ever_used: Callable[[int], bool]) -> No
         if edit:
             # The edit may have been meant, so it waits for confirmation.
             lifecycle.retire(draft, edit, Fate.EDITED)
-            doubt = Entry(Kind.NEEDS_CONFIRMATION, edit.text, fields={"kind": KIND_NAMES[entry.kind]})
+            doubt = Entry(
+                Kind.NEEDS_CONFIRMATION, edit.text, fields={"kind": KIND_NAMES[entry.kind], "replaces": entry.ref}
+            )
             draft.add(doubt, edit.details, "flagged")
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from recorder.document.fields import REF
 from recorder.document.line import BOX_STATES, OWN_TAGS
-from recorder.document.names import is_placeholder, kind_named, state_named
+from recorder.document.names import STATE_MARKS, is_placeholder, kind_named, state_named
 from recorder.language import fold, meanings
 from recorder.model import TASKS, Action, Kind
 from recorder.text.cleaning import CHINESE
@@ -20,11 +20,6 @@ _REFS = regex(rf"[\[`]?{_ONE_REF}[\]`]?(?:(?: ?[,，、&] ?| and )[\[`]?{_ONE_RE
 _OWN_TAGS = regex(OWN_TAGS)
 _LAST_WORDS = regex(r"(?:[:：(（]| [-–—]) ?([^\W\d][\w ]*)[)）]?[.。]?$")
 _CROSSES = "❌❎✗✘✖🚫⛔🙅👎"
-_EMOJI = {
-    **dict.fromkeys("✅☑☒✔✓", Kind.DONE),
-    **dict.fromkeys("⏳🚧🔄", Kind.DOING),
-    **dict.fromkeys("☐⬜", Kind.TODO),
-}
 
 
 class Label(NamedTuple):
@@ -88,6 +83,6 @@ def read_mark(text: str) -> tuple[Kind | None, bool, str]:
         return Kind.DONE if tags["id"] else None, True, rest
     bare = text.rstrip("\ufe0f ")
     for mark, rest in ((bare[:1], bare[1:].lstrip("\ufe0f ")), (bare[-1:], bare[:-1].rstrip())):
-        if mark in _EMOJI:
-            return _EMOJI[mark], mark in "☐☑☒⬜", rest
+        if mark in STATE_MARKS:
+            return STATE_MARKS[mark], mark in "☐☑☒⬜", rest
     return None, False, text

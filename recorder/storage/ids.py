@@ -54,13 +54,17 @@ def claims_elsewhere(location: Location) -> dict[str, str]:
 
 
 def first_committed_with(location: Location, task: Entry) -> list[str]:
-    """The record in each commit that brought the task's line, under any ID. The reflog has them before a rebase."""
+    """Both files in each commit that brought the task's line, under any ID. The reflog has them before a rebase."""
     if not location.git_root:
         return []
     git, words = Git(location.git_root), task.lines[0].rpartition(f"[#{task.label}]")[2].strip()
-    commits = git.line("log", "--all", "--reflog", "--format=%H", f"-S{words}", "--", git.name_of(location.progress))
-    records = (git.text(commit, location.progress) or "" for commit in commits.split())
-    return [record for record in records if words in record]
+    everywhere = ("--all", "--reflog", "--ignore-missing", "FETCH_HEAD", "--full-history")
+    commits = git.line("log", *everywhere, "--format=%H", f"-S{words}", "--", git.name_of(location.progress))
+    records = []
+    for commit in commits.split():
+        if words in (text := git.text(commit, location.progress) or ""):
+            records.append(text + (git.text(commit, location.archive) or ""))
+    return records
 
 
 def highest_in(raw: bytes) -> int:

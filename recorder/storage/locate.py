@@ -134,6 +134,7 @@ def choice_of(progress: Path, folder: Path) -> list[Edit]:
         return []
     if not str(progress.relative_to(home)).isprintable():
         raise RecorderError(tr("The name {} is not UTF-8 text, so no setting can hold it.", ascii(progress.name)))
+    inside(home, progress.relative_to(home).as_posix(), "file")
     return [naming(progress, home)]
 
 
