@@ -268,3 +268,10 @@ def test_risks_under_a_title_have_it_as_their_context(folder):
     folder.write("## Known Issues\n### Slow search\n- Takes 5 s\n\n### Gate\n**Severity**: Low\n\nIt sticks.\n")
     found = [(item.text, item.fields.get("context")) for item in folder.project.entries()]
     assert found == [("Takes 5 s", "Slow search"), ("Gate", None)]
+
+
+def test_no_break_spaces_between_fields(folder):
+    line = "- Never log emails (Reason: the law, Scope: src/**, Added: 2026-03-02)\n"
+    folder.write("## Pinned\n" + line + line.replace(" ", "\xa0"))
+    plain, pasted = folder.project.entries()
+    assert (pasted.ref, pasted.date, pasted.fields["scope"]) == (plain.ref, "2026-03-02", "src/**")

@@ -10,7 +10,6 @@ from recorder.cli.terminal import warn
 from recorder.errors import RecorderError, UsageError
 from recorder.language.messages import tr
 from recorder.model import Kind
-from recorder.operations import editing
 from recorder.operations.store import Store
 from recorder.recall.record import Record
 from recorder.storage import clock
@@ -66,6 +65,8 @@ def read_record(file: str | None) -> Record:
 
 
 def kind_from(name: str) -> Kind:
+    from recorder.operations import editing
+
     try:
         return editing.kind_from(name)
     except RecorderError as error:

@@ -45,10 +45,10 @@ FIELDS = {
 }
 ORDER = tuple(FIELDS)[1:]
 
-_OPENING = regex(r"(?<!\\)[(（]([^\W\d]{2,12})[:：] ?")
+_OPENING = regex(r"(?<!\\)[(（]([^\W\d]{2,12})[:：][ \xa0]?")
 _ESCAPED_OPENING = regex(r"\\([(（][^\W\d]{2,12}[:：])")
 _AUTO_SOURCE = regex(r"[(（][^\W\d]{2,12}[:：] ?auto[^()（）]*[)）]$")
-_KEY = regex(r"(?:^|[,，;；] ?)([^\W\d]{2,12})[:：] ?")
+_KEY = regex(r"(?:^|[,，;；][ \xa0]?)([^\W\d]{2,12})[:：][ \xa0]?")
 _BRACKET = regex(r"(?P<item>(?<![^\s:：,，;；])\w\w?[)）])|(?<!\\)[()（）]")
 
 

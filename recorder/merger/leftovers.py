@@ -33,8 +33,6 @@ def settle_leftovers(draft: Draft) -> None:
 
 def preview_leftovers(draft: Draft) -> None:
     """For readers: a task that one side of a merge finished or cancelled is over, before any write says so."""
-    if not draft.archive.exists:
-        return
     _end_what_ended_under_its_old_id(draft)
     for task, twin in _twins(draft):
         if task.kind in OPEN and _is_same_task(draft, task, twin):

@@ -16,8 +16,6 @@ from recorder.errors import RecorderError, cause_of
 from recorder.language import language_of
 from recorder.language.messages import speak, tr
 from recorder.memory.files import SUFFIX, ContextFile, Memory
-from recorder.merger.doubts import settle_doubts
-from recorder.merger.leftovers import preview_leftovers, settle_leftovers
 from recorder.model import Change, Kind
 from recorder.recall.items import Item
 from recorder.recall.record import PERSONAL, Record
@@ -108,7 +106,10 @@ class Store:
         texts = read_text(location.progress) or "", read_text(location.archive) or ""
         draft = self._draft(*texts, "")
         self._refuse_unfit(*texts)
-        preview_leftovers(draft)
+        if draft.archive.exists:
+            from recorder.merger.leftovers import preview_leftovers
+
+            preview_leftovers(draft)
         return self._record_of(draft)
 
     def _record_of(self, draft: Draft) -> Record:
@@ -227,6 +228,8 @@ class Store:
         dry_run: bool,
     ) -> Result:
         from recorder.document.before_write import verify
+        from recorder.merger.doubts import settle_doubts
+        from recorder.merger.leftovers import settle_leftovers
         from recorder.storage.ids import first_committed_with, highest_elsewhere
 
         location = self.location

@@ -198,8 +198,8 @@ def _within(tiers: dict[str, list[_Line]], room: float) -> list[_Line]:
 
 def _line(entry: Entry, item: Item, record: Record, claimant: str, *notes: str) -> _Line:
     heading = _HEADING_OF[item.kind]
-    if entry.kind is Kind.TODO and (item.waits_for or claimant or item.finished_in):
-        heading = "Blocked"
+    if entry.kind is Kind.TODO:
+        heading = "Blocked" if item.waits_for or claimant or item.finished_in else heading
     elif entry.is_question or entry.is_failed_approach:
         heading = "Open Questions" if entry.is_question else "Tried"
     elif marks_a_conflict(entry):

@@ -2,7 +2,6 @@
 const byId = (id) => document.getElementById(id);
 const plain = (text) => text.normalize("NFKC").toLowerCase();
 const counted = (element, count) => { element.textContent = element.dataset.words.replace("{count}", count); };
-document.documentElement.classList.add("scripted");
 
 // Searching. Only a page of matches is laid out, so that a large record keeps up with typing.
 const PAGE = 40;
@@ -45,6 +44,8 @@ addEventListener("keydown", (event) => {
     byId("search").focus();
   }
 });
+filter();
+document.documentElement.classList.remove("loading");
 followLink();
 
 // Composing a command. Each chosen REF is mapped to whether it is an open task.
