@@ -276,6 +276,7 @@ def test_mcp_serves_the_library_over_stdio(folder):
             calls = [
                 ("record", {"text": "TODO: Mend the fence"}),
                 ("add", {"kind": "pinned", "text": "Whole cents"}),
+                ("undo", {}),
                 ("done", {"id": 1, "evidence": "PR #4"}),
                 ("done", {"id": 9}),
                 ("list", {"kind": "done"}),
@@ -284,7 +285,7 @@ def test_mcp_serves_the_library_over_stdio(folder):
             ]
             return names, [await client.call_tool(*call) for call in calls]
 
-    names, (recorded, _, _, missing, listed, found, recap) = asyncio.run(converse())
+    names, (recorded, _, refused, _, missing, listed, found, recap) = asyncio.run(converse())
     assert names == {
         "tidy",
         "record",
@@ -301,6 +302,7 @@ def test_mcp_serves_the_library_over_stdio(folder):
         "show",
     }
     assert recorded.structured_content["changes"][0]["id"] == 1
+    assert "The owner can" in refused.content[0].text
     assert missing.is_error
     assert "nearest" in missing.content[0].text
     assert listed.structured_content["entries"] == found.structured_content["entries"] != []

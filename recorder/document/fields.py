@@ -61,7 +61,7 @@ def field_at(key: re.Match[str], kind: Kind | None = None) -> str | None:
     name = field_named(key[1])
     if not name or (kind and kind not in FIELDS[name].usual):
         return None
-    value = re.split("[)）]", key.string[key.end() : key.end() + 400])[0]
+    value = re.split("[)）]", key.string[key.end() : key.end() + 400])[0].replace("\xa0", " ")
     return name if re.match(FIELDS[name].opening, value) else None
 
 

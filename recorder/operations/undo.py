@@ -6,6 +6,7 @@ from recorder.document.progress import Progress
 from recorder.document.promises import Version, broken_promises
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
+from recorder.model import Kind
 from recorder.operations.store import Store
 from recorder.storage import imported, journal
 from recorder.storage.files import ChangedMeanwhile, Edit, read_text, save
@@ -20,6 +21,9 @@ def take_back(store: Store, dry_run: bool = False) -> Result:
     with store.exclusive(dry_run):
         reversal = journal.last_write(location)
         _refuse_if_committed(location, reversal.edits)
+        ends_a_rule = any((change.kind, change.action) == (Kind.PINNED, "added") for change in reversal.changes)
+        if ends_a_rule and not store.drops_are_approved:
+            raise RecorderError(tr("That would take back a rule. The owner can run `recorder undo`."))
         language = Progress(read_text(location.progress) or "").language
         if not dry_run:
             keep_taken(location, reversal.last_id)
