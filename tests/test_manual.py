@@ -37,11 +37,11 @@ def undated(text):
     return re.sub(r"\d{4}-\d\d-\d\d( \d\d:00)?", "DATE", text)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/quickstart.zh.md"])
-def test_the_sample_gives_the_file_that_is_shown_and_the_commands_run(folder, page):
+@pytest.mark.parametrize(("page", "sample"), [("README.md", 2), ("docs/quickstart.zh.md", 0)])
+def test_the_sample_gives_the_file_that_is_shown_and_the_commands_run(folder, page, sample):
     first, *later = blocks(page, "sh")
     arguments = first.partition(".venv/bin/recorder ")[2].split()
-    assert (ROOT / arguments[1]).read_text("utf-8") in blocks(page, "text")
+    assert (ROOT / arguments[1]).read_text("utf-8") == blocks(page, "text")[sample]
     shutil.copytree(ROOT / "fixtures", folder.path / "fixtures")
     folder.git("init")
     folder.run(*arguments)

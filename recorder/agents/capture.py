@@ -49,7 +49,7 @@ class Session:
     folder: str = ""
 
 
-def state_name_for(transcript: str, session_id: str = "") -> str:
+def _state_name_for(transcript: str, session_id: str = "") -> str:
     """Agents move their transcripts, as into a worktree's folder. A file named for its session goes by name alone."""
     name = os.path.basename(transcript)
     is_named_for_it = re.search(r"[0-9a-f]{8}-[0-9a-f]{4}-", name) or (session_id and session_id in name)
@@ -61,7 +61,7 @@ def _state_name(key: str) -> str:
 
 
 def saved_session(location: Location, transcript: str, session_id: str = "") -> Session | None:
-    saved = state.recall(location.clone_state, state_name_for(transcript, session_id))
+    saved = state.recall(location.clone_state, _state_name_for(transcript, session_id))
     if not saved:
         # Release 0.2.0 kept it beside the record, by its whole path.
         others = Git(location.git_root).other_worktrees() if location.git_root else ()
@@ -77,7 +77,7 @@ def capture(call: Call, rewind_to: int | None = None) -> list[str]:
     """Returns what the user should be told. `rewind_to` is the line from which all was taken back."""
     location, payload = call.location, call.payload
     folder, transcript = location.state, Transcript(payload)
-    name = state_name_for(transcript.path, call.text("session_id"))
+    name = _state_name_for(transcript.path, call.text("session_id"))
     saved = saved_session(location, transcript.path, call.text("session_id"))
     if not saved and transcript.size:
         _follow_rollback(call, transcript.path)

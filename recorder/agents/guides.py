@@ -15,7 +15,7 @@ from recorder.text.regex import regex
 SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
 CLAUDE_LOCAL = ".claude/settings.local.json"
 CODEX_RULES = ".codex/rules/recorder.rules"
-# Not `install`, and not `drop` or `undo`, which can remove a Pinned rule.
+# What an agent may run unprompted: not `install`, and none of COMMANDS_TO_APPROVE.
 EVERYDAY_COMMANDS = (
     "record",
     "recap",

@@ -51,10 +51,9 @@ def marks_of(item: Item, language: str) -> list[str]:
 
 
 def _item_row(item: Item, language: str, with_place: bool) -> tuple[str, ...]:
-    words = f"{item.text} → {item.outcome}" if item.outcome else item.text
     # In front, where they are not missed.
     parts = [f"({mark})" for mark in marks_of(item, language)]
-    parts.append(shorten(one_line(words), 400) + write_fields(item.fields, language))
+    parts.append(shorten(one_line(item.text_with_outcome), 400) + write_fields(item.fields, language))
     if more := len(item.details) - bool(item.outcome):
         parts.append(f"(+{more})")
     if item.by == "agent":

@@ -60,12 +60,12 @@ def report(
 
 
 def explain(result: Result) -> None:
-    said = [said for said in result.statements if not said.left_out]
+    kept = [said for said in result.statements if not said.left_out]
     rest = sorted(
         (said for said in (*result.statements, *result._left_out) if said.left_out), key=lambda said: said.line
     )
     words = translations("words")
-    for title, statements in (("Cues", said), ("Left out", rest)):
+    for title, statements in (("Cues", kept), ("Left out", rest)):
         rows = [
             (
                 str(said.line),

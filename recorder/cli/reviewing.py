@@ -99,8 +99,7 @@ def _choices(doubt: Item, language: str) -> tuple[str, str]:
     if kind == CLOSE_CALL:
         return say(language, "ask_merge"), "ynsq"
     if kind in (ASKS_TO_DROP, ASKS_TO_FINISH, ASKS_TO_REOPEN):
-        is_about_a_rule = doubt.fields.get("about", "").startswith("p-")
-        return say(language, "ask_lift" if is_about_a_rule else f"ask_{kind.lower()}"), "ynsq"
+        return say(language, "ask_lift" if doubt.is_about_a_rule else f"ask_{kind.lower()}"), "ynsq"
     if not kind or (kind in ("Decision", "Pinned") and doubt.text.endswith(("?", "？"))):
         return say(language, "ask_answer") + other_kinds, "wnsq" + "".join(_KEYS)
     return say(language, "ask_kind", kind=kind) + other_kinds, "ynsq" + "".join(_KEYS)

@@ -78,10 +78,9 @@ def _screen(found: view.Status, since: str, language: str) -> list[str]:
 
 
 def _row(item: Item) -> str:
-    words = f"{item.text} → {item.outcome}" if item.outcome else item.text
     owner = f" ({item.fields['owner']})" if "owner" in item.fields else ""
     columns = shutil.get_terminal_size().columns
-    line = whole = safe(f"  {item.handle:8}{kind_of(item):11}{one_line(words)}{owner}")
+    line = whole = safe(f"  {item.handle:8}{kind_of(item):11}{one_line(item.text_with_outcome)}{owner}")
     while width(line) >= columns:
         line = line[: min(len(line) - 1, columns)]
     return line if line == whole else line[:-1] + "…"

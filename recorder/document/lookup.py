@@ -49,9 +49,8 @@ def set_aside(progress: Progress, ref: str | int) -> Entry | None:
 
 def archived(archive: Archive, ref: str | int) -> list[Entry]:
     """Every line of the archive that the REF names, oldest first."""
-    number = _spelt(ref)[1]
+    wanted, number = _spelt(ref)
     if number is None:
-        wanted = _spelt(ref)[0]
         return _named(archive.entries, ref) or [entry for entry in archive.entries if wanted in former_refs(entry)]
     return _named(list(archive.containing(str(number)))[::-1], ref) if number in archive.ids else []
 
@@ -111,6 +110,7 @@ def _nearest(entries: list[Entry], wanted: str, number: int | None) -> list[Entr
         return sorted(numbered, key=lambda entry: abs((entry.id or 0) - number))[:3]
     from rapidfuzz.fuzz import partial_ratio, ratio
 
-    return sorted(entries, key=lambda entry: -max(ratio(wanted, entry.ref), partial_ratio(wanted, entry.text.lower())))[
-        :3
-    ]
+    def likeness(entry: Entry) -> float:
+        return max(ratio(wanted, entry.ref), partial_ratio(wanted, entry.text.lower()))
+
+    return sorted(entries, key=likeness, reverse=True)[:3]

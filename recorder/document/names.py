@@ -86,6 +86,7 @@ def is_placeholder(line: str) -> bool:
     return len(line) < 40 and _bare(line) in meanings("placeholders")
 
 
+@lru_cache(maxsize=256)
 def _bare(text: str) -> str:
     return re.sub(r"[\W_]+", " ", fold(text)).strip()
 

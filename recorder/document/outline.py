@@ -57,15 +57,15 @@ def read_sections(lines: list[str], everything: bool = False, first_line: int = 
             for at, (level, title) in headings.items()
             if level <= 2
         ]
-    for other in () if everything else openings(lines, headings):
+    for opening in () if everything else openings(lines, headings):
         last = starts[-1]
         if (
             not last.level
-            or other.level <= max(last.level, 2 * (not last.name))
-            or other.name != last.name
-            or other.is_loose != last.is_loose
+            or opening.level <= max(last.level, 2 * (not last.name))
+            or opening.name != last.name
+            or opening.is_loose != last.is_loose
         ):
-            starts.append(other)
+            starts.append(opening)
     ends = [following.index for following in starts[1:]] + [len(lines)]
     sections = [
         _SectionReader(lines, opaque, headings, end, first_line, everything, opening).read()
@@ -242,8 +242,11 @@ class _SectionReader:
             return True
         if len(columns) != 2 or column_named(columns[0]) != "state" or not is_named("explanation", columns[1]):
             return False
-        headers = {above for above, line in pairwise(self.lines) if "|" in line and TABLE_RULE.match(line)}
-        return len(headers) > 1
+        return len(self._table_headers) > 1
+
+    @cached_property
+    def _table_headers(self) -> set[str]:
+        return {above for above, line in pairwise(self.lines) if "|" in line and TABLE_RULE.match(line)}
 
     def _entry(self, lines: list[str], group: str, form: Form, header: tuple[str, ...]) -> Entry:
         if self.everything:
@@ -301,9 +304,9 @@ class _SectionReader:
 
     def _is_described_below(self, index: int) -> bool:
         """As by "- Severity: High". Rules and decisions stay the bullets that they are, and boxes stay tasks."""
-        below = range(index + 1, self._block_end(index))
         if self.opening.name in ("pinned", "decisions"):
             return False
+        below = range(index + 1, self._block_end(index))
         if any(at in self.headings or has_box(self.lines[at]) or _OWN_LINE.match(self.lines[at]) for at in below):
             return False
         labels = [item[1] for at in below if (item := _LABELLED_ITEM.match(self.lines[at]))]

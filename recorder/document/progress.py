@@ -119,15 +119,12 @@ class Progress:
     @property
     def unread(self) -> list[tuple[str, int, int]]:
         """Each heading with list items that are not read as entries, their first line and their number."""
-        sections = (section for section in self.sections if section.unread)
-        return [
-            (
-                str(section.blocks[0]).strip("# \r\n") * bool(section.opening.level),
-                section.unread[0],
-                len(section.unread),
-            )
-            for section in sections
-        ]
+        found = []
+        for section in self.sections:
+            if section.unread:
+                heading = str(section.blocks[0]).strip("# \r\n") if section.opening.level else ""
+                found.append((heading, section.unread[0], len(section.unread)))
+        return found
 
     def fill_in(self, name: str, now: datetime.datetime) -> None:
         """Give a blank file the template."""

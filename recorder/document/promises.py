@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import chain
 
 from recorder.document.archive import Archive, without_stamp
 from recorder.document.entry import Entry, describe
@@ -109,12 +110,9 @@ def broken_promises(new: Version, old: Version, ever_used: Callable[[int], bool]
             continue
         if entry.kind in PROTECTED:
             kept = [other for other in changed if other.kind is entry.kind]
-            retired = (
-                retired_line
-                for retired_line in new.archive.containing(entry.text.partition(MASK)[0][:12])
-                if retired_line.retired
-            )
-            if not any(_keeps(candidate, entry) for ones in (kept, retired) for candidate in ones):
+            archived = new.archive.containing(entry.text.partition(MASK)[0][:12])
+            retired = (line for line in archived if line.retired)
+            if not any(_keeps(candidate, entry) for candidate in chain(kept, retired)):
                 yield Finding("protected", entry.line, tr("{} was edited or removed", describe(entry)), entry=entry)
         elif entry.kind in TASKS and not _survives(entry, by_id.get(identity(entry)), changed, new):
             holder = by_id.get(identity(entry))

@@ -1,7 +1,8 @@
 """Reading one entry, whether it is a bullet, a table row or a "###" block."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from recorder.document.entry import Entry, Form
 from recorder.document.fields import FIELDS
@@ -48,9 +49,8 @@ def read_entry(lines: list[str], section: str, form: Form = Form.BULLET, header:
             take(entry, role, value)
     if form is not Form.BULLET:
         # A state with words after it counts too, though we could not write it back.
-        take(
-            entry, "state", next((value for name, _, value in named_values(entry) if column_named(name) == "state"), "")
-        )
+        states = (value for name, _, value in named_values(entry) if column_named(name) == "state")
+        take(entry, "state", next(states, ""))
     entry.date = entry.date or iso_date(entry.fields.get("added", ""))
     if section == "done" or (not section and entry.label):
         entry.kind = Kind.DONE
@@ -73,25 +73,33 @@ def _dependencies_in_words(task: Entry) -> str:
     return ", ".join(dict.fromkeys(ref if ref[0] == "t" else f"#{int(ref)}" for ref in named))
 
 
-def column_roles(header: str) -> list[str]:
+@lru_cache(maxsize=64)
+def column_roles(header: str) -> tuple[str, ...]:
     names = cells(header)
     roles = [column_named(name) for name in names]
     if "text" not in roles:
         unnamed = [index for index, role in enumerate(roles) if not role and not is_numbering(names[index])]
         titles = [index for index in unnamed if is_named("title", names[index])]
         roles[(titles or unnamed or [-1])[0]] = "text"
-    return [role if role not in roles[:index] else "" for index, role in enumerate(roles)]
+    return tuple(role if role not in roles[:index] else "" for index, role in enumerate(roles))
 
 
-def named_values(entry: Entry) -> list[tuple[str, str, str]]:
+def named_values(entry: Entry) -> Sequence[tuple[str, str, str]]:
     """The name, role and value of a row's cells or a block's fields. A value that does not fit its role has none."""
     if entry.form is Form.ROW:
-        header = entry.header[0]
-        found = list(zip(cells(header), column_roles(header), cells(entry.lines[0]), strict=False))
-    else:
-        fields = filter(None, map(BLOCK_FIELD.match, entry.lines[1:]))
-        found = [(field[1], column_named(field[1]), field[2].strip()) for field in fields]
-    return [(name, role if _fits(role, value) else "", value) for name, role, value in found]
+        return _named_cells(entry.header[0], entry.lines[0])
+    fields = filter(None, map(BLOCK_FIELD.match, entry.lines[1:]))
+    return [_named(field[1], column_named(field[1]), field[2].strip()) for field in fields]
+
+
+# Reading a row asks for its cells several times.
+@lru_cache(maxsize=1)
+def _named_cells(header: str, row: str) -> tuple[tuple[str, str, str], ...]:
+    return tuple(map(_named, cells(header), column_roles(header), cells(row)))
+
+
+def _named(name: str, role: str, value: str) -> tuple[str, str, str]:
+    return name, role if _fits(role, value) else "", value
 
 
 def _fits(role: str, value: str) -> bool:

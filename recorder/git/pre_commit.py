@@ -88,8 +88,10 @@ def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], No
 
 def _errors(location: Location, git: Git) -> list[Finding]:
     """A merge or rebase may bring in what was let through elsewhere, but never conflict markers."""
-    findings = (finding for finding in check_record(location, staged=True) if finding.is_error)
-    return [finding for finding in findings if finding.code == "conflict-markers" or not git.is_mid_operation()]
+    errors = [finding for finding in check_record(location, staged=True) if finding.is_error]
+    if errors and git.is_mid_operation():
+        return [error for error in errors if error.code == "conflict-markers"]
+    return errors
 
 
 def _update(location: Location, git: Git, warn: Warn, staged: list[str], find_adviser: FindAdviser) -> None:

@@ -8,8 +8,9 @@ from recorder.errors import RecorderError
 from recorder.settings import Settings
 from recorder.storage.locate import Location, locate
 from recorder.storage.repository import Git
+from recorder.storage.settings_files import SETTINGS_FILES
 
-_SIGNS = ("progress.md", ".recorder.toml", "pyproject.toml")
+_SIGNS = ("progress.md", *SETTINGS_FILES)
 
 
 def records_in(git: Git, warn: Callable[[str], object], staged: list[str] | None = None) -> list[Location]:
@@ -26,7 +27,7 @@ def records_in(git: Git, warn: Callable[[str], object], staged: list[str] | None
             # A slip in the settings must not switch the guard off.
             warn(str(error))
             text = "".join(
-                path.read_text("utf-8", "replace") for name in _SIGNS[1:] if (path := folder / name).is_file()
+                path.read_text("utf-8", "replace") for name in SETTINGS_FILES if (path := folder / name).is_file()
             )
             files = [file] if file else [Settings.file, *re.findall(r"""(?m)^\s*file\s*=\s*["']([^"'\0]+\.md)""", text)]
             paths = (git.root / os.path.normpath(folder / name) for name in files)

@@ -156,11 +156,11 @@ def _apply(draft: Draft, entry: Entry, statement: Statement, step: int | None) -
     if action is Action.REOPENED and (entry.kind is Kind.DONE or entry not in draft.progress):
         lifecycle.reopen(draft, entry, why, date)
     elif action in _RETIRING and not entry.retired:
+        first = len(draft.changes)
         _cancel(draft, entry, why or action)
-        draft.changes = [
-            replace(change, _action_word=action) if (change.action, change.ref) == ("dropped", entry.ref) else change
-            for change in draft.changes
-        ]
+        for at, change in enumerate(draft.changes[first:], first):
+            if (change.action, change.ref) == ("dropped", entry.ref):
+                draft.changes[at] = replace(change, _action_word=action)
     elif entry not in draft.progress or (entry.kind in PROTECTED and not action):
         return _beside(draft, entry, statement)
     elif action and entry.kind is Kind.DONE:

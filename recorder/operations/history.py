@@ -17,7 +17,8 @@ def story_with_commit(store: Store, ref: str | int) -> Story:
         return told
     git, entry = Git(location.git_root), told.entry
     paths = [git.name_of(location.progress), git.name_of(location.archive)]
-    for words in ([f"[#{entry.ref}]"] if entry.id is not None else []) + [escape(entry.text), entry.text]:
+    tags = [f"[#{entry.ref}]"] if entry.id is not None else []
+    for words in dict.fromkeys([*tags, escape(entry.text), entry.text]):
         if commits := git.line("log", "--format=%h %an", f"-S{words}", "--", *paths):
             commit, _, author = commits.split("\n")[-1].partition(" ")
             return replace(told, commit=commit, author=author)

@@ -70,5 +70,5 @@ def _restore(draft: Draft, old: Version, ever_used: Callable[[int], bool]) -> No
 def _edited_form(entry: Entry, candidates: list[Entry]) -> Entry | None:
     from rapidfuzz.process import extractOne
 
-    best = extractOne(entry.text, [entry.text for entry in candidates], score_cutoff=70)
+    best = extractOne(entry.text, [candidate.text for candidate in candidates], score_cutoff=70)
     return candidates[best[2]] if best else None

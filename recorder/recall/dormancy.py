@@ -19,10 +19,9 @@ def mark_dormant(items: list[Item], archived_dates: list[str], today: datetime.d
 
 def _may_sleep(item: Item, today: datetime.date) -> bool:
     is_open = item.kind in (*OPEN, Kind.NEEDS_CONFIRMATION) and bool(item.last_touched)
-    is_for_the_owner = item.fields.get("about", "").startswith("p-")
     return (
         is_open
-        and not is_for_the_owner
+        and not item.is_about_a_rule
         and item.priority != "P0"
         and not today.isoformat() <= item.fields.get("due", "") < "3"
     )

@@ -57,6 +57,10 @@ class Item:
         return remarks[-1] if remarks and self.kind == Kind.DONE else ""
 
     @property
+    def text_with_outcome(self) -> str:
+        return f"{self.text} → {self.outcome}" if self.outcome else self.text
+
+    @property
     def last_touched(self) -> str:
         return max(self.last_written, self.confirmed)
 
@@ -70,6 +74,10 @@ class Item:
     @property
     def is_question(self) -> bool:
         return self.kind == Kind.NEEDS_CONFIRMATION and "kind" not in self.fields
+
+    @property
+    def is_about_a_rule(self) -> bool:
+        return self.fields.get("about", "").startswith("p-")
 
     def wait_notes(self, language: str) -> list[str]:
         """The reason for a wait stands as it was typed."""

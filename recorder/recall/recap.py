@@ -96,7 +96,11 @@ def recap(
     budget = DEFAULT_BUDGET if budget is None else budget
     language = record.progress.language
     everything = _current(record)
-    items = [line for line in everything if not owner or line[0].is_owned_by(owner) or line[0].importance >= _EVERYONES]
+    items = [
+        (item, line)
+        for item, line in everything
+        if not owner or item.is_owned_by(owner) or item.importance >= _EVERYONES
+    ]
     title = say(language, "recap_title", name=escape(shorten(record.progress.title or record.names[0], 80)))
     title += "".join(f"\n_{escape(notice)}_" for notice in (*record.not_understood, record.other_record) if notice)
     chosen = [line for item, line in sorted(items, key=lambda pair: pair[0].auto) if line.heading == "Pinned"]
@@ -153,7 +157,7 @@ def _tiers(items: list[tuple[Item, _Line]], about: str | None) -> dict[str, list
         for match in matches:
             topical[match.row.id - 1] = match.coverage + match.score / matches[0].score / 10
     ranked = sorted(
-        zip(topical, items, strict=True), key=lambda ranked: (ranked[0], *_rank(ranked[1][0])), reverse=True
+        zip(topical, items, strict=True), key=lambda scored: (scored[0], *_rank(scored[1][0])), reverse=True
     )
     tiers: dict[str, list[_Line]] = {name: [] for name in _SHARES}
     for score, (item, line) in ranked:
@@ -199,7 +203,8 @@ def _within(tiers: dict[str, list[_Line]], room: float) -> list[_Line]:
 def _line(entry: Entry, item: Item, record: Record, claimant: str, *notes: str) -> _Line:
     heading = _HEADING_OF[item.kind]
     if entry.kind is Kind.TODO:
-        heading = "Blocked" if item.waits_for or claimant or item.finished_in else heading
+        if item.waits_for or claimant or item.finished_in:
+            heading = "Blocked"
     elif entry.is_question or entry.is_failed_approach:
         heading = "Open Questions" if entry.is_question else "Tried"
     elif marks_a_conflict(entry):

@@ -25,7 +25,7 @@ class Status(NamedTuple):
 def waiting_in(items: list[Item]) -> list[Item]:
     """Requests to end a rule, then questions, then doubts."""
     doubts = [item for item in items if item.kind == Kind.NEEDS_CONFIRMATION and not item.superseded]
-    return sorted(doubts, key=lambda item: (not item.fields.get("about", "").startswith("p-"), not item.is_question))
+    return sorted(doubts, key=lambda item: (not item.is_about_a_rule, not item.is_question))
 
 
 def status(record: Record, since: str = "", then: Record | None = None) -> Status:

@@ -25,7 +25,8 @@ def highest_elsewhere(location: Location, dry_run: bool = False) -> int:
     if location.git_root:
         git = Git(location.git_root)
         names = [git.name_of(path) for path in (location.progress, location.archive)]
-        found += [_in_history(git, names, location.state, dry_run), *map(highest_in, _in_worktrees(git, names))]
+        found.append(_in_history(git, names, location.state, dry_run))
+        found += [highest_in(raw) for _, raw in _in_worktrees(git, names)]
         others = (root / names[0] for root in git.other_worktrees())
         found += [state.number(state.recall(path.parent / location.state.name, "taken"), path.name) for path in others]
     return max(found)
@@ -47,9 +48,7 @@ def _ledgers(location: Location) -> list[tuple[Path, str]]:
 
 def claims_elsewhere(location: Location) -> dict[str, str]:
     """The owner of each task that is in progress in another worktree."""
-    git = Git(location.git_root) if location.git_root else None
-    texts = _in_worktrees(git, [git.name_of(location.progress)]) if git else ()
-    tasks = (task for raw in texts for task in Progress(raw.decode(errors="replace")).entries)
+    tasks = (task for _, task in _entries_elsewhere(location))
     return {task.ref: task.fields["owner"] for task in tasks if task.kind is Kind.DOING and "owner" in task.fields}
 
 
@@ -115,17 +114,22 @@ def _read_blobs(git: Git, blobs: set[bytes]) -> Iterator[int]:
 
 def finished_elsewhere(location: Location) -> dict[str, tuple[str, str]]:
     """The worktree and the day of each task that is finished in another worktree."""
-    found: dict[str, tuple[str, str]] = {}
-    git = Git(location.root)
-    for root in git.other_worktrees() if location.git_root else ():
-        with suppress(OSError):
-            tasks = Progress((root / git.name_of(location.progress)).read_bytes().decode(errors="replace")).entries
-            found |= {task.ref: (root.name, task.date) for task in tasks if task.kind is Kind.DONE and task.label}
-    return found
+    tasks = _entries_elsewhere(location)
+    return {task.ref: (root.name, task.date) for root, task in tasks if task.kind is Kind.DONE and task.label}
 
 
-def _in_worktrees(git: Git, names: list[str]) -> Iterator[bytes]:
+def _entries_elsewhere(location: Location) -> Iterator[tuple[Path, Entry]]:
+    if not location.git_root:
+        return
+    git = Git(location.git_root)
+    for root, raw in _in_worktrees(git, [git.name_of(location.progress)]):
+        for entry in Progress(raw.decode(errors="replace")).entries:
+            yield root, entry
+
+
+def _in_worktrees(git: Git, names: list[str]) -> Iterator[tuple[Path, bytes]]:
+    """Each other worktree, with the bytes of each such file that it has."""
     for root in git.other_worktrees():
         for name in names:
             with suppress(OSError):
-                yield (root / name).read_bytes()
+                yield root, (root / name).read_bytes()

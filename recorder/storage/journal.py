@@ -136,7 +136,7 @@ def _recipe(old: str, new: str) -> list[Any]:
     at = 0
     for line in old.split("\n"):
         if new_lines[at : at + 1] != [line]:
-            positions = positions or {old_line: index for index, old_line in reversed(list(enumerate(new_lines)))}
+            positions = positions or {new_line: index for index, new_line in reversed(list(enumerate(new_lines)))}
             if line not in positions:
                 recipe.append(mask(line))
                 continue

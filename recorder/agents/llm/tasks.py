@@ -39,8 +39,8 @@ def sort_by_model(
     """Labelled lines stay as they are. Every other statement must quote the turn."""
     labelled = [statement for statement in by_rules if statement.is_exact]
     lines = [plain(line) for line in turn.text.split("\n")]
-    for other in labelled:
-        lines[other.line - turn.line] = ""
+    for exact in labelled:
+        lines[exact.line - turn.line] = ""
     statements = list(labelled)
 
     def proposals(chunk: str) -> list[dict[str, str]]:
@@ -62,7 +62,7 @@ def traced(
     """The statement in the delta's own words: whole clauses, so that a quote cannot shed a "never" or a "maybe"."""
     wanted = wording(quote)
     spans = (range(start, start + size) for size in (1, 2, 3) for start, line in enumerate(lines) if line)
-    span = next((other for other in spans if wanted in wording(" ".join(lines[other.start : other.stop]))), None)
+    span = next((span for span in spans if wanted in wording(" ".join(lines[span.start : span.stop]))), None)
     if len(wanted) < 2 or span is None:
         return None
     source = " ".join(lines[span.start : span.stop])
