@@ -275,3 +275,26 @@ def test_no_break_spaces_between_fields(folder):
     folder.write("## Pinned\n" + line + line.replace(" ", "\xa0"))
     plain, pasted = folder.project.entries()
     assert (pasted.ref, pasted.date, pasted.fields["scope"]) == (plain.ref, "2026-03-02", "src/**")
+
+
+HIGHEST_IS_TWO = [
+    "| ID | Task |\n|---|---|\n| 1 | Dig |\n| 2 | Hoe |\n",
+    "| # | Task |\n|---|---|\n| 1 | Dig |\n| 2 | Hoe |\n",
+    "- [#1] Dig\n- [#2] Hoe\n",
+]
+
+
+@pytest.mark.parametrize("lines", HIGHEST_IS_TWO)
+@pytest.mark.parametrize(("section", "command"), [("TODO", "drop 2 --reason rain"), ("Done", "archive --keep 0")])
+def test_an_id_stays_taken_after_its_line_has_left(folder, lines, section, command):
+    folder.write(f"## {section}\n{lines}")
+    folder.run(*command.split())
+    assert "Hoe" not in folder.read()
+    assert folder.project.add("todo", "Paint the shed").changes[0].id == 3
+
+
+@pytest.mark.parametrize("lines", HIGHEST_IS_TWO)
+def test_an_id_stays_taken_within_the_delta_that_cancels_it(folder, lines):
+    folder.write(f"## TODO\n{lines}")
+    changes = folder.project.record("Cancelled: #2 rain\nTODO: Paint the shed\n").changes
+    assert [(change.action, change.id) for change in changes] == [("dropped", 2), ("added", 3)]

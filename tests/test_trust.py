@@ -132,6 +132,10 @@ def test_an_unclosed_private_tag_is_named(repo):
         ("TOTP: {}", "jbsw y3dp ehpk 3pxp"),
         ("两步验证的种子是{}", "JBSWY3DPEHPK3PXP"),
         ("the password was reset to {}", "marmalade"),
+        ("the password has been reset: {}", "marmalade"),
+        ("the password was changed, now {}", "marmalade"),
+        ("password updated: {}", "marmalade"),
+        ("password set {}", "marmalade"),
     ],
 )
 def test_more_shapes_of_a_secret_are_masked(template, secret):

@@ -63,6 +63,7 @@ class Archive:
     def __init__(self, text: str, language: str = "en", newline: str = "\n") -> None:
         self.old = text
         self.added = ""
+        self.highest_added_id = 0
         self._language = language
         self._newline = newline_of(text) if text.strip() else newline
 
@@ -152,6 +153,7 @@ class Archive:
                 header = entry.header
                 self._write(["", *header])
             self._write(entry.lines)
+            self.highest_added_id = max(self.highest_added_id, entry.id or 0)
 
     def retire(self, entry: Entry, fate: Fate, reason: str, today: str) -> None:
         """Keep the old lines of an entry that a direct command removes or rewords."""

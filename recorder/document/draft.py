@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from recorder.document.archive import Archive
+from recorder.document.archive import Archive, ids_in
 from recorder.document.entry import Entry
 from recorder.document.links import note_text
 from recorder.document.progress import Progress
@@ -49,7 +49,8 @@ class Draft:
 
     def next_label(self) -> str:
         if self._last_id is None:
-            self._last_id = max(self.progress.last_id, self.highest_elsewhere(), max(self.archive.ids, default=0))
+            archived = max(self.archive.ids, default=0), self.archive.highest_added_id
+            self._last_id = max(self.progress.last_id, self.highest_elsewhere(), *archived)
         self._last_id += 1
         return str(self._last_id)
 
@@ -73,11 +74,18 @@ class Draft:
         kind_word = "Question" if entry.is_question else "Tried" if entry.is_failed_approach else ""
         self.changes.append(Change(action, entry.kind, entry.id, entry.text, why, entry.ref, action_word, kind_word))
 
+    def _id_that_leaves_no_trace(self) -> int:
+        """A table row's bare number is not found in the archive, so the counter must keep it taken. Else 0."""
+        highest = self.archive.highest_added_id
+        return (
+            highest if highest and highest > self.progress.last_id and highest not in ids_in(self.archive.added) else 0
+        )
+
     def finish(self) -> tuple[str, str]:
         """The new text of both files."""
         if self.changes or self.archived:
-            if self._last_id is not None:
-                self.progress.set_comment("last-id", [str(self._last_id)])
+            if last_id := self._last_id or self._id_that_leaves_no_trace():
+                self.progress.set_comment("last-id", [str(last_id)])
             if self.archive.added:
                 self.progress.point_to(self.archive_name)
             self.progress.stamp(self.now)
