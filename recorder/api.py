@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from recorder import archiver
-from recorder.conversation.listening import Listener
+from recorder.conversation.listening import hear
 from recorder.deltas.dialogue import turns_of
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
@@ -26,7 +26,7 @@ Refs = Ref | Sequence[Ref]
 
 def parse(text: str, speaker: str | None = None) -> list[Statement]:
     """Sort a delta into statements. `speaker` is "user", "assistant", or None if it is not known."""
-    return Listener(Settings(), clock.now().date()).hear(turns_of(text, speaker)).statements
+    return hear(turns_of(text, speaker), Settings(), clock.now().date()).statements
 
 
 class Project:

@@ -27,6 +27,8 @@ PROTECTED = (Kind.PINNED, Kind.DECISION)
 
 # Text and sub-lines together. The prefix and fields fit in the rest of an entry's 2,000 characters.
 LONGEST_TEXT = 1300
+# What is said exactly is never cut, so it may fill the entry: its text and its fields.
+LONGEST_ENTRY = 1850
 
 # The project has moved on from an entry once this many others have a later date.
 LATER_ENTRIES = 25
@@ -46,16 +48,10 @@ class Event(StrEnum):
     UNHEARD = "unheard"
     # The agent wrote to the record itself.
     RECORDED = "recorded"
-    # A plan that waits for the user's word.
-    PROPOSED = "proposed"
-    # An approved plan; the agent's whole task list; one task of it, by its name. A "[x] " marks what is finished.
-    PLAN = "plan"
-    TASKS = "tasks"
-    TASK = "task"
     # A commit or pull request, by its name.
     EVIDENCE = "evidence"
-    # Exchanges were taken back: from the prompt with the turn's `parent`, the last `back`, or all from `back_to_line`.
-    REWIND = "rewind"
+    # A record that cannot be read.
+    DAMAGED = "damaged"
 
 
 @dataclass(frozen=True)
@@ -71,13 +67,15 @@ class Turn:
     on_one_line: bool = False
     # The agent and the session, if the turn is part of a conversation.
     origin: str = ""
-    # What a prompt follows. Two prompts that follow the same thing show a rewind.
-    parent: str = ""
-    event: "Event | None" = None
-    back: int = 0
-    back_to_line: int = 0
-    # Which of the files of one call it comes from.
+    event: Event | None = None
+    # When it was said, if its transcript tells.
+    time: datetime.datetime | None = None
+    # Which of the files of one call it comes from, and that file's path within the project.
     file: int = 0
+    path: str = ""
+    # In an agent's instruction file, such as CLAUDE.md, every order is a rule. `scope` is the paths that they cover.
+    is_rule_file: bool = False
+    scope: str = ""
 
 
 class Action(StrEnum):
@@ -106,23 +104,19 @@ class Source(NamedTuple):
     """Where a guess comes from."""
 
     how: Guessed
-    # The agent and the session.
+    # The agent, the session and, after a slash, the exchange.
     origin: str = ""
-    exchange: int = 0
 
     def __str__(self) -> str:
-        return f"{self.how}, {self.origin}/{self.exchange}" if self.exchange else f"{self.how}, {self.origin}"
+        return f"{self.how}, {self.origin}"
 
 
 def source_in(fields: Mapping[str, str]) -> Source | None:
     """None for an exact entry, even if it has a Source of its author's own."""
-    how, _, place = fields.get("source", "").partition(", ")
+    how, _, origin = fields.get("source", "").partition(", ")
     if not how or how not in tuple(Guessed):
         return None
-    origin, _, exchange = place.rpartition("/")
-    if origin and exchange.isdecimal() and len(exchange) < 10:
-        return Source(Guessed(how), origin, int(exchange))
-    return Source(Guessed(how), place)
+    return Source(Guessed(how), origin)
 
 
 @dataclass(frozen=True)
@@ -150,10 +144,10 @@ class Statement:
     part_of: int | None = None
     # How likely it is to be right, from 0 to 1. Only what is said exactly has 1.
     confidence: float = 1.0
-    # For a guess: the other wordings that the same thing has had in its conversation.
+    # For a guess: other wordings, from its conversation, of the thing that it is about.
     aliases: tuple[str, ...] = ()
-    # Why it is no entry of the kind that its cues suggest, in words for people.
-    left_out: str = ""
+    # Why it is only a Note, though its cues suggest another kind. In words for people.
+    why_demoted: str = ""
 
     @property
     def source(self) -> Source | None:
@@ -162,6 +156,15 @@ class Statement:
     def precedes(self, date: str) -> bool:
         """An older statement never supersedes, reopens or finishes a newer entry."""
         return self.date is not None and self.date.isoformat() < date
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A line of a delta, or a sentence of it, that gave nothing. `why` is for people and may be reworded."""
+
+    line: int
+    text: str
+    why: str
 
 
 @dataclass(frozen=True)

@@ -68,26 +68,13 @@ def session(request, repo):
     return Session(repo, request.param)
 
 
-def test_a_session_is_captured_and_recapped(session):
+def test_a_session_leaves_only_what_is_exact(session):
     assert " record - <<" in session.hook("SessionStart", source="startup")["hookSpecificOutput"]["additionalContext"]
-    assert (
-        session.exchange(
-            "Never log emails. The weather is lovely today.", "Understood. I suggest using Redis for sessions."
-        )
-        is None
-    )
-    session.exchange(
-        "Sounds good. Please add CSV export.",
-        "I've added CSV export.\n- Wrote the header row\n\nThe exporter is slow on Mondays.",
-    )
-    session.exchange("Run the tests and show me the output", "Let me run them. They are green.")
-    session.exchange("Make the crate icon bigger", "I increased its size to 32 pixels.")
-    assert session.record == [
-        ("pinned", "Never log emails"),
-        ("decision", "Using Redis for sessions"),
-        ("done", "Make the crate icon bigger"),
-        ("done", "Add CSV export"),
-    ]
+    assert session.exchange("Pinned: Never log emails", "Understood. I suggest using Redis for sessions.") is None
+    session.exchange("Please add CSV export.", "I've added CSV export.\nDone: Wrote the header row")
+    session.exchange("Remember that staging resets every night.", "Noted.")
+    session.exchange("Never use the word delve in this email.", "Here is the draft.")
+    assert session.record == [("pinned", "Never log emails"), ("note", "Staging resets every night")]
     output = session.hook("SessionStart", source="compact")["hookSpecificOutput"]
     assert output["hookEventName"] == "SessionStart"
     assert f"- {session.folder.project.entries()[0].ref} Never log emails" in output["additionalContext"]
@@ -108,21 +95,19 @@ def test_only_new_exchanges_are_read_and_a_half_written_line_waits(session):
 
 
 def test_a_fork_does_not_bring_back_what_was_undone(session):
-    session.exchange("Never log emails.", "Noted.")
+    session.exchange("Pinned: Never log emails.", "Noted.")
     session.folder.run("undo")
     fork = Session(session.folder, session.agent, "fork")
     fork.transcript.write_text(session.transcript.read_text())
-    fork.exchange("Never store card numbers.", "Noted.")
+    fork.exchange("Pinned: Never store card numbers.", "Noted.")
     assert fork.record == [("pinned", "Never store card numbers")]
 
 
 def test_doubts_cannot_flood_the_record(repo):
-    for count in range(1, 8):
+    for count in range(1, 7):
         session = Session(repo, "claude", f"session{count}")
-        for number in range(count * 10, count * 10 + 5):
-            session.write("user", f"Maybe we should add chart{number}. Maybe we should add map{number}.")
-            session.write("assistant", f"We could add gadget{number} as well.")
-        session.hook("Stop")
+        for number in range(count * 10, count * 10 + 3):
+            session.exchange(f"From now on, never touch table{number}.", "Understood.")
         assert [kind for kind, _ in session.record] == ["needs_confirmation"] * min(10, count * 2)
 
 
@@ -144,14 +129,17 @@ def test_vague_reports_complaints_and_questions_are_not_captured(session, said, 
 
 
 @pytest.mark.parametrize("report", ["I fixed the export", "已修复导出"])
-def test_a_short_report_is_captured_if_it_names_the_work(session, report):
+def test_a_report_is_guessed_only_by_a_command_that_shows_it(session, report):
     session.exchange("Hm, odd", report)
+    session.hook("SessionEnd")
+    assert session.record == []
+    assert report in session.folder.run("record", str(session.transcript)).stdout
     assert session.record == [("done", report)]
 
 
 def test_a_setting_turns_capture_off(session):
     session.folder.write("capture = false", ".recorder.toml")
-    session.exchange("Never log emails.", "Noted.")
+    session.exchange("Pinned: Never log emails.", "Noted.")
     assert session.record == []
 
 
@@ -169,7 +157,7 @@ def test_bad_usage_of_a_hook_exits_0(folder, arguments):
 
 def test_a_refused_write_is_reported_and_caught_up_later(session):
     session.folder.write("# Diary\nWent fishing.\n", "docs/progress.md")
-    assert "--file" in session.exchange("Never log emails.", "Noted.")["systemMessage"]
+    assert "--file" in session.exchange("Pinned: Never log emails.", "Noted.")["systemMessage"]
     session.folder.run("init", "--file", "progress.md")
     session.hook("Stop")
     assert session.record == [("pinned", "Never log emails")]

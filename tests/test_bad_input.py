@@ -143,3 +143,24 @@ def test_output_that_goes_nowhere_loses_nothing(folder, redirection, status):
     done = folder.call(["sh", "-c", f"{sys.executable} -m recorder add note rain {redirection}"], status=status)
     assert "None" not in done.stderr
     assert "rain" in folder.read()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs ulimit and /dev/zero")
+@pytest.mark.parametrize(
+    "source",
+    ["cat big.json", "cat /dev/zero", "yes", """yes '{"role": "user", "content": "Hm"}'""", """yes '{"a": 1}'"""],
+)
+def test_a_huge_line_or_an_endless_pipe_is_refused_in_little_memory(folder, source):
+    folder.write('[{"role": "user", "content": "' + "word " * 7_800_000 + '"}]', "big.json")
+    done = folder.call(["sh", "-c", f'ulimit -v 400000; {source} | "$0" -m recorder record', sys.executable], status=1)
+    assert "Record it in parts" in done.stderr
+
+
+@pytest.mark.parametrize("at", [0, 1, 2])
+def test_a_damaged_record_is_counted_and_the_rest_is_read(folder, at):
+    lines = [json.dumps({"role": "user", "content": f"Note: {fruit}"}) for fruit in ("Pears", "Plums")]
+    lines.insert(at, lines[0][:20])
+    done = folder.run("record", "--json", stdin="\n".join(lines))
+    assert "damaged records in the transcript: 1" in done.stderr
+    assert [one["line"] for one in json.loads(done.stdout)["left_out"]] == [at + 1]
+    assert [one.text for one in folder.project.entries()] == ["Pears", "Plums"]

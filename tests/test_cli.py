@@ -58,13 +58,14 @@ def test_json_follows_the_contract(folder):
         "moved": [],
         "warnings": [],
         "related": [],
+        "left_out": [],
     }
 
 
 def test_the_result_is_in_the_files_language_and_says_why_nothing_was_recorded(folder):
     assert folder.run("record", stdin="待办：修篱笆").stdout.startswith("🧾 进度记录合并完成！")
     assert "已有记录" in folder.run("record", stdin="TODO: 修篱笆").stdout
-    assert "寒暄" in folder.run("record", stdin="Thanks!").stdout
+    assert "没有产生条目的行或句子：1" in folder.run("record", stdin="Thanks!").stdout
 
 
 def test_a_new_file_follows_the_setting_then_the_text_then_the_locale(tmp_path):

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from samples import conversations
 
 import recorder
-from recorder.agents.hooks import stop
 
 OPTIONS = "A: There are two options.\nOption A: poll the scale hourly\nOption B: push readings over MQTT\n"
 CHOICES = "A: 有两个方案。\n方案A：每小时轮询地磅\n方案B：用 MQTT 推送读数\n"
@@ -23,23 +22,6 @@ def dialogue(text):
 def holding(folder):
     items = (item for item in folder.project.entries() if not item.superseded and "replaces" not in item.fields)
     return sorted((str(item.kind), item.text) for item in items if item.kind != "needs_confirmation")
-
-
-def turn_by_turn(folder, turns):
-    log = folder.path.parent / f"{folder.path.name}.jsonl"
-    log.write_text("")
-    for number, turn in enumerate(turns, 1):
-        record = {"type": turn["speaker"], "sessionId": "s1", "message": {"content": turn["text"]}}
-        with log.open("a") as file:
-            file.write(json.dumps(record) + "\n")
-        if turn["speaker"] == "assistant" or number == len(turns):
-            stop({"cwd": str(folder.path), "transcript_path": str(log)})
-    return log
-
-
-def turns_in(text):
-    rows = ("\n" + dialogue(text)).replace("\nUser: ", "\0user\1").replace("\nAssistant: ", "\0assistant\1").split("\0")
-    return [dict(zip(("speaker", "text"), row.split("\1"), strict=True)) for row in rows[1:]]
 
 
 CASES = [
@@ -85,17 +67,22 @@ CASES = [
     ("U: 不用 Redis，直接用内存缓存即可\nA: 好的。", [("decision", "内存缓存")]),
     ("U: Never use lodash.\nA: OK.\nU: Forget that rule about lodash.\nA: OK.", []),
     ("U: Remember that staging resets every night.\nA: Noted.", [("note", "Staging resets every night")]),
+    ("U: 修复导出乱码\nA: 已修复导出乱码。\nU: 还是乱码", [("todo", "导出乱码")]),
+    ("U: 导出的表格打开是乱码\nA: 已修复。\nU: 还是乱码", [("todo", "乱码")]),
+    ("U: The login page flickers on load.\nA: I fixed the flicker.\nU: It keeps flickering.", [("todo", "login page")]),
+    (EXPORT + "U: I just tried it, and the file has one column.", []),
+    ("U: Let's leave the export for later.\nA: Understood.", [("todo", "the export")]),
+    ("U: 批量删除先放一放\nA: 好的。", [("todo", "批量删除")]),
+    ("U: 以后每次发版都要先跑回归\nA: 好的", [("pinned", "回归")]),
+    ("U: Whenever you touch the schema, update the diagram.\nA: OK.", [("pinned", "diagram")]),
+    ("U: Never use the word delve in this email.\nA: OK.", []),
     ("U: Thanks.\nA: Fixed and pushed.\n\n**TODO:** none\n**Risk:** low", []),
 ]
 
 
-@pytest.mark.parametrize("at_once", [True, False])
 @pytest.mark.parametrize(("text", "expected"), CASES)
-def test_only_what_holds_at_the_end_is_kept(folder, text, expected, at_once):
-    if at_once:
-        folder.project.record(dialogue(text))
-    else:
-        turn_by_turn(folder, turns_in(text))
+def test_only_what_holds_at_the_end_is_kept(folder, text, expected):
+    folder.project.record(dialogue(text))
     found = holding(folder)
     assert [kind for kind, _ in found] == [kind for kind, _ in expected], found
     assert all(words.lower() in said.lower() for (_, said), (_, words) in zip(found, expected, strict=True)), found
@@ -109,23 +96,26 @@ def test_a_guess_says_that_it_is_one_and_a_label_does_not(folder):
     assert [item.fields["source"][:15] for item in folder.project.entries(auto=True)] == ["auto, dialogue,"]
 
 
-def test_a_task_keeps_its_id_and_an_earlier_copy_turns_nothing_back(folder):
-    parts = [EXPORT, "U: Still broken.\nA: Let me look.\n", "U: Go on.\nA: I fixed the CSV export.\n"]
-    copies = [dialogue("".join(parts[:end])) for end in (1, 2, 3)]
-    for end, kind in enumerate(("done", "todo", "done"), 1):
+def test_a_longer_copy_may_finish_a_task_and_no_copy_takes_anything_back(folder):
+    asked = "U: Please add CSV export.\nA: Let me look.\n"
+    copies = [dialogue(asked), dialogue(asked + "U: Go on.\nA: I added CSV export.")]
+    for end, kind in enumerate(("todo", "done"), 1):
         folder.project.record(copies[end - 1])
         assert [(item.id, item.kind) for item in folder.project.entries()] == [(1, kind)]
         assert [folder.project.record(copy).changes for copy in copies[:end]] == [[]] * end
 
 
-def test_a_guess_may_finish_an_exact_task_until_it_is_refuted(folder):
+def test_a_guess_may_finish_an_exact_task_and_a_refutation_asks(folder):
     folder.project.add("todo", "Add CSV export", owner="Ana")
     folder.project.record(dialogue(EXPORT))
     assert [(item.id, item.kind, item.text, item.auto) for item in folder.project.entries()] == [
         (1, "done", "Add CSV export", True)
     ]
     folder.project.record(dialogue(EXPORT + "U: Still broken.\nA: Let me look."))
-    assert [(item.id, item.kind, item.fields) for item in folder.project.entries()] == [(1, "todo", {"owner": "Ana"})]
+    task, doubt = folder.project.entries()
+    assert (task.kind, doubt.fields["about"], doubt.fields["kind"]) == ("done", "#1", "Reopen")
+    folder.project.confirm(doubt.ref)
+    assert [(item.id, item.kind, item.fields["owner"]) for item in folder.project.entries()] == [(1, "todo", "Ana")]
     assert folder.project.record(dialogue(EXPORT)).changes == []
 
 
@@ -142,11 +132,13 @@ def test_a_guess_drops_no_exact_task_but_asks(folder, words):
     assert folder.project.entries() == []
 
 
-def test_a_later_session_may_cancel_a_guess(folder):
+def test_a_later_session_only_asks_about_a_guess_too(folder):
     folder.project.record(dialogue("U: We need to add PDF export later.\nA: Noted."))
     folder.project.record(dialogue("U: Cancel task 1\nA: OK."))
-    assert folder.project.entries() == []
-    assert "Cancel task 1" in folder.read("progress.archive.md")
+    assert [(item.kind, item.fields.get("about")) for item in folder.project.entries()] == [
+        ("todo", None),
+        ("needs_confirmation", "#1"),
+    ]
 
 
 def test_a_guessed_decision_overturns_no_exact_one(folder):
@@ -184,18 +176,12 @@ WRITTEN = [row["turns"] for language in ("en", "zh") for row in conversations(la
 
 
 @settings(max_examples=60)
-@given(st.lists(st.sampled_from(WRITTEN), min_size=1, max_size=2, unique_by=id), st.booleans())
-def test_at_once_and_turn_by_turn_agree(tmp_path_factory, parts, forgetful):
-    root = tmp_path_factory.mktemp("routes")
-    slowly, quickly = Folder(root / "slowly"), Folder(root / "quickly")
-    log = turn_by_turn(slowly, [turn for part in parts for turn in part])
-    quickly.project.record(log.read_text())
-    assert holding(slowly) == holding(quickly)
-    for path in (slowly.path / ".recorder").glob("*") if forgetful else ():
-        path.unlink()
-    stop({"cwd": str(slowly.path), "transcript_path": str(log)})
-    assert holding(slowly) == holding(quickly)
-    assert slowly.project.record(log.read_text()).changes == []
+@given(st.lists(st.sampled_from(WRITTEN), min_size=1, max_size=2, unique_by=id))
+def test_a_conversation_that_is_recorded_again_changes_nothing(tmp_path_factory, parts):
+    folder = Folder(tmp_path_factory.mktemp("again"))
+    log = json.dumps([{"role": turn["speaker"], "content": turn["text"]} for part in parts for turn in part])
+    folder.project.record(log)
+    assert folder.project.record(log).changes == []
 
 
 @pytest.mark.parametrize(

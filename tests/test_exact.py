@@ -135,36 +135,24 @@ class Clone:
         payload = json.dumps({"cwd": str(self.folder.path), "transcript_path": str(log)})
         return self.folder.call([sys.executable, "-X", "importtime", "-m", "recorder", *command], stdin=payload).stderr
 
-    def work(self, session):
-        for thing in ("scale", "printer", "gate"):
-            self.stop(
-                session, user(f"Please fix the {thing} of {session}."), reply(f"I fixed the {thing} of {session}.")
-            )
 
-
-@pytest.mark.parametrize("how", ["transcript", "command"])
-def test_guessing_stops_once_the_agent_records_and_returns_if_it_gives_up(repo, how):
+def test_a_likely_rule_is_a_doubt_only_while_the_agent_has_recorded_nothing(repo):
     clone = Clone(repo)
-    if how == "transcript":
-        clone.stop("first", user("Hm"), *tool("Bash", {"command": "recorder record -"}, {}), reply("OK."))
-    else:
-        repo.run("add", "note", "The agent was here", env={"CLAUDECODE": "1"})
+    clone.stop("s1", user("Hm"), *tool("Bash", {"command": "recorder record -"}, {}), reply("OK."))
     assert "recorder.parser" in clone.stop(
         "s1", user("TODO: Oil the hinge\n\nNever log emails."), reply("Done: Oil it")
     )
     assert "recorder.parser" not in clone.stop("s1", user("Never use tabs."), reply("I fixed the export."))
-    for session in ("s1", "s2", "s3"):
-        clone.work(session)
-    assert [entry for entry in kept(repo) if entry[0] != "note"] == [("todo", "Oil the hinge")]
-    clone.work("s4")
-    assert len(repo.project.entries(auto=True)) == 3
+    assert kept(repo) == [("todo", "Oil the hinge")]
+    clone.stop("s2", user("Never use tabs."), reply("I fixed the export."))
+    assert kept(repo) == [("todo", "Oil the hinge"), ("needs_confirmation", "Never use tabs")]
 
 
 def test_what_a_hook_keeps_does_not_grow_with_the_session(folder):
     def size_after(count):
         work = [(user(f"Please fix widget{n}."), reply(f"I fixed widget{n}.")) for n in range(count)]
         Clone(folder).stop("long", *(record for exchange in work for record in exchange))
-        saved = json.loads(next((folder.path / ".recorder").glob("session-*.json")).read_text())
-        return len(json.dumps(saved["place"]))
+        saved = json.loads(next((folder.path / ".recorder").glob("transcript-*.json")).read_text())
+        return len(json.dumps(saved))
 
     assert size_after(210) * 1.1 > size_after(210)

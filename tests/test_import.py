@@ -64,14 +64,14 @@ def test_only_this_projects_sessions_are_read_in_order_and_once(repo):
     assert "Past sessions of this project: 5" in repo.run("install").stdout
     repo.run("import", "--dry-run")
     assert texts(repo) == []
-    repo.run("import")
+    repo.run("import", "--yes")
     expected = ["From a subfolder", "From a worktree", "From Gemini", "From Codex", "From aider"]
     assert [(one.date, one.text) for one in repo.project.entries()] == [
         (f"2026-03-0{day}", text) for day, text in enumerate(expected, 1)
     ]
     assert json.loads(repo.run("import", "--json").stdout)["sessions"] == {"found": 5, "read": 0}
     repo.run("undo")
-    repo.run("import", "--since", "2026-03-04")
+    repo.run("import", "--since", "2026-03-04", "--yes")
     assert texts(repo) == expected[3:]
 
 
@@ -79,8 +79,43 @@ def test_without_a_model_old_sessions_give_no_rule_or_task_and_few_doubts(repo):
     for number in range(14):
         rule = f"From now on, never deploy the orchard{number} service on a Friday."
         claude_session(repo.path, f"s{number}", "2026-03-02", rule, "OK.", f"Please add a basket{number} page.")
-    repo.run("import")
+    repo.run("import", "--yes")
     assert [item.kind for item in repo.project.entries()] == ["needs_confirmation"] * 10
+
+
+def test_without_a_model_no_finished_work_is_guessed(repo):
+    claude_session(repo.path, "s", "2026-03-02", "Please add CSV export.", "I added CSV export.")
+    repo.run("import", "--yes")
+    assert texts(repo) == []
+
+
+@pytest.mark.parametrize("named", [(), ("CLAUDE.local.md",)])
+def test_private_words_need_the_owners_consent(repo, named):
+    claude_session(repo.path, "s", "2026-03-02", "Pinned: Use my own fork")
+    repo.write("- Use my own fork\n", "CLAUDE.local.md")
+    assert "--yes" in repo.run("import", *named, status=1).stderr
+    assert "owner" in repo.run("import", *named, "--yes", status=1, env={"CLAUDECODE": "1"}).stderr
+    repo.run("import", *named, "--personal")
+    assert texts(repo) == []
+    repo.run("import", *named, "--yes")
+    assert texts(repo) == ["Use my own fork"]
+
+
+def test_a_session_is_known_by_its_content_and_read_again_after_a_restore(repo):
+    def read_now():
+        return json.loads(repo.run("import", "--yes", "--json").stdout)["sessions"]["read"]
+
+    repo.project.add("note", "Before")
+    repo.commit()
+    path = claude_session(repo.path, "s", "2026-03-02", "Note: Pears are ripe")
+    assert read_now() == 1
+    path = path.rename(path.with_name("moved.jsonl"))
+    assert read_now() == 0
+    repo.git("checkout", "progress.md")
+    assert read_now() == 1
+    path.write_text(path.read_text().replace("Pears", "Plums"))
+    assert read_now() == 1
+    assert sorted(texts(repo)) == ["Before", "Pears are ripe", "Plums are ripe"]
 
 
 def test_an_unreadable_session_is_named_and_skipped(folder):
@@ -95,7 +130,7 @@ def test_what_was_said_with_capture_off_stays_out(repo):
     payload = json.dumps({"cwd": str(repo.path), "transcript_path": str(path)})
     repo.run("hook", "stop", stdin=payload, env={"RECORDER_CAPTURE": "0"})
     claude_session(repo.path, "s", "2026-03-02", "Note: Said in private", "OK.", "Note: Said openly")
-    repo.run("import")
+    repo.run("import", "--yes")
     assert texts(repo) == ["Said openly"]
 
 
@@ -113,7 +148,7 @@ def test_a_rule_file_gives_its_rules_with_their_scope(folder):
     body = "The app is a tea shop.\n\n- Use named exports\n- The cache never expires\n\nNever commit:\n- keys\n"
     folder.write(f"---\nglobs: **/*.ts, src/*.{{js,jsx}}\nalwaysApply: false\n---\n{body}", ".cursor/rules/a.mdc")
     folder.write("本项目是电商后台。\n\n- 所有接口必须返回 JSON\n", "CLAUDE.local.md")
-    assert "private" in folder.run("import", ".cursor/rules", "CLAUDE.local.md").stderr
+    assert "private" in folder.run("import", ".cursor/rules", "CLAUDE.local.md", "--yes").stderr
     assert [(one.text, one.fields.get("scope")) for one in folder.project.entries()] == [
         ("Use named exports", "**/*.ts, src/*.{js,jsx}"),
         ("Never commit: keys", "**/*.ts, src/*.{js,jsx}"),

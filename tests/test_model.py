@@ -166,14 +166,14 @@ def test_a_models_digest_keeps_the_limits(folder, server):
     assert json.loads(folder.run("digest", "--json", *server.flags).stdout)["days"][0]["lines"] == ["x" * 49 + "…"] * 3
 
 
-def test_hooks_fall_back_to_the_rules(repo, server):
-    server.replies = [(401, {}, {})]
+def test_hooks_call_no_model(repo, server):
     environment = {"RECORDER_MODEL": "m", "RECORDER_ENDPOINT": server.url}
     repo.write("Never log emails.", "delta.txt")
-    assert "by the rules" in repo.run("hook", "pre-commit", env=environment).stderr
-    payload = json.dumps({"cwd": str(repo.path), "last_assistant_message": "I fixed the scale driver."})
-    assert "by the rules" in repo.run("hook", "stop", stdin=payload, env=environment).stdout
-    assert [kind for kind, _ in recorded(repo)] == ["pinned", "done"]
+    repo.run("hook", "pre-commit", env=environment)
+    repo.write(json.dumps({"role": "user", "content": "We decided to use SQLite."}) + "\n", "../log")
+    repo.run("hook", "stop", stdin=json.dumps({"cwd": str(repo.path), "transcript_path": "../log"}), env=environment)
+    assert [kind for kind, _ in recorded(repo)] == ["pinned", "needs_confirmation"]
+    assert server.requests == []
 
 
 def test_a_reasoning_model_a_dropped_connection_and_a_query_string(folder, server):
@@ -229,20 +229,6 @@ def test_the_users_agent_judges_a_conversation_behind_the_promises(folder, tmp_p
     assert done.stderr.count("ignored") == 2
     assert ["#2 TODO: Paint" in (sent := (tmp_path / "sent").read_text()), "my pay" in sent] == [True, False]
     assert "not on PATH" in folder.run("record", "--agent", agent, stdin=TALK, env={"PATH": ""}, status=1).stderr
-
-
-def test_a_hook_keeps_what_the_model_has_answered_and_the_rules_do_the_rest(folder, server, tmp_path):
-    talk = [
-        ("user", "SQLite wins. " + "Hm. " * 1000),
-        ("assistant", "Good."),
-        ("user", "Never log emails."),
-        ("assistant", "Hm. " * 1000),
-    ]
-    (tmp_path / "log").write_text("".join(json.dumps({"role": role, "content": text}) + "\n" for role, text in talk))
-    server.replies = [answer(changes(("Decision", "", "SQLite wins", "SQLite wins"))), (401, {}, {})]
-    payload = json.dumps({"cwd": str(folder.path), "transcript_path": str(tmp_path / "log")})
-    folder.run("hook", "stop", stdin=payload, env={"RECORDER_MODEL": "m", "RECORDER_ENDPOINT": server.url})
-    assert recorded(folder) == [("pinned", "Never log emails"), ("decision", "SQLite wins")]
 
 
 @pytest.mark.skipif(not LLAMA_ENDPOINT, reason="opt-in: set LLAMA_ENDPOINT to a running llama.cpp server")

@@ -170,8 +170,8 @@ def test_the_promises_hold_through_any_history(deltas):
 def test_huge_lines_and_deep_nesting_are_cut_into_entries_without_loss(folder):
     words = [f"word{number}" for number in range(3000)]
     nested = "".join(f"{'  ' * depth}- the item at level{depth}x\n" for depth in range(400))
-    folder.project.record(f"Note: {' '.join(words)}\n\n{nested}")
+    folder.project.record(f"The words are {' '.join(words)}\n\n{nested}")
     text = folder.read() + folder.read("progress.archive.md")
-    assert set(words) <= set(text.split())
+    assert set(words) <= set(text.replace("…", "").split())
     assert all(f"level{depth}x" in text for depth in range(400))
     assert max(len("".join(entry.lines)) for entry in Progress(folder.read()).entries) <= 2000

@@ -1,4 +1,4 @@
-"""Dialogs, plans, task lists, rewinds and who really spoke, in the shapes that the clients write."""
+"""Dialogs, plans and who really spoke, in the shapes that the clients write."""
 
 import json
 
@@ -66,45 +66,13 @@ CASES = {
     "feedback": ([user("Hm"), *tool("Bash", {}, "no", toolDenialKind="user-rejected", userFeedback=RULE)], PINNED),
     "failed command": ([user("Hm"), *tool("Bash", {}, "no", f"the user said:\n{RULE}")], []),
     "rejected plan": ([user("Hm"), *tool("ExitPlanMode", {"plan": PLAN}, "no", toolDenialKind="user-rejected")], []),
-    "approved plan": (
-        [user("Hm"), *tool("ExitPlanMode", {}, {"plan": PLAN}), reply("I wired the scale. I did not get to the rest.")],
-        [("todo", "Wire the printer")],
-    ),
-    "task list": (
-        [
-            user("Hm"),
-            *todos(scale="pending", fan="pending"),
-            reply("Ready."),
-            user("Hm?"),
-            *todos(scale="completed", fan="pending"),
-        ],
-        [("todo", "Wire the fan")],
-    ),
-    "tasks": (
-        [
-            user("Hm"),
-            *tool("TaskCreate", {}, {"task": {"id": "1", "subject": "Wire the scale"}}),
-            *tool("TaskCreate", {}, {"task": {"id": "2", "subject": "Wire the fan"}}),
-            *tool("TaskUpdate", {}, {"taskId": "1", "statusChange": {"to": "completed"}}),
-            *tool("TaskUpdate", {}, {"taskId": "2", "statusChange": {"to": "in_progress"}}),
-        ],
-        [("todo", "Wire the fan")],
-    ),
+    "approved plan": ([user("Hm"), *tool("ExitPlanMode", {}, {"plan": PLAN}), reply("Ready.")], []),
+    "task list": ([user("Hm"), *todos(scale="completed", fan="pending"), reply("Ready.")], []),
     "recorded by the agent": (
         [user(RULE), *tool("Bash", {"command": "recorder record - <<'EOF'"}, {}), reply("OK.")],
         [],
     ),
     "only read by the agent": ([user(RULE), *tool("Bash", {"command": "recorder recap"}, {}), reply("OK.")], PINNED),
-    "rewind": (
-        [
-            user("Hm", uuid="1", parentUuid=None),
-            reply("Yes?", uuid="2", parentUuid="1"),
-            user("Please add PDF export later.", uuid="3", parentUuid="2"),
-            reply("Noted.", uuid="4", parentUuid="3"),
-            user(RULE, uuid="5", parentUuid="2"),
-        ],
-        PINNED,
-    ),
     "script": ([user(RULE, promptSource="sdk"), reply("OK.")], []),
     "typed": ([user(RULE, origin={"kind": "human"}, rowSource="local")], PINNED),
     "peer": ([user(RULE, origin={"kind": "peer"}), reply("OK.")], []),
@@ -137,23 +105,6 @@ CASES = {
         [message("user", "Hm"), message("assistant", f"<proposed_plan>{PLAN}</proposed_plan>")],
         [],
     ),
-    "codex approved plan": (
-        [
-            message("user", "Hm"),
-            message("assistant", f"<proposed_plan>{PLAN}</proposed_plan>"),
-            message("user", "Implement the plan."),
-        ],
-        [("todo", "Wire the scale"), ("todo", "Wire the printer")],
-    ),
-    "codex rollback": (
-        [
-            message("user", "Please add PDF export later."),
-            message("assistant", "Noted."),
-            {"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": 1}},
-            message("user", RULE),
-        ],
-        PINNED,
-    ),
     "gemini file": (gemini("See @a.md", "--- Content from referenced files ---", RULE, "--- End of content ---"), []),
     "gemini hook context": (gemini(f"<hook_context>Always pin this.</hook_context>\n\n{RULE}"), PINNED),
 }
@@ -174,31 +125,13 @@ def test_at_once(folder, name):
     assert kept(folder) == CASES[name][1]
 
 
-@pytest.mark.parametrize("name", ["task list", "rewind", "codex approved plan", "codex exec", "codex rollback"])
+@pytest.mark.parametrize("name", ["answer", "task list", "codex answer", "codex exec"])
 def test_record_by_record(folder, tmp_path, name):
     records, expected = CASES[name]
     for end in range(1, len(records) + 1):
         (tmp_path / "log").write_text(lines(*records[:end]))
         assert stop(folder, tmp_path / "log") == ""
     assert kept(folder) == expected
-
-
-def test_a_codex_rollback_into_a_new_file_takes_back_the_old_files_guesses(folder, tmp_path):
-    old, new = tmp_path / "rollout-t1.jsonl", tmp_path / "rollout-t1_t2.jsonl"
-    start = lines(message("user", RULE), message("assistant", "OK."))
-    old.write_text(start + lines(message("user", "Please add PDF export later."), message("assistant", "Noted.")))
-    stop(folder, old)
-    assert len(kept(folder)) == 2
-    new.write_text(
-        lines(
-            {
-                "type": "session_meta",
-                "payload": {"id": "t2", "history_base": {"thread_id": "t1", "end_byte_offset": len(start)}},
-            }
-        )
-    )
-    stop(folder, new)
-    assert kept(folder) == PINNED
 
 
 def test_a_commit_is_evidence(folder):
@@ -221,7 +154,7 @@ def test_what_was_said_while_capture_was_off_stays_out(folder, tmp_path, how):
     log.write_text(lines(user("Decision: Use Rust")))
     stop(folder, log, env={"RECORDER_CAPTURE": "0"} if how == "environment" else {})
     folder.write("", ".recorder.toml")
-    log.write_text(log.read_text() + lines(reply("Done: Noted Rust"), user(RULE)))
+    log.write_text(log.read_text() + lines(reply("Done: Noted Rust"), user(f"Pinned: {RULE}")))
     stop(folder, log, "session-end")
     assert kept(folder) == PINNED
     assert not any(b"Rust" in path.read_bytes() for path in folder.path.rglob("*") if path.is_file())

@@ -194,7 +194,7 @@ def test_a_statement_knows_its_line_and_cue():
 
 
 def test_a_rule_keeps_the_line_of_code_that_completes_it():
-    assert only("Every reader must return:\n```\n{ weight, unit }\n```").details == ("{ weight, unit }",)
+    assert only("Every reader must return:\n```\n{ weight, unit }\n```").text.endswith("return: `{ weight, unit }`")
     assert only("Every reader must log.\n```\n{ weight, unit }\n```").details == ()
 
 
@@ -279,7 +279,7 @@ def test_users_add_and_remove_cues(folder):
         ("en", 92, 78),
         ("zh", 92, 78),
         ("en-documents", 74, 62),
-        ("zh-documents", 66, 40),
+        ("zh-documents", 78, 30),
         ("en-sentences", 86, 74),
         ("zh-sentences", 84, 74),
     ],

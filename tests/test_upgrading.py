@@ -57,17 +57,6 @@ def test_settings_and_kinds_keep_their_names_and_defaults(release):
     assert {name: recorder.Kind[name].value for name in release["kinds"]} == release["kinds"]
 
 
-@pytest.mark.parametrize("version", ["0.1.0", "0.2.0"])
-def test_a_session_that_it_captured_in_part_gets_no_done_twice(folder, version):
-    for name, text in frozen("sessions")[version].items():
-        folder.write(text, name)
-    rows = [("user", "Please remove the old banner."), ("assistant", "I removed the old banner.")]
-    more = (json.dumps({"type": role, "sessionId": "s1", "message": {"content": text}}) + "\n" for role, text in rows)
-    folder.write(folder.read("chat.jsonl") + "".join(more), "chat.jsonl")
-    folder.run("hook", "stop", stdin=json.dumps({"session_id": "s1", "transcript_path": "chat.jsonl"}))
-    assert [done.text for done in folder.project.entries("done")] == ["Remove the old banner"]
-
-
 def test_old_hooks_are_pointed_out_once(installed):
     def is_pointed_out():
         return "run `recorder install` again" in installed.run("hook", "session-start", stdin="{}").stdout

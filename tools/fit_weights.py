@@ -21,12 +21,13 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.feature_extraction import DictVectorizer
 
-from recorder.conversation import following, reminding
+from recorder.conversation import reminding
 from recorder.conversation.claims import TITLE_WEIGHTS
-from recorder.conversation.exchange import Timeline, exchanges
+from recorder.conversation.exchange import exchanges
 from recorder.conversation.ledger import Ledger
 from recorder.conversation.messages import Talk
-from recorder.deltas.speech import prepared
+from recorder.conversation.outcome import judge_claims
+from recorder.deltas.speech import admitted
 from recorder.language import weights
 from recorder.language.lexicon import lexicon
 from recorder.model import Kind, Turn
@@ -46,9 +47,13 @@ SMALLEST_WEIGHT = 0.09
 SENTENCE_STRENGTH = 0.06
 CONVERSATION_STRENGTH = 0.15
 # The patterns were written from the tuning passages, so they are right more often there than on other documents.
-# No fit can see that gap. The first offset is set from the held-out totals.
+# No fit can see that gap. The offsets for running text are set from the held-out totals.
 # A line or two, on the other hand, are typed in order to be recorded, and a cue in them must work in its plain sense.
 OFFSETS = {"running text": -0.45, "a few lines": 0.35}
+# Chinese needs more, above all for the kinds whose threshold is low.
+OFFSETS["running text in Chinese"] = -0.35
+for kind in ("todo", "doing", "assumption", "needs_confirmation"):
+    OFFSETS[f"{kind}: running text in Chinese"] = -0.55
 
 
 class Example(NamedTuple):
@@ -105,6 +110,10 @@ def fit_table(examples, strength):
     }
 
 
+def prepared(turn):
+    return next(admitted([turn], lambda _: None, lambda _: None))
+
+
 def passages():
     for language in ("en", "zh"):
         for row in score.read_rows(score.DATA / f"{language}.tune.jsonl"):
@@ -116,7 +125,7 @@ def passages():
 
 def sentence_examples():
     for source, row in passages():
-        for candidate in read_turn(prepared(Turn(row["text"], row["speaker"])), lexicon()):
+        for candidate in read_turn(prepared(Turn(row["text"], row["speaker"])), lexicon(), datetime.date.today()):
             if candidate.is_weighed:
                 label = row["labels"].get(str(candidate.line), {"need": [], "ok": []})
                 kind = "hedged" if candidate.kind is Kind.NEEDS_CONFIRMATION else candidate.kind
@@ -135,11 +144,7 @@ def read(row):
     """Each exchange of a conversation, as the judge reads it."""
     said = enumerate(row["turns"], 1)
     turns = (prepared(Turn(turn["text"], turn["speaker"], line, on_one_line=True)) for line, turn in said)
-    timeline, talks = Timeline(), []
-    for exchange in exchanges(turns):
-        timeline.place(exchange)
-        talks.append(Talk(exchange, lexicon()))
-    return talks
+    return [Talk(exchange, lexicon()) for exchange in exchanges(turns)]
 
 
 def is_right(claim, row):
@@ -170,10 +175,10 @@ def conversation_examples(row):
 
 def judged(row):
     """The scorer's tally for one conversation, with that of its reminders."""
-    follower = following.Follower(Ledger("fit"), Settings())
+    ledger = Ledger()
     for talk in row["talks"]:
-        follower.follow(talk)
-    guesses = follower.standing(datetime.date.today()).guesses
+        ledger.follow(talk)
+    guesses = judge_claims(ledger.claims, "fit", Settings(), datetime.date.today()).guesses
     entries = [{"kind": guess.kind.value, "text": guess.text} for guess in guesses]
     tally = scorer.judge(row, entries, row["set"] in sys.argv)
     asked = {index for index, turn in enumerate(row["turns"]) if turn["speaker"] == "user"}
@@ -193,7 +198,7 @@ def fold_of(source):
 def cross_validate(rows, examples):
     tallies, calibration = defaultdict(Counter), defaultdict(list)
     for fold in range(FOLDS):
-        weights.weights().update(fit(example for example in examples if fold_of(example.source) != fold))
+        weights.weights().update(fit(one for one in examples if fold_of(one.source) != fold))
         for row in rows:
             if fold_of(row["source"]) == fold:
                 tallies[row["set"]] += judged(row)

@@ -9,7 +9,7 @@ from typing import Any
 
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
-from recorder.storage.authorship import is_capturing
+from recorder.storage.capture_gaps import is_capturing
 from recorder.storage.locate import Location, git_root, locate
 from recorder.storage.repository import Git
 

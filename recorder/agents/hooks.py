@@ -4,7 +4,7 @@ import json
 import os
 import sys
 
-from recorder.agents.cursor import NESTED, nothing_new
+from recorder.agents.transcript_position import NESTED, nothing_new
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,9 +79,12 @@ def prompt(payload: Payload) -> Payload:
     from recorder.agents.recalling import recall_for_message, was_compacted
     from recorder.agents.told import told_in
     from recorder.deltas.records import typed_words
+    from recorder.storage.capture_gaps import note_prompt
 
     call = Call(payload)
     message = "" if call.text("source") == "system" else typed_words(call.text("prompt")[:30_000])
+    if message.strip():
+        note_prompt(call.location, message, call.is_capturing)
     opening = recalled = ""
     reminder = _reminder(call, message)
     with told_in(call) as told:

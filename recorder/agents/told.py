@@ -40,6 +40,6 @@ def told_in(call: Call) -> Iterator[Told]:
         saved = state.recall(folder, name) if call.session else {}
         told = Told(set(state.texts(saved, "refs")), bool(saved.get("has_subject")), state.number(saved, "searched"))
         yield told
-        state.remember(folder, name, state.as_plain(told))
+        state.remember(folder, name, {**vars(told), "refs": sorted(told.refs)})
         if not saved:
             state.keep_newest(folder, "told-*.json", _SESSIONS_KEPT)

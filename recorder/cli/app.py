@@ -116,6 +116,9 @@ def run() -> None:
     except RecorderError as error:
         warn(str(error), "error")
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    except MemoryError:
+        warn(tr("The input is too large for the memory at hand. Record it in parts."), "error")
+        sys.exit(1)
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

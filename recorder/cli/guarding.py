@@ -112,15 +112,13 @@ def uninstall(target: Wired = None, file: File = None) -> None:
 
 def capture(switch: Annotated[Switch | None, Argument("Leave it out to see how it stands.")] = None) -> None:
     """Stop or resume recording from agents' sessions, in this clone only."""
-    from recorder.storage.authorship import is_capturing
-    from recorder.storage.files import hidden_folder
+    from recorder.storage.capture_gaps import is_capturing, switch_off, switch_on
 
     location = open_store(None).location
     if switch is Switch.OFF:
-        hidden_folder(location.capture_switch.parent)
-        location.capture_switch.touch()
+        switch_off(location)
     elif switch is Switch.ON:
-        location.capture_switch.unlink(missing_ok=True)
+        switch_on(location)
     if is_capturing(location):
         show(tr("Capture is on."))
     elif location.capture_switch.exists():

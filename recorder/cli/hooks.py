@@ -23,13 +23,13 @@ def run(arguments: list[str]) -> int:
 
         if idle.nothing_to_commit_for_us():
             return 0
-        from recorder.agents.llm.advice import advice_for_a_hook
         from recorder.cli.listings import show_findings
+        from recorder.cli.reports import show_words_of
         from recorder.cli.terminal import prepare_streams
         from recorder.git.pre_commit import pre_commit
 
         prepare_streams()
-        return pre_commit(_warn, show_findings, advice_for_a_hook)
+        return pre_commit(_warn, show_findings, show_words_of)
     if event in AGENT_EVENTS:
         from recorder.agents.hooks import answer
 

@@ -1,4 +1,4 @@
-"""`recorder import`: past sessions and rule files."""
+"""`recorder import`: past sessions, rule files and decision records."""
 
 import sys
 from collections import Counter
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from recorder.agents.sessions import home_of
 from recorder.cli.listings import kind_name
 from recorder.cli.options import Agent, DryRun, Endpoint, File, Json, ModelName, Prompt, day_from, open_store
 from recorder.cli.reports import report
@@ -13,21 +14,21 @@ from recorder.cli.signatures import Argument, Option
 from recorder.cli.terminal import ask_key, show, show_table, warn
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
-from recorder.model import Statement
 from recorder.operations.store import Store
 from recorder.storage.locate import git_root, personal_folder
+from recorder.storage.repository import Git
 
 if TYPE_CHECKING:
     from recorder.agents.importing import Import
     from recorder.agents.sessions import Session
 
 _TRANSCRIPTS = (".jsonl", ".json", ".md", ".mdc", ".txt")
-_RULE_NAMES = ("claude", "agents", "gemini", "copilot-instructions", "memory")
-_RULE_FOLDERS = {"rules", "instructions", "memory", ".clinerules"}
 
 
 def import_(
-    paths: Annotated[list[str] | None, Argument("Transcripts, rule files, or folders of them.", "PATH")] = None,
+    paths: Annotated[
+        list[str] | None, Argument("Transcripts, rule files, decision records, or folders of them.", "PATH")
+    ] = None,
     since: Annotated[str | None, Option("--since", "Start at this day.", "DATE")] = None,
     agent: Agent = None,
     model: ModelName = None,
@@ -47,15 +48,19 @@ def import_(
     root = git_root(Path.cwd()) or (Path.cwd() if _is_personal(store) else store.location.root)
     chosen = chosen_model(model, endpoint, {"conversation": prompt}, agent)
     files = [path for name in paths or () for path in _files_at(Path(name))]
-    found = in_order(path for path in files if not _is_rule_file(path)) if paths else sessions_of(root)
     run = Import(store, chosen, warn)
+    documents = [path for path in files if run.read_document(path)]
+    found = in_order(path for path in files if path not in documents) if paths else sessions_of(root)
     sessions = run.unread([session for session in found if not first_day or session.started.date() >= first_day])
-    for path in filter(_is_rule_file, files):
-        run.add_rules(_rules_from(path, root, store))
     may_ask = not yes and not as_json and sys.stdin.isatty() and sys.stdout.isatty()
     if chosen and sessions:
         cost = tr("{} sessions, about {} tokens, go to {}.", len(sessions), f"{run.tokens_in(sessions):,}", chosen.name)
         print(cost, file=sys.stderr)
+    sources = [*documents, *(session.path for session in sessions)]
+    private = [path for path in sources if _is_private(path, root, was_named=bool(paths))]
+    if private and not dry_run and not _is_personal(store):
+        _require_consent(private, store, is_given=yes or may_ask)
+    if chosen and sessions:
         if not (yes or dry_run or may_ask):
             raise RecorderError(tr("Add --yes to go ahead."))
         if may_ask and not dry_run and not _is_agreed():
@@ -120,28 +125,32 @@ def _files_at(path: Path) -> Iterator[Path]:
         raise RecorderError(tr("There is no file {} to import. Check the path.", path))
 
 
-def _is_rule_file(path: Path) -> bool:
-    if path.suffix == ".mdc" or path.name in (".cursorrules", ".clinerules") or path.name.endswith(".instructions.md"):
+def _is_private(path: Path, root: Path, was_named: bool) -> bool:
+    """What an agent keeps for its user alone, as opposed to a file that the project shares."""
+    if ".local." in path.name or "memory" in path.parts[-2:]:
         return True
-    is_named = path.name.lower().partition(".")[0] in _RULE_NAMES
-    return path.suffix == ".md" and (is_named or not _RULE_FOLDERS.isdisjoint(path.parts[-4:-1]))
+    if not path.is_relative_to(root):
+        is_in_a_home = any(path.is_relative_to(home_of(agent)) for agent in ("claude", "codex", "gemini"))
+        return is_in_a_home or not was_named or not {".claude", ".codex", ".gemini"}.isdisjoint(path.parts)
+    is_a_session = not was_named or ".specstory" in path.parts or path.name.startswith(".aider")
+    return is_a_session and not Git(root).line("ls-files", "--", str(path))
+
+
+def _require_consent(private: list[Path], store: Store, is_given: bool) -> None:
+    what = tr(
+        "This would put words from private files ({}, such as {}) into {}, where all who share it can read them.",
+        len(private),
+        private[0].name,
+        store.location.progress.name,
+    )
+    if store.by_agent:
+        raise RecorderError(
+            what + " " + tr("Only the owner can agree to that. Ask them to run the command themselves.")
+        )
+    if not is_given:
+        raise RecorderError(what + " " + tr("See them with --dry-run, then add --yes; or use --personal."))
+    warn(what)
 
 
 def _is_personal(store: Store) -> bool:
     return store.location.progress.parent == personal_folder()
-
-
-def _rules_from(path: Path, root: Path, store: Store) -> list[Statement]:
-    from recorder.deltas.decoding import decode
-    from recorder.parser.rule_files import rules_in
-
-    is_in_a_home = not path.is_relative_to(root) and not {".claude", ".codex", ".gemini"}.isdisjoint(path.parts)
-    if (".local." in path.name or is_in_a_home or "memory" in path.parts[-2:]) and not _is_personal(store):
-        warn(tr("{} is private, and this record is shared. With --personal its rules go into your own", path.name))
-    # An instruction file in a subfolder holds for that folder.
-    folder = path.parent.relative_to(root).as_posix() if path.is_relative_to(root) else "."
-    is_nested = not folder.startswith(".") and path.name.lower().partition(".")[0] in _RULE_NAMES[:3]
-    rules = rules_in(decode(path.read_bytes(), path.name, None, warn), f"{folder}/**" if is_nested else "", warn)
-    if not rules:
-        warn(tr("found no rules in {}", path.name))
-    return rules

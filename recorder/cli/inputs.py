@@ -12,12 +12,14 @@ from recorder.deltas.formats import read_delta
 from recorder.errors import RecorderError, cause_of
 from recorder.language.messages import tr
 from recorder.model import Turn
+from recorder.operations.sources import turns_of_file
+from recorder.storage.locate import Location
 
 _SLOW_SIZE = 5_000_000
 
 
 def read_turns(
-    names: list[str] | None, format: str | None, speaker: str | None, encoding: str | None
+    location: Location, names: list[str] | None, format: str | None, speaker: str | None, encoding: str | None
 ) -> Iterator[Turn]:
     if not names and (not sys.stdin or sys.stdin.isatty()):
         raise RecorderError(tr("No input. Name a file, as in `recorder record delta.txt`, or pipe text in."))
@@ -28,7 +30,10 @@ def read_turns(
     for number, name in enumerate(names or ["-"]):
         try:
             with _opened(name) as stream:
-                turns = read_delta(stream, "stdin" if name == "-" else name, format, speaker, encoding, warn)
+                if name == "-":
+                    turns = read_delta(stream, "stdin", format, speaker, encoding, warn)
+                else:
+                    turns = turns_of_file(location, Path(name), stream, warn, format, speaker, encoding)
                 yield from (replace(turn, file=number) for turn in turns) if number else turns
         except OSError as error:
             is_speech = " " in name or not name.isascii()

@@ -67,28 +67,26 @@ def record(
         result = record_commits(store, revisions, day, then_archive, dry_run)
     else:
         form = format_from(format)
-        turns = read_turns(deltas, form, speaker, encoding) if text is None else turns_in(text, form, speaker)
+        turns = (
+            turns_in(text, form, speaker)
+            if text is not None
+            else read_turns(store.location, deltas, form, speaker, encoding)
+        )
         warnings: list[str] = []
         chosen = chosen_model(model, endpoint, {"sort": prompt, "conversation": prompt}, agent)
-        turns = (
-            replace(turn, date=day or turn.date, origin="" if everything else turn.origin)
-            for turn in turns
-            if not (everything and turn.event)
-        )
-        result = ingest(
-            store,
-            listen(store, turns, Advice(chosen, store, warnings.append) if chosen else None),
-            then_archive,
-            dry_run,
-        )
+        adviser = Advice(chosen, store, warnings.append) if chosen else None
+        dated = [replace(turn, date=day or turn.date) for turn in turns]
+        result = ingest(store, listen(store, dated, adviser, everything), then_archive, dry_run)
         result.warnings += warnings
     if explained and not as_json:
         explain(result)
     if result.statements or result.skipped:
         idle = "nothing_changed" if result.warnings else "nothing_new"
     else:
-        idle = "nothing_lasting" if result._left_out else "nothing_said"
+        idle = "nothing_said"
     report(result, store.location, dry_run, as_json, "recorded", idle, print_files)
+    if result._refusals:
+        raise SystemExit(1)
 
 
 def archive(

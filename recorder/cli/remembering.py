@@ -23,13 +23,14 @@ from recorder.cli.options import (
 from recorder.cli.reports import report
 from recorder.cli.signatures import Argument, Option
 from recorder.cli.terminal import show, show_json, show_table
+from recorder.deltas.limits import whole
 from recorder.document.draft import Draft
 from recorder.errors import UsageError
 from recorder.language import say
 from recorder.language.messages import tr
-from recorder.language.secrets import mask, mask_value
+from recorder.language.secrets import mask_value
 from recorder.memory.files import check_names
-from recorder.text.cleaning import one_line, printable
+from recorder.text.cleaning import one_line
 
 Group = Annotated[str, Argument("A plain name, such as project.", "CLASS")]
 Key = Annotated[str, Argument("The value's key.", "ID")]
@@ -52,13 +53,14 @@ def set_(
     """Create or update a value."""
     from recorder.deltas.decoding import decode
 
-    text = printable(decode(sys.stdin.buffer.read(), "stdin") if value == "-" else value)
+    text = decode(whole(sys.stdin.buffer, "stdin"), "stdin") if value == "-" else value
 
     def plan(draft: Draft) -> None:
-        masked = mask_value(key, text)
-        if masked != text:
+        admitted = draft.admit(text)
+        masked = mask_value(key, admitted)
+        if masked != admitted:
             draft.warnings.append(tr("masked what looks like a secret"))
-        draft.memory.set(group, mask(printable(key)), masked)
+        draft.memory.set(group, draft.admit(key), masked)
 
     store = open_store(file)
     report(store.change(plan, dry_run, text), store.location, dry_run, as_json, done="updated_memory")
@@ -117,7 +119,7 @@ def remember(
     from recorder.operations import remembering
 
     store, chosen = open_store(file), chosen_model(model, endpoint, {strategy.value: prompt})
-    turns = read_turns(deltas, format_from(format), speaker, encoding)
+    turns = read_turns(store.location, deltas, format_from(format), speaker, encoding)
     helper = None
     if chosen:
         from recorder.agents.llm.tasks import facts_by_model, judge_by_model

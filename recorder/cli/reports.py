@@ -13,7 +13,7 @@ from recorder.storage.locate import Location
 from recorder.storage.result import Result, as_data
 from recorder.text.cleaning import one_line, shorten
 
-_MOST_ROWS = 60
+_MOST_SKIPPED = 60
 _MOST_MOVES = 10
 _MOST_WARNINGS = 10
 
@@ -45,7 +45,10 @@ def report(
         show(say(language, "dry_run"))
     elif result.changes or not moved:
         show(say(language, done if result.changes else idle, file=location.progress.name))
-    _show_changes([*result.changes, *result.skipped], language)
+    # Every change is shown, since its words may be a guess.
+    _show_changes([*result.changes, *result.skipped], language, len(result.changes) + _MOST_SKIPPED)
+    if result.left_out:
+        show(say(language, "gave_nothing", count=len(result.left_out)))
     if moved and not dry_run:
         show(say(language, "archived", file=location.archive.name, **result.archived))
         _show_changes(result._moves, language, _MOST_MOVES)
@@ -60,46 +63,45 @@ def report(
 
 
 def explain(result: Result) -> None:
-    kept = [said for said in result.statements if not said.left_out]
-    rest = sorted(
-        (said for said in (*result.statements, *result._left_out) if said.left_out), key=lambda said: said.line
-    )
     words = translations("words")
-    for title, statements in (("Cues", kept), ("Left out", rest)):
-        rows = [
-            (
-                str(said.line),
-                kind_name(said.kind),
-                f"{said.confidence:.2f}",
-                words.get(said.left_out, said.left_out)
-                or shorten(", ".join(words.get(cue, cue) for cue in said.cues), 40),
-                said.text,
-            )
-            for said in statements
-        ]
-        show_table(
-            rows,
-            [words.get(column, column) for column in ("Line", "Kind", "Sure", title, "Text")],
-            [said.kind for said in statements],
+    rows = []
+    for said in result.statements:
+        cues = shorten(", ".join(words.get(cue, cue) for cue in said.cues), 40)
+        rows.append(
+            (str(said.line), kind_name(said.kind), f"{said.confidence:.2f}", said.why_demoted or cues, said.text)
         )
-        if rows:
-            print()
+    header = [words.get(column, column) for column in ("Line", "Kind", "Sure", "Cues", "Text")]
+    show_table(rows, header, [said.kind for said in result.statements])
+    if rows:
+        print()
+    if result.left_out:
+        header = [words.get(column, column) for column in ("Line", "Left out", "Text")]
+        show_table([(str(one.line), one.why, one.text) for one in result.left_out], header)
+        print()
 
 
-def _show_changes(changes: list[Change], language: str, most: int = _MOST_ROWS) -> None:
+def _show_changes(changes: list[Change], language: str, most: int) -> None:
     shown = changes[:most]
-    rows = [
-        (
-            say(language, change._action_word or change.action),
-            change._kind_word or kind_name(change.kind),
-            handle_of(change.ref),
-            shorten(one_line(change.text), 160) + (f" — {_why(change, language)}" if change.why else ""),
-        )
-        for change in shown
-    ]
-    show_table(rows, moods=[change.action for change in shown])
+    show_table([_row_for(change, language) for change in shown], moods=[change.action for change in shown])
     if len(changes) > len(shown):
         show(say(language, "more_rows", count=len(changes) - len(shown)))
+
+
+def _row_for(change: Change, language: str) -> tuple[str, str, str, str]:
+    text = one_line(change.text)
+    if change.action not in ("added", "flagged"):
+        text = shorten(text, 160)
+    if change.why:
+        text += f" — {_why(change, language)}"
+    action = say(language, change._action_word or change.action)
+    return action, change._kind_word or kind_name(change.kind), handle_of(change.ref), text
+
+
+def show_words_of(result: Result) -> None:
+    """For the git hook, which has a line of its own for the rest."""
+    _show_changes(result.changes, result._language, len(result.changes))
+    if result.left_out:
+        show(say(result._language, "gave_nothing", count=len(result.left_out)))
 
 
 def _why(change: Change, language: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from recorder.conversation.messages import Message, Sentence, Talk
 from recorder.language import fold, meanings, worded
-from recorder.model import ASSISTANT, Event, Kind
+from recorder.model import ASSISTANT, Kind
 from recorder.parser.wording import plain, tidy, without_hedge
 from recorder.text.regex import regex
 
@@ -19,10 +19,11 @@ _LONGEST = 300
 class Offer:
     # The options by their number, from "1".
     options: dict[str, str] = field(default_factory=dict)
-    # What a "yes" would agree to: one proposal, or a whole plan.
+    # What a "yes" would agree to: one proposal.
     proposal: str = ""
     kind: Kind = Kind.TODO
-    plan: str = ""
+    # What a short reply ended by asking about, in its own words.
+    subject: str = ""
     # In a long reply, a list or a suggestion is seldom what the next message answers.
     is_plain: bool = True
 
@@ -31,8 +32,9 @@ def offer_in(talk: Talk, earlier: Offer) -> Offer:
     """Options stay open while the user only asks about them."""
     offer = Offer(_options_in(talk) or (earlier.options if talk.prompt.has("asked") else {}))
     offer.is_plain = talk.reply.size <= 80 and not talk.reports
-    offer.plan = next((turn.text for turn in talk.exchange.events(Event.PROPOSED)), "")
     last = talk.reply.sentences[-3:]
+    if offer.is_plain and last and last[-1].has("asked"):
+        offer.subject = " ".join(said.text if said is last[-1] else f"{said.text}." for said in last[-2:])
     proposals = [said for said in last if said.verdict.would_be] or [said for said in last if said.has("offers_work")]
     if len(proposals) == 1 and not proposals[0].has("vague"):
         [said] = proposals

@@ -2,17 +2,31 @@
 
 import datetime
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from recorder.conversation.messages import Length, Outcome, Sentence, Talk
-from recorder.conversation.standing import Ending
 from recorder.language.weights import probability, score
 from recorder.model import ASSISTANT, KIND_NAMES, USER, Guessed, Kind, Source, Statement
 from recorder.parser.fields import cited_in, read_fields
 from recorder.parser.wording import tidy
 
-# For what is no reading of prose, such as a picked option or an unticked step of a plan.
+# For what is no reading of prose, such as a picked option.
 LIKELY = 2.0
 TITLE_WEIGHTS = "the title of some work"
+
+
+class Ending(StrEnum):
+    """What put an end to a claim. `--explain` shows these words."""
+
+    FINISHED = "finished"
+    REFUTED = "refuted"
+    CANCELLED = "cancelled"
+    WITHDRAWN = "withdrawn"
+    REFUSED = "turned down"
+    UNANSWERED = "nobody took it up"
+    DISPUTED = "the user went on about it"
+    STALE = "the conversation moved on"
+    RECORDED = "the agent recorded this exchange itself"
 
 
 @dataclass(eq=False)
@@ -35,19 +49,17 @@ class Claim:
     # The last exchange that was about it. Exchanges about one piece of work share a thread.
     touched: int = 0
     thread: int = 0
-    date: str = ""
+    date: datetime.date | None = None
+    owner: str = ""
     task: int | None = None
     # For a request: what the last reply about it said.
     outcome: Outcome | None = None
     ending: Ending | None = None
-    ended_by: str = ""
-    ended_in: int = 0
-    # For a report: its steps, the requests that it answers, and its commits.
+    # For a report: its steps, the reply's sentences, the requests that it answers, and its commits.
     details: list[str] = field(default_factory=list)
+    told_in: list[Sentence] = field(default_factory=list)
     answers: list[str] = field(default_factory=list)
     evidence: str = ""
-    # For a step of a plan or a task list: which list, or the step's own name there.
-    listed: str = ""
 
     @property
     def weights(self) -> str:
@@ -85,15 +97,16 @@ class Claim:
         return [*own, *(f"{self.speaker}: {sign}" for sign in own)]
 
     def as_statement(self, origin: str, today: datetime.date, is_doubt: bool = False) -> Statement:
-        date = datetime.date.fromisoformat(self.date) if self.date else None
         kind = Kind.NEEDS_CONFIRMATION if is_doubt else self.kind
-        text, fields = read_fields(kind, self.text, date or today, {"evidence": self.evidence})
+        text, fields = read_fields(kind, self.text, self.date or today, {"evidence": self.evidence})
         # Where the request is the title, the report that names the commit is a sub-line.
         if kind is Kind.DONE and (evidence := cited_in("\n".join(self.details))):
             fields.setdefault("evidence", evidence)
         # "@src" in a prompt names a file, not an owner. A REF in prose may be quoted from anywhere.
         fields = {name: value for name, value in fields.items() if name not in ("owner", "replaces", "about")}
-        fields["source"] = str(Source(Guessed.BY_CUES, origin, max(self.exchange, self.touched)))
+        fields["source"] = str(Source(Guessed.BY_CUES, f"{origin}/{max(self.exchange, self.touched)}"))
+        if self.owner:
+            fields["owner"] = self.owner
         if is_doubt:
             fields["kind"] = KIND_NAMES[self.kind]
         return Statement(
@@ -103,7 +116,7 @@ class Claim:
             (*self.cues, *filter(None, [self.outcome])),
             fields,
             tuple(self.details),
-            date,
+            self.date,
             task=self.task,
             confidence=self.confidence,
             aliases=(self.text, *self.answers),

@@ -1,60 +1,92 @@
 """Following claims from one exchange to the next.
 
-Four things change a claim outright: a report finishes a request, a refutation reopens it, a cancellation or a change
-of mind ends it, and a rewind takes it back. Whatever else happens is a sign for the weights.
+Three things change a claim outright: a report finishes a request, a refutation reopens it, and a cancellation or a
+change of mind ends it. Whatever else happens is a sign for the weights.
 """
 
+import datetime
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from recorder.conversation.choices import Offer, agrees, offer_in
-from recorder.conversation.claims import TITLE_WEIGHTS, Claim
-from recorder.conversation.messages import Length, Outcome, Sentence, Talk
-from recorder.conversation.proposing import claims_of_user, titles_of_work, unfinished_steps, warnings_of_assistant
-from recorder.conversation.standing import Ending
+from recorder.conversation.choices import Offer, offer_in
+from recorder.conversation.claims import LIKELY, TITLE_WEIGHTS, Claim, Ending
+from recorder.conversation.messages import Length, Message, Outcome, Sentence, Talk
+from recorder.conversation.proposing import claims_of_user, fault_reported, titles_of_work, warnings_of_assistant
 from recorder.language.terms import share, weight
 from recorder.language.weights import band, score
-from recorder.model import OPEN, PROTECTED, USER, Event, Kind, Turn
+from recorder.model import OPEN, PROTECTED, USER, Event, Kind
 
 _LONGEST_CLAIM = 400
 # For how many exchanges later words still bear on a claim without naming it.
-NEAR = 4
+_NEAR = 4
+# How many older tasks, rules and risks are followed, so that a long conversation costs no more for each turn.
+_MOST_LASTING = 60
+
+
+@dataclass
+class Objection:
+    """A sentence against something that the record may hold from before."""
+
+    sentence: Sentence
+    ending: Ending
+    # The claims of this conversation that it ended.
+    against: list[Claim]
+    date: datetime.date | None
 
 
 @dataclass
 class Ledger:
-    # The agent and the session.
-    origin: str = ""
+    # Every claim so far, and those that later words can still change.
     claims: list[Claim] = field(default_factory=list)
+    followed: list[Claim] = field(default_factory=list)
+    objections: list[Objection] = field(default_factory=list)
     now: int = 0
     thread: int = 0
     offer: Offer = field(default_factory=Offer)
-    # The latest commits and pull requests, which a transcript may name again.
-    cited: list[str] = field(default_factory=list)
+    # The prompt that opened the work at hand.
+    first_prompt: Message = field(default_factory=Message)
+    first_prompt_in: int = 0
+    # Whether the last reply reported any work.
+    had_report: bool = False
+    # Whether there has been a long exchange. In such a session, much is done that no reply names.
+    is_at_work: bool = False
+    # The commits and pull requests so far, which a transcript may name again.
+    cited: set[str] = field(default_factory=set)
 
-    def follow(self, talk: Talk) -> list[tuple[Sentence, Ending]]:
-        """Returns the sentences that may speak against an entry from before."""
+    def follow(self, talk: Talk) -> None:
         self.now = talk.exchange.number
+        self._stop_following_old_claims()
+        self.is_at_work |= talk.length is Length.LONG
         self._note_reactions(talk)
         self._choose_thread(talk)
-        objections = self._hear_objections(talk)
-        spoken_against = {sentence.text for sentence, _ in objections}
+        earlier = len(self.objections)
+        self._hear_objections(talk)
+        if self.thread == self.now:
+            self.first_prompt, self.first_prompt_in = talk.prompt, self.now
+        spoken_against = {objection.sentence.text for objection in self.objections[earlier:]}
         self._add(talk, (claim for claim in claims_of_user(talk, self.offer) if claim.text not in spoken_against))
         answered = self._settle_requests(talk)
         self._add(talk, self.choose_titles(titles_of_work(talk, answered)))
         self._add(talk, warnings_of_assistant(talk))
-        self._follow_lists(talk)
         self._note_evidence(talk)
-        self.offer = offer_in(talk, self.offer)
-        return objections
+        if talk.exchange.events(Event.RECORDED):
+            for claim in _said_in(self.now, self.followed):
+                claim.ending = Ending.RECORDED
+            del self.objections[earlier:]
+        self.offer, self.had_report = offer_in(talk, self.offer), bool(talk.reports)
 
-    def rewind(self, taken_back: range) -> None:
-        self.offer = Offer()
-        for claim in self.claims:
-            if claim.exchange in taken_back:
-                claim.ending = Ending.REWOUND
-            elif claim.ended_in in taken_back:
-                claim.ending, claim.ended_in, claim.touched = None, 0, taken_back.stop
+    def _stop_following_old_claims(self) -> None:
+        patience = 1 if self.is_at_work else _NEAR
+        for request in self._live(*OPEN):
+            # Nobody leaves their own order undone and unmentioned for long, unless they have put it off.
+            is_put_off = request.is_deferred and (not self.is_at_work or "postpones" in request.signs)
+            is_unexplained = not is_put_off and request.outcome is not Outcome.FAILED
+            if is_unexplained and self.now - max(request.exchange, request.touched) > patience:
+                request.ending = Ending.STALE
+        lasting = [claim for claim in self.followed if claim.kind is not Kind.DONE and not claim.ending]
+        kept = set([claim for claim in lasting if claim.confidence >= 0.25][-_MOST_LASTING:])
+        kept.update(claim for claim in self.followed if self.now - max(claim.exchange, claim.touched) <= _NEAR)
+        self.followed = [claim for claim in self.followed if claim in kept]
 
     def choose_titles(self, titles: list[Claim]) -> list[Claim]:
         """One piece of work is one Done. Each order that was carried out is a piece of work."""
@@ -70,22 +102,20 @@ class Ledger:
         return chosen
 
     def _live(self, *kinds: Kind) -> list[Claim]:
-        return [claim for claim in self.claims if claim.kind in kinds and not claim.ending]
+        return [claim for claim in self.followed if claim.kind in kinds and not claim.ending]
 
     def _add(self, talk: Talk, claims: Iterable[Claim]) -> None:
         for claim in claims:
-            claim.exchange, claim.thread, claim.date = self.now, self.thread, str(talk.exchange.date or "")
+            claim.exchange, claim.thread, claim.date = self.now, self.thread, talk.exchange.date
             if len(claim.text) <= _LONGEST_CLAIM and not self._repeats_a_request(claim):
                 self.claims.append(claim)
+                self.followed.append(claim)
 
     def _repeats_a_request(self, claim: Claim) -> bool:
-        if claim.kind is not Kind.TODO or claim.listed:
+        if claim.kind is not Kind.TODO:
             return False
         earlier = (request for request in self._live(Kind.TODO) if request.confidence >= claim.confidence)
         return any(min(share(old.terms, claim.terms), share(claim.terms, old.terms)) >= 0.8 for old in earlier)
-
-    def _end(self, claim: Claim, ending: Ending, words: str = "") -> None:
-        claim.ending, claim.ended_by, claim.ended_in = ending, words, self.now
 
     def _note_reactions(self, talk: Talk) -> None:
         """Of several fixes for one fault only the last counts, so each return to a subject casts doubt on a report."""
@@ -93,7 +123,7 @@ class Ledger:
         finds_fault = prompt.has("complains", "refutes") or prompt.has_output
         for claim in self._live(Kind.DONE, *OPEN):
             age = self.now - max(claim.exchange, claim.touched)
-            if age > NEAR:
+            if age > _NEAR:
                 continue
             claim.context.add(band("later: age", age, 2, 3))
             if age == 1:
@@ -103,6 +133,8 @@ class Ledger:
                 claim.context.add(f"next: reply {talk.ending}")
             if weight(prompt.terms & claim.terms) >= 2 and share(prompt.terms, claim.terms) >= 0.2:
                 claim.context.add("later: complaint" if finds_fault else "later: mention")
+                if finds_fault and age == 1 and claim.kind is Kind.DONE and not prompt.has("accepts", "refutes"):
+                    claim.ending = Ending.DISPUTED
             if any(share(claim.terms, report.terms) >= 0.5 for report in talk.reports):
                 claim.context.add("later: report")
 
@@ -113,58 +145,86 @@ class Ledger:
         if not goes_on or not self.thread:
             self.thread = self.now
 
-    def _hear_objections(self, talk: Talk) -> list[tuple[Sentence, Ending]]:
-        objections = []
+    def _hear_objections(self, talk: Talk) -> None:
         for sentence in talk.prompt.sentences:
             if sentence.has("condition"):
                 continue
-            is_firm = not sentence.has("asked", "hedge")
+            is_firm = not sentence.has("asked", "hedge", "postpones")
             if is_firm and sentence.has("lifts"):
                 self._call_off(sentence, talk, self._live(*PROTECTED), Ending.WITHDRAWN)
-                objections.append((sentence, Ending.WITHDRAWN))
             elif is_firm and (sentence.has("cancels") or self._drops_a_request(sentence)):
                 self._call_off(sentence, talk, self._live(*OPEN), Ending.CANCELLED)
-                objections.append((sentence, Ending.CANCELLED))
             elif is_firm and sentence.has("drops") and not talk.reports:
                 # The task may be one from before this conversation.
-                objections.append((sentence, Ending.CANCELLED))
-            elif sentence.has("refutes") and not self._refute(sentence):
-                objections.append((sentence, Ending.REFUTED))
+                self._call_off(sentence, talk, [], Ending.CANCELLED)
+            elif sentence.has("refutes") or self._goes_on_about_it(sentence, talk):
+                self._refute(sentence, talk)
+            elif sentence.has("tried") and self._only_tells_what_was_seen(talk):
+                for report in _said_in(self.now - 1, self._live(Kind.DONE)):
+                    report.is_hedged, report.speaker = True, USER
         for message in (talk.prompt, talk.reply):
-            for sentence in message.sentences:
-                if sentence.has("takes_back"):
-                    risks = self._live(Kind.RISK, Kind.ASSUMPTION)
-                    for risk in _named_by(message.terms, risks, 0.25) or _said_in(self.now - 1, risks):
-                        self._end(risk, Ending.WITHDRAWN, sentence.text)
-        return objections
+            if message.has("takes_back"):
+                risks = self._live(Kind.RISK, Kind.ASSUMPTION)
+                for risk in named_by(message.terms, risks, 0.25) or _said_in(self.now - 1, risks):
+                    risk.ending = Ending.WITHDRAWN
+
+    def _goes_on_about_it(self, sentence: Sentence, talk: Talk) -> bool:
+        """Whether the first words after a report go back to its fault, and ask for nothing else."""
+        prompt = talk.prompt
+        if not self.had_report or sentence not in prompt.sentences[:2] or sentence.kind in (Kind.TODO, *PROTECTED):
+            return False
+        # "Thanks, but…" accepts nothing.
+        if prompt.has("accepts") and not prompt.has("word but", "word however", "objects"):
+            return False
+        if sentence.has("persists") or (
+            prompt.has_output and all(said.has("vague", "tried") for said in prompt.sentences)
+        ):
+            return True
+        is_same_subject = share(sentence.terms, self.first_prompt.terms) >= 0.3 or sentence.has("vague")
+        return is_same_subject and sentence.has("complains", "negated") and not sentence.has("no_risk", "pleasantry")
+
+    def _only_tells_what_was_seen(self, talk: Talk) -> bool:
+        """Whether the user has tried the work, and neither accepts it nor moves on. It is in doubt then."""
+        moves_on = any(sentence.kind in (Kind.TODO, *PROTECTED) for sentence in talk.prompt.sentences)
+        return self.had_report and not moves_on and not talk.prompt.has("accepts")
 
     def _drops_a_request(self, sentence: Sentence) -> bool:
         """ "Drop the RSS feed" cancels a request for one. Without such a request, it is an order."""
-        return sentence.has("drops") and bool(_named_by(sentence.terms, self._live(*OPEN)))
+        return sentence.has("drops") and bool(named_by(sentence.terms, self._live(*OPEN)))
 
     def _call_off(self, sentence: Sentence, talk: Talk, claims: list[Claim], ending: Ending) -> None:
-        meant = _named_by(sentence.terms, claims) or _named_by(talk.prompt.terms, claims)
+        meant = named_by(sentence.terms, claims) or named_by(talk.prompt.terms, claims)
         if not meant and weight(sentence.terms) <= 2 and sentence.task is None:
             meant = _said_in(self.now - 1, claims)
         for claim in meant:
-            self._end(claim, ending, sentence.text)
+            claim.ending = ending
+        self.objections.append(Objection(sentence, ending, meant, talk.exchange.date))
 
-    def _refute(self, sentence: Sentence) -> bool:
-        """End the last report on the work that the sentence means, and reopen its requests. False if there is none."""
-        work = [claim for claim in self.claims if claim.kind in (Kind.DONE, Kind.TODO)]
-        work = [claim for claim in work if claim.ending in (None, Ending.FINISHED) and not claim.is_deferred]
-        if not work:
-            return False
-        named = [claim for claim in _named_by(sentence.terms, work) if weight(claim.terms & sentence.terms) >= 2]
-        self.thread = (named or work)[-1].thread
+    def _refute(self, sentence: Sentence, talk: Talk) -> None:
+        """End the last report on the work that the sentence means, and reopen its requests."""
+        work = [claim for claim in self.followed if claim.kind in (Kind.DONE, Kind.TODO)]
+        work = [
+            claim
+            for claim in work
+            if claim.ending in (None, Ending.FINISHED, Ending.DISPUTED) and not claim.is_deferred
+        ]
+        named = [claim for claim in named_by(sentence.terms, work) if weight(claim.terms & sentence.terms) >= 2]
+        if work:
+            self.thread = (named or work)[-1].thread
         thread = [claim for claim in work if claim.thread == self.thread]
-        latest = max(max(claim.exchange, claim.touched) for claim in thread)
-        for claim in thread:
-            if claim.kind is Kind.DONE and claim.exchange == latest:
-                self._end(claim, Ending.REFUTED, sentence.text)
-            elif claim.kind is Kind.TODO and claim.touched == latest:
-                claim.ending, claim.touched = None, self.now
-        return True
+        latest = max((max(claim.exchange, claim.touched) for claim in thread), default=0)
+        reports = [claim for claim in thread if claim.kind is Kind.DONE and claim.exchange == latest]
+        requests = [claim for claim in thread if claim.kind is Kind.TODO and claim.touched == latest]
+        for report in reports:
+            report.ending = Ending.REFUTED
+        for request in requests:
+            request.ending, request.touched = None, self.now
+            if talk.length is not Length.LONG:
+                request.odds = max(request.odds, LIKELY)
+        if not requests and self.had_report and (fault := fault_reported(self.first_prompt, talk)):
+            self.thread = self.first_prompt_in
+            self._add(talk, [fault])
+        self.objections.append(Objection(sentence, Ending.REFUTED, reports, talk.exchange.date))
 
     def _settle_requests(self, talk: Talk) -> list[Claim]:
         """Note what the reply says about each open request. Returns those that it is about."""
@@ -176,31 +236,14 @@ class Ledger:
             request.length, request.context = talk.length, {*talk.signs, f"request: {outcome}"}
             request.outcome, request.touched = outcome, self.now
             if outcome is Outcome.FINISHED:
-                self._end(request, Ending.FINISHED)
+                request.ending = Ending.FINISHED
             answered.append(request)
         return answered
-
-    def _follow_lists(self, talk: Talk) -> None:
-        """Of approved plans and the agent's own task lists, only what is unfinished at the end is a task."""
-        lists = talk.exchange.events(Event.PLAN, Event.TASKS, Event.TASK)
-        if self.offer.plan and agrees(talk.prompt):
-            lists.insert(0, Turn(self.offer.plan, line=talk.exchange.turns[0].line, event=Event.PLAN))
-        for update in lists:
-            # An update may give only the state of a task.
-            if update.text != "[ ]":
-                for step in self._live(Kind.TODO):
-                    if step.listed in (update.name or update.event, Event.PLAN):
-                        self._end(step, Ending.FINISHED)
-                self._add(talk, unfinished_steps(update, talk))
-        for step in _said_in(self.now, self._live(Kind.TODO)):
-            is_carried_out = step.listed == Event.PLAN and talk.reports and not talk.failures
-            if is_carried_out or (step.listed and talk.outcome(step.terms, False) is Outcome.FINISHED):
-                self._end(step, Ending.FINISHED)
 
     def _note_evidence(self, talk: Talk) -> None:
         named = dict.fromkeys(turn.name for turn in talk.exchange.events(Event.EVIDENCE))
         new = [name for name in named if name not in self.cited]
-        self.cited = (self.cited + new)[-50:]
+        self.cited.update(new)
         first = self.now - 1 if talk.prompt.has("accepts") else self.now
         for report in self._live(Kind.DONE):
             if report.exchange >= first and not report.evidence:
@@ -216,7 +259,7 @@ def _said_in(exchange: int, claims: list[Claim]) -> list[Claim]:
     return [claim for claim in claims if claim.exchange == exchange]
 
 
-def _named_by(terms: frozenset[str], claims: list[Claim], enough: float = 0.4) -> list[Claim]:
+def named_by(terms: frozenset[str], claims: list[Claim], enough: float = 0.4) -> list[Claim]:
     """The claims that these words name best."""
     shares = {}
     for claim in claims:

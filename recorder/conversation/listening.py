@@ -1,25 +1,30 @@
-"""Hearing a delta. A document is sorted line by line; a conversation is followed to its end."""
+"""Hearing a delta, whole and once. A document is sorted line by line; a conversation is followed to its end."""
 
 import datetime
-from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count, groupby
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
-from recorder.conversation.exchange import Exchange, Timeline, exchanges
-from recorder.conversation.standing import Standing
-from recorder.deltas.speech import has_label, prepared, without_instructions, without_private
+from recorder.conversation.accounting import Accounts
+from recorder.conversation.chat import claims_in_chat
+from recorder.conversation.exact import answer_in, things_to_remember
+from recorder.conversation.exchange import Exchange, exchanges
+from recorder.conversation.ledger import Ledger
+from recorder.conversation.messages import Talk
+from recorder.conversation.outcome import judge_claims, standing_objections
+from recorder.deltas.echo import without_echo
+from recorder.deltas.speech import admitted, asks_to_remember, has_label, line_in, without_instructions
 from recorder.deltas.tags import Tag, without_tags
-from recorder.language import data, language_of
 from recorder.language.lexicon import lexicon
-from recorder.model import ASSISTANT, LONGEST_TEXT, USER, Event, Kind, Statement, Turn
+from recorder.language.messages import tr
+from recorder.model import ASSISTANT, KIND_NAMES, LONGEST_ENTRY, PROTECTED, USER, Event, Kind, LeftOut, Statement, Turn
+from recorder.parser.decision_records import read_decision_record
 from recorder.parser.sorter import sort_turn
-from recorder.parser.wording import tidy
 from recorder.settings import Settings
-from recorder.text.cleaning import fingerprint, one_line, shorten
+from recorder.text.cleaning import fingerprint
 
-if TYPE_CHECKING:
-    from recorder.conversation.ledger import Ledger
+# The name of a field, and the marks around it.
+_BESIDE_A_FIELD = 14
 
 
 class Adviser(Protocol):
@@ -28,50 +33,50 @@ class Adviser(Protocol):
     def revise(self, turn: Turn, by_rules: list[Statement]) -> list[Statement]:
         """What one turn of a document says."""
 
-    def judge(self, origin: str, exchanges: Mapping[int, list[Turn]]) -> tuple[list[int], list[Statement]]:
-        """The exchanges that it has read, and the changes that they call for."""
+    def judge(self, origin: str, exchanges: list[list[Turn]]) -> list[Statement]:
+        """The changes that a conversation calls for."""
 
 
 @dataclass
 class Heard:
-    # What documents say, and what conversations say with labels. Each list is one delta, to be merged in order.
+    # What documents say, and what conversations say exactly. Each list is one delta, to be merged in order.
     deltas: list[list[Statement]] = field(default_factory=list)
-    standings: list[Standing] = field(default_factory=list)
-    advice: list[Statement] = field(default_factory=list)
+    # What else may hold at the end of a conversation, and its words against entries that the record may have.
+    guesses: list[Statement] = field(default_factory=list)
+    objections: list[Statement] = field(default_factory=list)
     tags: list[Tag] = field(default_factory=list)
     archive: bool = False
+    left_out: list[LeftOut] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # Why something that was said exactly could not be stored.
+    refusals: list[str] = field(default_factory=list)
 
     @property
     def statements(self) -> list[Statement]:
-        groups = [*self.deltas, self.advice, *(standing.guesses for standing in self.standings)]
-        return [statement for group in groups for statement in group]
+        return [statement for group in (*self.deltas, self.guesses) for statement in group]
 
     @property
     def marks(self) -> list[str]:
         """A fingerprint of each statement and tag."""
-        stated = [_mark(statement) for delta in (*self.deltas, self.advice) for statement in delta]
-        return [*stated, *map(_tag_mark, self.tags), *self.held_marks]
-
-    @property
-    def held_marks(self) -> list[str]:
-        return [_mark(guess) for standing in self.standings for guess in _guessed_in(standing)]
-
-    @property
-    def left_out_marks(self) -> list[str]:
-        return [_mark(claim.statement) for standing in self.standings for claim in standing.left_out]
+        return [*map(_mark, self.statements + self.objections), *map(_tag_mark, self.tags)]
 
     def set_aside(self, marks: set[str]) -> None:
         """A hook offers nothing twice, so that what the owner has undone or deleted does not come back."""
         self.deltas = [[said for said in delta if _mark(said) not in marks] for delta in self.deltas]
-        self.advice = [change for change in self.advice if _mark(change) not in marks]
+        self.guesses = [guess for guess in self.guesses if _mark(guess) not in marks]
+        self.objections = [objection for objection in self.objections if _mark(objection) not in marks]
         self.tags = [tag for tag in self.tags if _tag_mark(tag) not in marks]
-        for standing in self.standings:
-            standing.offered = [guess for guess in _guessed_in(standing) if _mark(guess) in marks]
 
-
-def _guessed_in(standing: Standing) -> list[Statement]:
-    return standing.guesses + [objection.statement for objection in standing.objections]
+    def keep_only_what_is_exact(self) -> list[Statement]:
+        """For when nobody is looking. Returns the likely rules and decisions among the guesses, as doubts."""
+        doubts = []
+        for guess in self.guesses:
+            if guess.kind in PROTECTED:
+                fields = {**guess.fields, "kind": KIND_NAMES[guess.kind]}
+                doubts.append(replace(guess, kind=Kind.NEEDS_CONFIRMATION, fields=fields))
+        self.deltas = [[said for said in delta if said.is_exact] for delta in self.deltas]
+        self.guesses, self.objections = [], []
+        return doubts
 
 
 def _mark(statement: Statement) -> str:
@@ -86,108 +91,127 @@ def _tag_mark(tag: Tag) -> str:
     return fingerprint(tag.group, tag.key, tag.value)
 
 
-@dataclass
-class Conversation:
-    """Where listening stands. A hook keeps this between its runs."""
+def hear(
+    turns: list[Turn],
+    settings: Settings,
+    today: datetime.date,
+    adviser: Adviser | None = None,
+    as_document: bool = False,
+) -> Heard:
+    """With `as_document`, a conversation too is sorted line by line."""
+    listener = _Listener(settings, today, adviser)
+    heard = listener.heard
+    spoken = [listener.without_commands(turn) for turn in admitted(turns, heard.left_out.append, heard.warnings.append)]
+    if damaged := sum(turn.event is Event.DAMAGED for turn in turns):
+        heard.warnings.append(tr("damaged records in the transcript: {}. The rest was read", damaged))
+    if as_document:
+        spoken = [replace(turn, origin="") for turn in spoken if not turn.event]
+    # Each file is a delta of its own, so that it is known again in any company.
+    for (_, origin), group in groupby(spoken, lambda turn: (turn.file, turn.origin)):
+        if origin:
+            listener.hear_conversation(list(group))
+        else:
+            listener.hear_document(list(group))
+    heard.left_out.sort(key=lambda left_out: left_out.line)
+    return heard
 
-    timeline: Timeline = field(default_factory=Timeline)
-    # None once the agent does the recording: nothing is guessed then.
-    ledger: "Ledger | None" = None
-    # The last exchange that a model has read. The word lists leave those alone.
-    judged: int = 0
-    # Called before each exchange, so that a hook can keep its place.
-    before_exchange: Callable[[Exchange], object] = lambda _: None
 
-
-class Listener:
-    def __init__(self, settings: Settings, today: datetime.date, adviser: Adviser | None = None) -> None:
+class _Listener:
+    def __init__(self, settings: Settings, today: datetime.date, adviser: Adviser | None) -> None:
         self.heard = Heard()
         self._settings, self._today, self._adviser = settings, today, adviser
         self._lexicon = lexicon(settings.add_cues, settings.remove_cues)
         self._numbers = count()
+        # What is known of why words of the delta in hand were left out.
+        self._reasons: list[LeftOut] = []
 
-    def hear(self, turns: Iterable[Turn], conversation: Conversation | None = None) -> Heard:
-        """Given a `conversation`, the turns continue it. The turns are not kept, so a transcript streams."""
-        for origin, group in groupby(map(self._spoken, turns), lambda turn: bool(conversation) or turn.origin):
-            if origin:
-                self._hear_conversation(group, conversation or _new_conversation())
-                continue
-            # Each file is a delta of its own, so that it is known again in any company.
-            for _, file in groupby(group, lambda turn: turn.file):
-                self.heard.deltas.append([said for turn in file for said in self._sorted(turn, self._adviser)])
-        return self.heard
-
-    def _spoken(self, turn: Turn) -> Turn:
-        turn = without_private(prepared(turn), self.heard.warnings.append)
-        turn, tags = without_tags(turn, self.heard.warnings.append)
+    def without_commands(self, turn: Turn) -> Turn:
+        """Carry out its tags and instructions, and take out what only repeats recorder's own output."""
+        text = without_echo(turn.text)
+        for index, (before, after) in enumerate(zip(turn.text.split("\n"), text.split("\n"), strict=True)):
+            if before.strip() and not after:
+                self.heard.left_out.append(LeftOut(line_in(turn, index), before, tr("recorder's own output")))
+        turn, tags = without_tags(replace(turn, text=text), self.heard.warnings.append)
         turn, archive = without_instructions(turn)
         self.heard.tags += tags
         self.heard.archive |= archive
         return turn
 
+    def hear_document(self, turns: list[Turn]) -> None:
+        statements: list[Statement] = []
+        why = tr("a greeting, narration or a detail that states nothing")
+        for turn in turns:
+            if record := read_decision_record(turn, self._lexicon, self._today):
+                found, why = record
+            elif turn.is_rule_file:
+                found = [said for said in self._sorted(turn) if said.kind is Kind.PINNED or said.is_exact]
+                why = tr("it states no rule")
+            else:
+                found = self._sorted(turn, self._adviser)
+            statements += self._that_fit(found)
+        self.heard.deltas.append(statements)
+        self._account_for(turns, statements, why)
+
+    def hear_conversation(self, turns: list[Turn]) -> None:
+        origin, is_chat = turns[0].origin, not any(turn.speaker for turn in turns)
+        talk = [Exchange([turn]) for turn in turns] if is_chat else list(exchanges(turns))
+        exact = [found for exchange in talk if (found := self._exact_in(exchange))]
+        self.heard.deltas += exact
+        if self._adviser:
+            guesses = self._adviser.judge(origin, [_speech_in(one) for one in talk if not one.events(Event.RECORDED)])
+        else:
+            ledger = Ledger(claims_in_chat(turns, self._lexicon)) if is_chat else self._followed(talk)
+            verdicts = judge_claims(ledger.claims, origin, self._settings, self._today)
+            guesses, self._reasons = verdicts.guesses, self._reasons + verdicts.left_out
+            self.heard.objections += standing_objections(ledger.objections, ledger.claims, origin)
+        self.heard.guesses += guesses
+        statements = [*guesses, *(said for delta in exact for said in delta)]
+        self._account_for(turns, statements, tr("spent by the end of the conversation"))
+
+    def _followed(self, talk: list[Exchange]) -> Ledger:
+        ledger = Ledger()
+        for exchange in talk:
+            ledger.follow(Talk(exchange, self._lexicon))
+        return ledger
+
+    def _exact_in(self, exchange: Exchange) -> list[Statement]:
+        found: list[Statement] = []
+        for turn in exchange.turns:
+            if turn.event is Event.ANSWER:
+                found += answer_in(turn)
+            elif turn.speaker != ASSISTANT and has_label(turn.text):
+                found += [statement for statement in self._sorted(turn) if statement.is_exact]
+            if turn.speaker == USER and turn.event is not Event.ANSWER and asks_to_remember(turn.text):
+                found += things_to_remember(turn, self._lexicon)
+        return self._that_fit(found)
+
     def _sorted(self, turn: Turn, adviser: Adviser | None = None) -> list[Statement]:
         found = sort_turn(turn, self._lexicon, self._today, self._numbers, self._settings)
-        if adviser and (revised := adviser.revise(turn, found)) is not found:
-            found = [replace(statement, number=next(self._numbers)) for statement in revised]
+        if adviser:
+            found = [replace(statement, number=next(self._numbers)) for statement in adviser.revise(turn, found)]
         return [replace(statement, line=turn.line) for statement in found] if turn.on_one_line else found
 
-    def _hear_conversation(self, turns: Iterator[Turn], conversation: Conversation) -> None:
-        from recorder.conversation.following import Follower
-        from recorder.conversation.messages import Talk
+    def _that_fit(self, statements: list[Statement]) -> list[Statement]:
+        """Half of a rule may say the opposite of the whole, so what does not fit in one entry is refused."""
+        fitting = []
+        for statement in statements:
+            size = len(statement.text) + sum(len(value) + _BESIDE_A_FIELD for value in statement.fields.values())
+            if size <= LONGEST_ENTRY:
+                fitting.append(statement)
+                continue
+            why = tr("too long for one entry, which holds {} characters. Shorten it, or say it in parts", LONGEST_ENTRY)
+            self._reasons.append(LeftOut(statement.line, "", why))
+            self.heard.refusals.append(tr("line {}: {}", statement.line, why))
+        return fitting
 
-        talk: Iterable[Exchange] = exchanges(turns)
-        if self._adviser and conversation.ledger:
-            talk = list(talk)
-            self._ask_the_model(self._adviser, talk, conversation)
-        follower = None
-        exact: dict[int, list[Statement]] = {}
-        for exchange in talk:
-            conversation.before_exchange(exchange)
-            conversation.timeline.place(exchange)
-            is_heard = not exchange.events(Event.UNHEARD)
-            for number in exchange.rewinds:
-                exact.pop(number, None)
-            if is_heard and (statements := list(self._exact_in(exchange))):
-                exact[exchange.number] = statements
-            if exchange.events(Event.RECORDED):
-                conversation.ledger = None
-            if conversation.ledger:
-                conversation.ledger.origin = conversation.ledger.origin or exchange.turns[0].origin
-                follower = follower or Follower(conversation.ledger, self._settings)
-                is_to_guess = is_heard and exchange.number > conversation.judged
-                follower.follow(Talk(exchange if is_to_guess else replace(exchange, turns=[]), self._lexicon))
-        self.heard.deltas += exact.values()
-        if follower:
-            self.heard.standings.append(follower.standing(self._today))
-
-    def _ask_the_model(self, adviser: Adviser, talk: list[Exchange], conversation: Conversation) -> None:
-        timeline = replace(conversation.timeline)
-        speech: dict[int, list[Turn]] = {}
-        for exchange in talk:
-            timeline.place(exchange)
-            for number in exchange.rewinds:
-                speech.pop(number, None)
-            if not exchange.events(Event.UNHEARD, Event.RECORDED):
-                speech[exchange.number] = exchange.spoken(USER, ASSISTANT)
-        if speech:
-            judged, advice = adviser.judge(talk[0].turns[0].origin, speech)
-            conversation.judged = max([conversation.judged, *judged])
-            self.heard.advice += advice
-
-    def _exact_in(self, exchange: Exchange) -> Iterator[Statement]:
-        """The labelled lines that the user typed, and the user's answers in dialogs."""
-        for turn in exchange.spoken(USER):
-            if has_label(turn.text):
-                yield from (statement for statement in self._sorted(turn) if statement.is_exact)
-        for turn in exchange.events(Event.ANSWER):
-            question, answer = one_line(turn.name), tidy(one_line(turn.text))
-            gap = " " if question.endswith(("?", "？")) else data(language_of(question))["file"]["colon"]
-            if answer:
-                text = shorten(question + gap + answer if question else answer, LONGEST_TEXT)
-                yield Statement(Kind.DECISION, text, turn.line, ("dialog",), date=turn.date, is_exact=True)
+    def _account_for(self, turns: list[Turn], statements: list[Statement], usual_reason: str) -> None:
+        accounts = Accounts(statements, self._reasons, self._lexicon)
+        for turn in turns:
+            self.heard.left_out += accounts.left_out_of(turn, usual_reason)
+        self._reasons = []
 
 
-def _new_conversation() -> Conversation:
-    from recorder.conversation.ledger import Ledger
-
-    return Conversation(ledger=Ledger())
+def _speech_in(exchange: Exchange) -> list[Turn]:
+    """For a model, each person in a chat is a user."""
+    turns = (turn for turn in exchange.turns if turn.event in (None, Event.FEEDBACK))
+    return [replace(turn, speaker=turn.speaker or USER) for turn in turns]

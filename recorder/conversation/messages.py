@@ -141,7 +141,7 @@ def _is_report(sentence: Sentence) -> bool:
     return sentence.kind is Kind.DONE or sentence.has("bare_done", "reports")
 
 
-def read_message(turns: list[Turn], speaker: str, lexicon: Lexicon) -> Message:
+def read_message(turns: list[Turn], speaker: str | None, lexicon: Lexicon) -> Message:
     message = Message()
     for turn in turns:
         blocks = read_blocks(turn.text[:_LONGEST_MESSAGE], turn.line)
@@ -163,6 +163,11 @@ def terms_in(tokens: list[Token]) -> frozenset[str]:
         if (term := term_of(token)) and token.tags.isdisjoint(_NAMES_NO_WORK):
             terms.update(re.findall(r"[^\W_]+", term))
     return frozenset(terms) - listed("generic") - listed("particles")
+
+
+def names_something(tokens: list[Token]) -> bool:
+    """Whether a thing is named, besides words of time and of putting off."""
+    return bool(terms_in([token for token in tokens if token.tags.isdisjoint(("@day", "@moment", "@putting_off"))]))
 
 
 def _about(sentence: Sentence, tokens: list[Token]) -> Sentence:

@@ -1,44 +1,62 @@
 """The claims that one exchange adds to the ledger."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from recorder.conversation.choices import Offer, agrees, picked
 from recorder.conversation.claims import LIKELY, Claim, claim_from
-from recorder.conversation.messages import Length, Outcome, Sentence, Talk, separate_orders, terms_in
-from recorder.language import fold
+from recorder.conversation.messages import (
+    Length,
+    Message,
+    Outcome,
+    Sentence,
+    Talk,
+    names_something,
+    separate_orders,
+    terms_in,
+)
 from recorder.language.terms import share
 from recorder.language.weights import band
-from recorder.model import ASSISTANT, OPEN, USER, Kind, Turn
-from recorder.parser.wording import capitalised, tidy
+from recorder.model import OPEN, USER, Kind
 
 _MOST_STEPS = 5
-_STEP = r"(?m)^( *)([-*+]|\d+[.)]) +(?:\[([ xX])\] )?(.+)"
+_A_SHORT_MESSAGE = 30
 
 
 def claims_of_user(talk: Talk, offer: Offer) -> Iterator[Claim]:
     if offer.proposal and agrees(talk.prompt):
         yield _accepted(offer.kind, offer.proposal, offer, talk, "agreed to")
+    if offer.subject and _puts_off_the_offer(talk.prompt):
+        request = _accepted(Kind.TODO, offer.subject, offer, talk, "put off")
+        request.is_deferred, request.signs = True, {"postpones"}
+        yield request
+        return
     for sentence in talk.prompt.sentences:
         kind = sentence.verdict.would_be or sentence.kind
         if option := picked(sentence, offer):
             yield _accepted(Kind.DECISION, option, offer, talk, "picked")
-        elif sentence.has("remembers") and kind is not Kind.PINNED:
-            yield given_claim(Kind.NOTE, USER, _thing_to_remember(sentence), sentence.line, talk, "remember")
+        elif sentence.has("remembers"):
+            # These are exact, so no guess is needed.
+            continue
+        elif kind is not Kind.PINNED and _puts_work_off(sentence):
+            request = given_claim(Kind.TODO, USER, sentence.text, sentence.line, talk, "put off")
+            request.is_deferred, request.signs = True, {"postpones"}
+            if talk.prompt.size > _A_SHORT_MESSAGE:
+                request.length, request.context = Length.LONG, {*talk.signs, "put off"}
+            yield request
         elif not kind or _only_steers(sentence, offer):
             continue
         elif kind in OPEN:
             # Where the reply owns up to a failure, each order may have ended differently.
             for order in separate_orders(sentence, talk.lexicon) if talk.failures else [sentence]:
                 request = claim_from(order, kind, talk)
-                request.is_deferred = order.has("defers") or (
-                    talk.length is not Length.LONG and talk.prompt.has("defers")
-                )
+                request.is_deferred = order.has("defers") or _all_is_put_off(talk)
                 if request.is_deferred or not order.has("errand"):
                     yield request
-        elif not sentence.has("refutes", "leads_in"):
-            yield claim_from(sentence, kind, talk)
+        elif not sentence.has("refutes", "leads_in") and not (kind is Kind.DONE and sentence.has("tried")):
+            claim = claim_from(sentence, kind, talk)
+            claim.is_hedged |= kind is Kind.PINNED and _may_be_for_one_turn(sentence, talk)
+            yield claim
 
 
 def _accepted(kind: Kind, text: str, offer: Offer, talk: Talk, how: str) -> Claim:
@@ -55,11 +73,54 @@ def _only_steers(sentence: Sentence, offer: Offer) -> bool:
     return sentence.has("vague", "lifts", "takes_back", "goes_on") or bool(offer.options and sentence.has("picks"))
 
 
-def _thing_to_remember(sentence: Sentence) -> str:
-    assert sentence.span
-    clause = next(clause for clause in sentence.span.clauses if "remembers" in clause)
-    following = clause.tokens[clause.hits["remembers"].end]
-    return capitalised(sentence.text[max(0, fold(sentence.text).find(following.text)) :])
+def _all_is_put_off(talk: Talk) -> bool:
+    """As in "We need a dark theme. But that can wait." A sentence with an order of its own puts off only that."""
+    remarks = (sentence for sentence in talk.prompt.sentences if sentence.kind is None or sentence.has("vague"))
+    return talk.length is not Length.LONG and any(remark.has("defers") for remark in remarks)
+
+
+def _may_be_for_one_turn(rule: Sentence, talk: Talk) -> bool:
+    """ "Never mention the price" after an order, or a bare "must" that the reply carries out."""
+    if rule.has("lasting") or (rule.has("recurring") and talk.length is not Length.LONG):
+        return False
+    if rule.verdict.rule in ("recurring", "after_recurring"):
+        # "Each time I save, it should reload" may describe a feature that the reply builds.
+        return True
+    is_carried_out = talk.length is Length.LONG and not rule.has("standing", "negated", "stance")
+    return is_carried_out or _follows_an_order(rule, talk.prompt)
+
+
+def _follows_an_order(sentence: Sentence, prompt: Message) -> bool:
+    before = prompt.sentences[: prompt.sentences.index(sentence)]
+    return any((other.kind is Kind.TODO or other.has("asked")) and not other.is_labelled for other in before)
+
+
+def _puts_off_the_offer(prompt: Message) -> bool:
+    """As "Not today" and "That can wait" do, which name nothing themselves."""
+    opening = prompt.sentences[:1]
+    points_back = any(said.has("vague", "refers_back", "depends", "objects") for said in opening)
+    return (
+        points_back
+        and prompt.has("postpones", "defers")
+        and prompt.size <= _A_SHORT_MESSAGE
+        and not prompt.has("cancels")
+    )
+
+
+def _puts_work_off(sentence: Sentence) -> bool:
+    """As "Let's leave the export for later" does, though it orders nothing."""
+    if not sentence.span or not sentence.has("postpones") or sentence.has("asked", "cancels"):
+        return False
+    return "condition" not in sentence.span.clauses[0] and names_something(sentence.span.tokens)
+
+
+def fault_reported(prompt: Message, talk: Talk) -> Claim | None:
+    """A prompt that only describes a fault asks for its fix."""
+    for sentence in prompt.sentences:
+        names_it = not sentence.verdict.is_noise and not sentence.has("vague", "leads_in", "size<3", "refutes")
+        if names_it and prompt.size <= _A_SHORT_MESSAGE and talk.length is not Length.LONG:
+            return given_claim(Kind.TODO, USER, sentence.text, sentence.line, talk, "still not fixed")
+    return None
 
 
 def warnings_of_assistant(talk: Talk) -> Iterator[Claim]:
@@ -100,25 +161,14 @@ def titles_of_work(talk: Talk, answered: list[Claim]) -> list[Claim]:
                 titles.append(claim_from(sentence, Kind.DONE, talk, *signs))
     steps = [said.text for said in talk.reports if not said.has("vague", "leads_in", "title") and len(said.text) < 200]
     for title in titles:
+        title.told_in = talk.reports
         title.answers = [request.text for request in answered if request.outcome is Outcome.FINISHED][:3]
         title.details = [step for step in steps if step != title.text][:_MOST_STEPS]
     return titles
 
 
 def _title_from_request(request: Claim, talk: Talk) -> Claim:
-    title = replace(request, kind=Kind.DONE, odds=max(request.odds, LIKELY), ending=None, ended_in=0, touched=0)
+    title = replace(request, kind=Kind.DONE, odds=max(request.odds, LIKELY), ending=None, touched=0)
     echo = band("echoed", share(request.terms, talk.reply.terms), 0.2, 0.5, 0.8)
     title.length, title.context = talk.length, {*talk.signs, f"request: {request.outcome}", echo}
     return title
-
-
-def unfinished_steps(plan: Turn, talk: Talk) -> Iterator[Claim]:
-    """Of a plan, the outermost list counts."""
-    items = re.findall(_STEP, plan.text)
-    steps = [item for item in items if item[1][0].isdigit() or item[2]] or items
-    outermost = min((len(indent) for indent, *_ in steps), default=0)
-    for indent, _, box, text in steps:
-        if len(indent) == outermost and box not in ("x", "X"):
-            step = given_claim(Kind.TODO, ASSISTANT, tidy(text.replace("**", "")), plan.line, talk, "unticked")
-            step.listed = plan.name or str(plan.event)
-            yield step

@@ -1,10 +1,9 @@
 """Chats saved as text: Claude Code's /export, SpecStory, Cursor and aider."""
 
-import datetime
 import re
 from collections.abc import Iterator
 
-from recorder.deltas.records import day_of, speech
+from recorder.deltas.records import speech, spoken_at
 from recorder.model import ASSISTANT, USER, Turn
 from recorder.text.markdown import FENCE
 from recorder.text.regex import regex
@@ -31,11 +30,12 @@ def _between_headers(text: str, header: re.Pattern[str]) -> Iterator[tuple[re.Ma
 
 
 def read_specstory(text: str) -> Iterator[Turn]:
-    date = None
+    timestamp = ""
     for header, body, line in _between_headers(text, SPECSTORY_TURN):
-        date = day_of(time[0]) if (time := _TIME.search(header[3] or "")) else date
+        if given := _TIME.search(header[3] or ""):
+            timestamp = given[0]
         if not header[2]:
-            yield Turn(body, USER if header[1] == "User" else ASSISTANT, line, date)
+            yield spoken_at(Turn(body, USER if header[1] == "User" else ASSISTANT, line), timestamp)
 
 
 def read_cursor(text: str) -> Iterator[Turn]:
@@ -45,24 +45,24 @@ def read_cursor(text: str) -> Iterator[Turn]:
 
 
 def read_aider(text: str) -> Iterator[Turn]:
-    date: datetime.date | None = None
-    turns: list[tuple[str, int, datetime.date | None, list[str]]] = []
+    started = ""
+    turns: list[tuple[str, int, str, list[str]]] = []
     previous, in_fence = "", False
     for number, line in enumerate(text.split("\n"), 1):
         if line.startswith("# aider chat started at "):
-            date, line = day_of(line.removeprefix("# aider chat started at ").strip()), ""
+            started, line = line.removeprefix("# aider chat started at ").strip(), ""
         # aider ends each of the user's lines with two spaces, which the assistant's own headings lack.
         is_user = line.startswith("#### ") and (line.endswith("  ") or (previous.startswith(">") and not in_fence))
         in_fence = not is_user and in_fence != bool(FENCE.match(line))
         previous = line or previous
         said = line.removeprefix("#### ") if is_user else "" if line.startswith(">") and not in_fence else line
         speaker = USER if is_user else ASSISTANT
-        if said.strip() and (not turns or turns[-1][0] != speaker or turns[-1][2] != date):
-            turns.append((speaker, number, date, []))
+        if said.strip() and (not turns or turns[-1][0] != speaker or turns[-1][2] != started):
+            turns.append((speaker, number, started, []))
         if turns:
             is_command = is_user and (said.strip() == "<blank>" or said.startswith("/"))
             turns[-1][3].append(re.sub(r"^/(?:ask|code|architect) |^.*", "", said, count=1) if is_command else said)
-    return (Turn("\n".join(lines), speaker, start, day) for speaker, start, day, lines in turns)
+    return (spoken_at(Turn("\n".join(lines), speaker, start), time) for speaker, start, time, lines in turns)
 
 
 def read_claude_export(text: str) -> Iterator[Turn]:

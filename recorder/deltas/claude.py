@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from recorder.deltas.records import Json, Records, inner, parts_in, speech, texts_in, turn
-from recorder.deltas.tools import event, of_call, step, task_list
+from recorder.deltas.records import Json, Records, inner, parts_in, speech, spoken_at, texts_in, turn
+from recorder.deltas.tools import event, of_call
 from recorder.model import ASSISTANT, USER, Event, Turn
 from recorder.text.regex import regex
 
@@ -19,16 +19,12 @@ _FEEDBACK = "the user said:\n"
 
 def read_claude(records: Records) -> Iterator[Turn]:
     calls: dict[str, Json] = {}
-    # A prompt without a parent restarts the conversation, but only where records have parents at all.
-    root = "root"
     for line, record in records:
         if any(map(record.get, _NOT_SPEECH)) or inner(record, "message").get("model") == "<synthetic>":
             continue
         for spoken in _turns(record, line, calls):
-            if spoken.speaker == USER and not spoken.event and record.get("type") == USER and "uuid" in record:
-                spoken, root = replace(spoken, parent=str(record.get("parentUuid") or root)), ""
-            yield replace(spoken, origin=str(record.get("sessionId") or ""))
-        root = "root" if record.get("parentUuid") else root
+            named = replace(spoken, origin=str(record.get("sessionId") or ""))
+            yield spoken_at(named, record.get("timestamp"))
 
 
 def _turns(record: Json, line: int, calls: dict[str, Json]) -> Iterator[Turn]:
@@ -36,7 +32,7 @@ def _turns(record: Json, line: int, calls: dict[str, Json]) -> Iterator[Turn]:
     content = inner(record, "message").get("content")
     if kind == ASSISTANT:
         calls |= {str(part.get("id")): part for part in parts_in(content, "tool_use")}
-        yield from turn(map(speech, texts_in(content)), ASSISTANT, line, record.get("timestamp"))
+        yield from turn(map(speech, texts_in(content)), ASSISTANT, line)
     elif kind == "pr-link":
         yield event(Event.EVIDENCE, line, name=f"PR #{record.get('prNumber')}")
     elif attachment.get("type") == "queued_command":
@@ -55,7 +51,7 @@ def _prompt(record: Json, content: object, line: int) -> Iterator[Turn]:
         return
     is_scripted = record.get("promptSource") == "sdk" or str(record.get("entrypoint")).startswith("sdk")
     if inner(record, "origin").get("kind", "script" if is_scripted else "human") == "human":
-        yield from turn(map(speech, texts), USER, line, record.get("timestamp"))
+        yield from turn(map(speech, texts), USER, line)
     else:
         # Nobody spoke, but a new exchange begins.
         yield Turn("", USER, line, on_one_line=True)
@@ -71,13 +67,6 @@ def _outcome(record: Json, call: Json, result: Json, line: int) -> Iterator[Turn
     yield from of_call(call.get("name"), inner(call, "input").get("command"), output, line)
     if call.get("name") in (None, "AskUserQuestion"):
         yield from (event(Event.ANSWER, line, answer, question) for question, answer in inner(data, "answers").items())
-    if call.get("name") in (None, "ExitPlanMode") and data.get("plan") and not data.get("isAgent"):
-        yield event(Event.PLAN, line, data["plan"])
-    yield from task_list(data.get("newTodos", inner(call, "input").get("todos")), "content", line)
-    if subject := inner(data, "task").get("subject"):
-        yield event(Event.TASK, line, step(data["task"].get("status"), subject), data["task"].get("id"))
-    if "taskId" in data and (status := inner(data, "statusChange").get("to")):
-        yield event(Event.TASK, line, step(status), data["taskId"])
     git = inner(data, "gitOperation")
     if sha := inner(git, "commit").get("sha"):
         yield event(Event.EVIDENCE, line, name=f"commit {str(sha)[:7]}")

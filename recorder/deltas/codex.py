@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from recorder.deltas.records import Json, Records, inner, json_lines, listed, texts_in, turn
-from recorder.deltas.tools import event, of_call, task_list
+from recorder.deltas.records import Json, Records, inner, json_object, listed, spoken_at, texts_in, turn
+from recorder.deltas.tools import event, of_call
 from recorder.model import ASSISTANT, USER, Event, Turn
 from recorder.text.regex import regex
 
@@ -13,7 +13,7 @@ from recorder.text.regex import regex
 _INJECTED = regex(r"\s*(?:# AGENTS\.md instructions|<(?:skill>|[a-z]+(?:_[a-z]+)+[ >]))")
 _CANNED = "Generate a file named AGENTS.md"
 _REQUEST = "## My request for Codex:"
-_PLAN = regex(r"<proposed_plan>(.*?)(?:</proposed_plan>|\Z)", re.DOTALL)
+_PLAN = regex(r"<proposed_plan>.*?(?:</proposed_plan>|\Z)", re.DOTALL)
 
 
 def read_codex(records: Records) -> Iterator[Turn]:
@@ -30,28 +30,22 @@ def read_codex(records: Records) -> Iterator[Turn]:
             waiting = [
                 reply for reply in waiting if not reply.text or reply.text.strip() not in str(payload.get("message"))
             ]
-        elif (
-            payload.get("type") == "thread_rolled_back"
-            and type(payload.get("num_turns")) is int
-            and payload["num_turns"] > 0
-        ):
-            waiting.append(replace(event(Event.REWIND, line), back=payload["num_turns"]))
         elif kind in ("response_item", "event_msg") and (found := list(_turns(record, line, session, calls))):
             yield from waiting
-            waiting = [replace(spoken, origin=str(session.get("id") or "")) for spoken in found]
+            origin, time = str(session.get("id") or ""), record.get("timestamp")
+            waiting = [spoken_at(replace(spoken, origin=origin), time) for spoken in found]
     yield from waiting
 
 
 def _turns(record: Json, line: int, session: Json, calls: dict[str, Json]) -> Iterator[Turn]:
-    payload, time = inner(record, "payload"), record.get("timestamp")
+    payload = inner(record, "payload")
     kind, role = payload.get("type"), payload.get("role")
     if kind == "message" and role == ASSISTANT:
-        texts = texts_in(payload.get("content"))
-        yield from turn(map(without_plans, texts), ASSISTANT, line, time)
-        yield from (event(Event.PROPOSED, line, plan) for text in texts for plan in _PLAN.findall(text))
+        # A plan that is only proposed reports nothing.
+        yield from turn((_PLAN.sub("", text) for text in texts_in(payload.get("content"))), ASSISTANT, line)
     elif kind == "message" and role == USER and (typed := _typed(payload)):
         is_canned = session.get("source") == "exec" or typed[0].lstrip().startswith(_CANNED)
-        yield from [Turn("", USER, line, on_one_line=True)] if is_canned else turn(typed, USER, line, time)
+        yield from [Turn("", USER, line, on_one_line=True)] if is_canned else turn(typed, USER, line)
     elif kind == "function_call":
         calls[str(payload.get("call_id"))] = payload
     elif kind == "function_call_output" and (call := calls.pop(str(payload.get("call_id")), None)):
@@ -68,10 +62,6 @@ def _of_item(item: Json, line: int) -> Iterator[Turn]:
         yield from of_call(f"{item.get('server')}_{item.get('tool')}", "", "", line)
 
 
-def without_plans(text: str) -> str:
-    return _PLAN.sub("", text)
-
-
 def _typed(payload: Json) -> list[str]:
     blocks = listed(payload.get("content")) or [payload.get("content")]
     kinds = listed(inner(payload, "internal_chat_message_metadata_passthrough").get("content_item_kinds"))
@@ -83,7 +73,7 @@ def _typed(payload: Json) -> list[str]:
 
 
 def _object(text: object) -> Json:
-    return next((record for _, record in json_lines([str(text).encode(errors="replace")])), {})
+    return json_object(str(text).encode(errors="replace")) or {}
 
 
 def _outcome(call: Json, output: str, line: int) -> Iterator[Turn]:
@@ -92,8 +82,6 @@ def _outcome(call: Json, output: str, line: int) -> Iterator[Turn]:
         yield from of_call(
             f"{call.get('namespace', '')}{name}", arguments.get("cmd", arguments.get("command")), output, line
         )
-    if name == "update_plan":
-        yield from task_list(arguments.get("plan"), "step", line)
     for question in listed(arguments.get("questions")) if name == "request_user_input" else ():
         if isinstance(question, dict):
             answers = listed(inner(inner(_object(output), "answers"), str(question.get("id"))).get("answers"))

@@ -1,5 +1,7 @@
-"""Plain dialogue, where a line that starts "User:" or "助手：" opens a turn."""
+"""Plain text: a dialogue, where "User:" or "助手：" opens a turn; a chat among people; or a document."""
 
+from recorder.deltas.chats import read_chat
+from recorder.deltas.limits import LARGEST_DELTA
 from recorder.deltas.records import in_session
 from recorder.errors import RecorderError
 from recorder.language import fold, meanings
@@ -8,8 +10,6 @@ from recorder.model import ASSISTANT, USER, Turn
 from recorder.text.cleaning import printable
 from recorder.text.markdown import opaque_spans
 from recorder.text.regex import regex
-
-LARGEST_DELTA = 2_000_000
 
 _SPEAKER = regex(
     r"(?:\[[\d:/ -]{4,20}\] ?)?(?:#{1,4} (?P<heading>\w{1,12})[^\w\n]{0,4}$"
@@ -43,4 +43,7 @@ def turns_of(text: str, speaker: str | None = None) -> list[Turn]:
         Turn("\n".join(lines[start:end]), role, start + 1) for (start, role), end in zip(starts, ends, strict=True)
     )
     spoken = [turn for turn in turns if turn.text.strip()]
-    return list(in_session(spoken, "dialogue")) if {USER, ASSISTANT} <= {role for _, role in starts} else spoken
+    if {USER, ASSISTANT} <= {role for _, role in starts}:
+        return list(in_session(spoken, "dialogue"))
+    chat = None if speaker else read_chat(printable(text).split("\n"))
+    return chat or spoken

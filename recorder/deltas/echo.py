@@ -13,6 +13,7 @@ _RESULTS = (
     "dry_run",
     "nothing_said",
     "nothing_new",
+    "gave_nothing",
     "left_out",
     "updated_file",
     "related",

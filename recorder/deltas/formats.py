@@ -4,16 +4,17 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import IO
 
 from recorder.deltas import chat_exports, claude, codex, gemini, meetings
 from recorder.deltas.decoding import decode
-from recorder.deltas.dialogue import LARGEST_DELTA, turns_of
-from recorder.deltas.records import Json, Records, in_session, inner, json_lines, read_messages
+from recorder.deltas.dialogue import turns_of
+from recorder.deltas.limits import all_turns, joined, lines_of, whole
+from recorder.deltas.records import Json, Records, in_session, inner, json_object, read_messages
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
-from recorder.model import Turn
+from recorder.model import Event, Turn
 from recorder.text.cleaning import printable
 from recorder.text.regex import regex
 
@@ -32,9 +33,8 @@ TEXT_READERS: dict[str, Callable[[str], Iterator[Turn]]] = {
 }
 FORMATS = ("text", *JSON_READERS, *TEXT_READERS)
 
-# Only JSON Lines can be streamed. Other transcripts are read whole.
-_LARGEST_WHOLE_FILE = 30_000_000
 _HEAD = 65_536
+_OPENING_LINES = 3
 _JSON_START = regex(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*["}]|\[\s*(?:[\[{"]|(?:-?[\d.]+\s*,|\]\s*\Z)))')
 _SIGNS = {
     "vtt": r"\A\s*WEBVTT",
@@ -52,26 +52,35 @@ def read_delta(
     speaker: str | None = None,
     encoding: str | None = None,
     warn: Callable[[str], object] = lambda _: None,
-) -> Iterator[Turn]:
+) -> list[Turn]:
     head = stream.read(_HEAD)
-    if _JSON_START.match(head) and format in (None, *JSON_READERS) and not encoding:
-        return _read_json(_in_utf8(chain(io.BytesIO(head + stream.readline()), stream), name), name, format)
-    text = decode(_whole([head, stream.read(_LARGEST_WHOLE_FILE)], name), name, encoding, warn)
+    if _looks_like_json(head) and format in (None, *JSON_READERS) and not encoding:
+        return _read_json(stream, name, format, head)
+    text = decode(whole(stream, name, head), name, encoding, warn)
     if not text.strip():
         raise RecorderError(tr("{} is empty, so there is nothing to record.", name))
     return turns_in(text, format, speaker, name)
 
 
-def turns_in(text: str, format: str | None = None, speaker: str | None = None, name: str = "text") -> Iterator[Turn]:
-    if format in JSON_READERS or (not format and _JSON_START.match(text[:_HEAD].encode(errors="replace"))):
-        return _read_json(iter(io.BytesIO(text.encode(errors="replace"))), name, format)
+def turns_in(text: str, format: str | None = None, speaker: str | None = None, name: str = "text") -> list[Turn]:
+    if format in JSON_READERS or (not format and _looks_like_json(text[:_HEAD].encode(errors="replace"))):
+        return _read_json(io.BytesIO(text.encode(errors="replace")), name, format)
     head = printable(text[:_HEAD])
     format = format or next((known for known, sign in _SIGNS.items() if re.search(sign, head, re.MULTILINE)), "text")
     if format == "text":
-        return iter(turns_of(text, speaker))
-    return in_session(
-        (turn for turn in TEXT_READERS[format](printable(text)) if turn.text.strip()), format.partition("-")[0]
-    )
+        return turns_of(text, speaker)
+    turns = (turn for turn in TEXT_READERS[format](printable(text)) if turn.text.strip())
+    return all_turns(in_session(turns, format.partition("-")[0]), name)
+
+
+def _looks_like_json(head: bytes) -> bool:
+    """A transcript that was cut from a longer one may start in the middle of a record."""
+    first, _, rest = head.partition(b"\n")
+    return bool(_JSON_START.match(head)) or (first.rstrip().endswith(b"}") and _is_record(rest.partition(b"\n")[0]))
+
+
+def _is_record(line: bytes) -> bool:
+    return bool(_shape_of(json_object(line) or {}))
 
 
 def read_records(records: Iterator[tuple[int, Json]], format: str | None = None) -> Iterator[Turn] | None:
@@ -101,49 +110,39 @@ def _shape_of(record: Json) -> str | None:
     )
 
 
-def _in_utf8(lines: Iterable[bytes], name: str) -> Iterator[bytes]:
-    """JSON in another encoding would parse, and be recorded as nonsense. The last line may be half written."""
-    for line in lines:
-        if line.endswith((b"\n", b"}")) and not line.isascii():
-            decode(line, name, "utf-8")
-        yield line
+def records_in(lines: Iterable[bytes], damaged: list[Turn], first: int = 1) -> Iterator[tuple[int, Json]]:
+    """Each record with its line number. A line that is none is added to `damaged`."""
+    for number, line in enumerate(lines, first):
+        if (record := json_object(line)) is not None:
+            yield number, record
+        elif line.strip():
+            damaged.append(Turn("", line=number, event=Event.DAMAGED))
 
 
-def _whole(pieces: Iterable[bytes], name: str) -> bytes:
-    raw = bytearray()
-    for piece in pieces:
-        raw += piece
-        if len(raw) > _LARGEST_WHOLE_FILE:
-            raise RecorderError(
-                tr(
-                    "{} is too large. A delta may have {} characters, and a transcript that is not JSON "
-                    "Lines {} MB. Record it in parts.",
-                    name,
-                    format(LARGEST_DELTA, ","),
-                    _LARGEST_WHOLE_FILE // 10**6,
-                )
-            )
-    return bytes(raw)
-
-
-def _read_json(lines: Iterator[bytes], name: str, format: str | None) -> Iterator[Turn]:
-    first = next((line for line in lines if line.strip()), b"")
-    records: Iterator[tuple[int, Json]]
-    if any(json_lines([first])) or first.strip() == b"{}":
-        records = json_lines(chain([first], lines))
+def _read_json(stream: IO[bytes], name: str, format: str | None, head: bytes = b"") -> list[Turn]:
+    lines = lines_of(stream, name, head)
+    opening = list(islice(lines, _OPENING_LINES))
+    damaged: list[Turn] = []
+    # In one indented document, no line is an object that starts at the margin.
+    is_json_lines = any(json_object(line) is not None for line in opening if not line.startswith((b" ", b"\t")))
+    if is_json_lines and not opening[0].startswith(b"["):
+        records = records_in(chain(opening, lines), damaged)
     else:
-        try:
-            document = json.loads(_whole(chain([first], lines), name))
-        except (ValueError, RecursionError) as error:
-            raise RecorderError(
-                tr("{} starts like JSON but is not valid: {}. For prose, use --format text.", name, error)
-            ) from error
-        records = (
-            (1, member)
-            for member in (document if isinstance(document, list) else [document])
-            if isinstance(member, dict)
-        )
-    if (turns := read_records(records, format)) is None:
+        records = _members_of(joined(chain(opening, lines), name), name)
+    turns = read_records(records, format)
+    if turns is None:
         known = ", ".join(JSON_READERS)
         raise RecorderError(tr("{} is JSON, but no known transcript ({}). Nothing was recorded.", name, known))
-    yield from turns
+    return all_turns(turns, name) + damaged
+
+
+def _members_of(raw: bytes, name: str) -> Iterator[tuple[int, Json]]:
+    try:
+        document = json.loads(decode(raw, name, "utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise RecorderError(
+            tr("{} starts like JSON but is not valid: {}. For prose, use --format text.", name, error)
+        ) from error
+    for member in document if isinstance(document, list) else [document]:
+        if isinstance(member, dict):
+            yield 1, member

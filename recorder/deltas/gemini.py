@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from recorder.deltas.records import Json, Records, inner, listed, texts_in, turn
-from recorder.deltas.tools import event, of_call, task_list
-from recorder.model import ASSISTANT, USER, Event, Turn
+from recorder.deltas.tools import of_call
+from recorder.model import ASSISTANT, USER, Turn
 from recorder.text.regex import regex
 
 _INJECTED = regex(
@@ -27,10 +27,8 @@ def read_gemini(records: Records) -> Iterator[Turn]:
         if record.get("kind") == "subagent":
             return
         session = session or str(record.get("sessionId") or "")
-        if undone := str(record.get("$rewindTo") or ""):
-            # A hook reads on from the last exchange, and so may know an earlier prompt only by its ID.
-            rewind = replace(event(Event.REWIND, line), parent=undone, back_to_line=messages.get(undone, (0,))[0])
-            messages[f"rewind {line}"] = line, [rewind]
+        if (first_removed := str(record.get("$rewindTo"))) in messages:
+            messages = dict(list(messages.items())[: list(messages).index(first_removed)])
         if snapshot_line and "removeIds" in inner(record, "$patch"):
             copies.update(key for key, (first, _) in messages.items() if first > snapshot_line)
             snapshot_line = 0
@@ -60,7 +58,7 @@ def _turns(message: Json, line: int) -> Iterator[Turn]:
     if message.get("type") == USER:
         text = _INJECTED.sub("", "\n\n".join(texts_in(message.get("displayContent") or message.get("content")))).strip()
         if not text.startswith(("/", "?")):
-            yield from (replace(prompt, parent=str(message["id"])) for prompt in turn([text], USER, line, time))
+            yield from turn([text], USER, line, time)
     elif message.get("type") in ("gemini", "model", ASSISTANT):
         yield from turn(texts_in(message.get("content")), ASSISTANT, line, time)
         for call in (call for call in listed(message.get("toolCalls")) if isinstance(call, dict)):
@@ -68,4 +66,3 @@ def _turns(message: Json, line: int) -> Iterator[Turn]:
                 yield from of_call(
                     call.get("name"), inner(call, "args").get("command"), call.get("resultDisplay"), line
                 )
-                yield from task_list(inner(call, "args").get("todos"), "description", line)

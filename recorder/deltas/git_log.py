@@ -4,7 +4,7 @@ import datetime
 import re
 from dataclasses import dataclass
 
-from recorder.language.secrets import mask
+from recorder.language.privacy import is_off_the_record, screened
 from recorder.text.cleaning import clean, one_line, shorten
 from recorder.text.regex import regex
 
@@ -29,7 +29,7 @@ def read_commits(log: str, own_files: set[str]) -> list[Commit]:
     """`log` is the output of `git log -z --name-only` in `LOG_FORMAT`."""
     commits = []
     for record in _COMMIT.finditer(log):
-        subject = shorten(mask(one_line(clean(record[3]))), 300)
+        subject = "" if is_off_the_record(record[3]) else shorten(one_line(screened(clean(record[3]))), 300)
         files = _files_in(record)
         only_ours = files and all(name in own_files or ".memory/" in name for name in files)
         if subject and not only_ours and not _UNFINISHED.match(subject):

@@ -30,15 +30,13 @@ _ROLES = {"user": USER, "assistant": ASSISTANT, "model": ASSISTANT}
 _OWN_COMMAND = regex(r"<command-name>/(?:record|archive|recap)</command-name>")
 
 
-def json_lines(lines: Iterable[bytes]) -> Iterator[tuple[int, Json]]:
-    """Each object with its line number. A half-written line is skipped."""
-    for number, line in enumerate(lines, 1):
-        try:
-            record = json.loads(line.decode("utf-8-sig", "replace"))
-        except (ValueError, RecursionError):
-            continue
-        if isinstance(record, dict):
-            yield number, record
+def json_object(line: bytes) -> Json | None:
+    """None if the line is damaged or half written."""
+    try:
+        record = json.loads(line.decode("utf-8-sig"))
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) else None
 
 
 def inner(record: Json, key: str) -> Json:
@@ -79,18 +77,23 @@ def typed_words(prompt: str) -> str:
     return "" if _MACHINE_PROMPT.match(prompt) else speech(prompt)
 
 
-def day_of(timestamp: object) -> datetime.date | None:
-    """The local day of an ISO time."""
+def time_of(timestamp: object) -> datetime.datetime | None:
+    """An ISO time, as local time."""
     try:
-        return datetime.datetime.fromisoformat(str(timestamp).replace(" +", "+")).astimezone().date()
+        return datetime.datetime.fromisoformat(str(timestamp).replace(" +", "+")).astimezone()
     except (ValueError, OverflowError, OSError):
         return None
+
+
+def spoken_at(turn: Turn, timestamp: object) -> Turn:
+    time = time_of(timestamp)
+    return replace(turn, date=time.date(), time=time) if time else turn
 
 
 def turn(texts: Iterable[str], speaker: str, line: int, timestamp: object = None) -> Iterator[Turn]:
     text = "\n\n".join(filter(str.strip, texts))
     if text:
-        yield Turn(text, speaker, line, day_of(timestamp), on_one_line=True)
+        yield spoken_at(Turn(text, speaker, line, on_one_line=True), timestamp)
 
 
 def in_session(turns: Iterable[Turn], agent: str) -> Iterator[Turn]:

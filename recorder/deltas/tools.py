@@ -15,7 +15,7 @@ _PULL_REQUEST = regex(r"https://\S{1,200}/pull/(\d+)")
 
 
 def event(kind: Event, line: int, text: object = "", name: object = "") -> Turn:
-    speaker = USER if kind in (Event.ANSWER, Event.FEEDBACK, Event.REWIND) else ASSISTANT
+    speaker = USER if kind in (Event.ANSWER, Event.FEEDBACK) else ASSISTANT
     return Turn(str(text), speaker, line, name=str(name), on_one_line=True, event=kind)
 
 
@@ -28,16 +28,3 @@ def of_call(name: object, command: object, output: object, line: int) -> Iterato
         yield event(Event.EVIDENCE, line, name=f"commit {sha[:7]}")
     for number in _PULL_REQUEST.findall(str(output))[:1] if "pr create" in command else ():
         yield event(Event.EVIDENCE, line, name=f"PR #{number}")
-
-
-def task_list(items: object, words: str, line: int) -> Iterator[Turn]:
-    if isinstance(items, list):
-        steps = (
-            step(item.get("status"), item.get(words)) for item in items if isinstance(item, dict) and item.get(words)
-        )
-        yield event(Event.TASKS, line, "\n".join(steps))
-
-
-def step(status: object, words: object = "") -> str:
-    box = "[x]" if status in ("completed", "deleted", "cancelled") else "[ ]"
-    return f"- {box} {' '.join(str(words).split())}" if words else box

@@ -8,7 +8,11 @@ from recorder.document.archive import Archive, ids_in
 from recorder.document.entry import Entry
 from recorder.document.links import note_text
 from recorder.document.progress import Progress
+from recorder.errors import RecorderError
 from recorder.language import say
+from recorder.language.messages import tr
+from recorder.language.privacy import PRIVATE_TAG, is_off_the_record, screened, without_private_parts
+from recorder.language.secrets import MASK
 from recorder.memory.files import Memory
 from recorder.model import TASKS, Change, Statement
 from recorder.settings import Settings
@@ -46,6 +50,17 @@ class Draft:
 
     def note_text(self, name: str, **values: object) -> str:
         return note_text(self.progress.language, name, **values)
+
+    def admit(self, text: str) -> str:
+        """Words that a command was given, as they may be stored."""
+        admitted = screened(text)
+        if is_off_the_record(admitted):
+            raise RecorderError(tr("These words ask not to be recorded, so nothing was written."))
+        if without_private_parts(text) != text:
+            self.warnings.append(tr("left out what is marked {}", PRIVATE_TAG))
+        if admitted.count(MASK) > text.count(MASK):
+            self.warnings.append(tr("masked what looks like a secret"))
+        return admitted
 
     def next_label(self) -> str:
         if self._last_id is None:

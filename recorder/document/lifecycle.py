@@ -219,19 +219,6 @@ def _reopening_remark(draft: Draft, task: Entry, why: str) -> str:
     return remark
 
 
-def guess_again(draft: Draft, task: Entry, new: Entry, details: Iterable[str], why: str) -> Entry:
-    """A guessed task keeps its ID, and reads as it would if its conversation had been recorded at once."""
-    is_reopened = task.kind is Kind.DONE and new.kind in OPEN
-    if is_reopened or wording(task.text) != wording(new.text):
-        retire(draft, task, Fate.REOPENED if is_reopened else Fate.EDITED, why)
-    else:
-        draft.progress.remove(task)
-    written = draft.progress.add(replace(new, label=task.label, date=new.date or draft.today), details)
-    action = "reopened" if is_reopened else "updated" if new.kind is task.kind else _MOVES.get(new.kind, "updated")
-    draft.report(action, written)
-    return written
-
-
 def file_properly(draft: Draft, task: Entry) -> None:
     """Give a task that was added or finished by hand its ID, its date and its section."""
     new = task

@@ -45,12 +45,6 @@ def opening_of(name: str) -> tuple[str, ...]:
     return tuple(data(language)["file"]["notes"][name].partition("{")[0] for language in LANGUAGES)
 
 
-def taken_back_in(retired: Entry) -> int:
-    """The exchange in which a conversation took its own guess back, or 0."""
-    matches = (reader.match(retired.retired_why) for reader in _readers("taken_back"))
-    return next((int(match["at"]) for match in matches if match and match["at"].isdecimal()), 0)
-
-
 def close_call_refs(note: str) -> list[str]:
     return re.findall(r"#([\w-]+)", note, re.ASCII)[:2]
 

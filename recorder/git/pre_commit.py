@@ -6,7 +6,7 @@ from dataclasses import replace
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from recorder import archiver
 from recorder.document.findings import Finding
@@ -24,15 +24,11 @@ from recorder.storage.repository import Git, repository
 from recorder.storage.result import Result
 from recorder.storage.settings_files import SETTINGS_FILES
 
-if TYPE_CHECKING:
-    from recorder.conversation.listening import Adviser
-
 Warn = Callable[[str], None]
-# Gives the user's own model, if they have named one.
-FindAdviser = Callable[[Store, Warn], "Adviser | None"]
+ShowResult = Callable[[Result], None]
 
 
-def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], None], find_adviser: FindAdviser) -> int:
+def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], None], show_result: ShowResult) -> int:
     said: list[str] = []
 
     def warn(message: str) -> None:
@@ -61,7 +57,7 @@ def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], No
                 *(str((location.home or git.root) / name) for name in SETTINGS_FILES),
             ]
             if may_write and (location is records[0] or is_staged or location.delta.exists()):
-                _update(location, git, warn, staged, find_adviser)
+                _update(location, git, warn, staged, show_result)
         except RecorderError as error:
             warn(str(error))
         if errors := _errors(location, git) if is_staged and location.settings.hook_check else []:
@@ -94,7 +90,7 @@ def _errors(location: Location, git: Git) -> list[Finding]:
     return errors
 
 
-def _update(location: Location, git: Git, warn: Warn, staged: list[str], find_adviser: FindAdviser) -> None:
+def _update(location: Location, git: Git, warn: Warn, staged: list[str], show_result: ShowResult) -> None:
     location.refuse_links_out()
     settings, paths = location.settings, [location.progress, location.archive]
     names = [git.name_of(path) for path in paths]
@@ -115,7 +111,7 @@ def _update(location: Location, git: Git, warn: Warn, staged: list[str], find_ad
     steps: list[tuple[bool, Callable[[], Result | None]]] = [
         # Any write mends what a merge left. A squash is checked like any commit, so it cannot wait for the next.
         (git.is_squashing and names[0] in staged, lambda: store.change(lambda draft: None)),
-        (settings.hook_record, lambda: _record_delta(store, git, warn, find_adviser)),
+        (settings.hook_record, lambda: _record_delta(store, git, warn)),
         (settings.hook_commits, lambda: _record_commits(store, git)),
         (settings.hook_archive, lambda: _archive(store)),
     ]
@@ -128,6 +124,7 @@ def _update(location: Location, git: Git, warn: Warn, staged: list[str], find_ad
     for result in filter(None, results):
         for warning in result.warnings:
             warn(warning)
+        show_result(result)
     if written := [result for result in results if result and result._edits]:
         files = [name for name, path in zip(names, paths, strict=True) if path.exists()]
         _report(warn, written, may_stage and git.ask("add", "--", *files) is not None, names[0], " ".join(files))
@@ -146,11 +143,14 @@ def _has_unstaged_edits(git: Git, names: list[str], existing: list[str]) -> bool
 
 
 def _report(warn: Warn, results: list[Result], staged: bool, name: str, files: str) -> None:
-    changes = sum(len(result.changes) for result in results)
     archived = sum(sum(result.archived.values()) for result in results)
     unstaged = tr("but did not stage it, so that no unstaged edits get committed; use git add {}", files)
     outcome = tr("and staged it") if staged else unstaged
-    warn(tr("updated {} (changes: {}, archived: {}) {}.", name, changes, archived, outcome))
+    warn(
+        tr("updated {} (archived: {}) {}.", name, archived, outcome)
+        if archived
+        else tr("updated {} {}.", name, outcome)
+    )
 
 
 def _digest(path: Path) -> str:
@@ -166,7 +166,7 @@ def _is_as_committed(git: Git, path: Path) -> bool:
     return (git.text("HEAD", path) or "").splitlines() == (read_text(path) or "").splitlines()
 
 
-def _record_delta(store: Store, git: Git, warn: Warn, find_adviser: FindAdviser) -> Result | None:
+def _record_delta(store: Store, git: Git, warn: Warn) -> Result | None:
     """Each statement of the delta is offered once, however the file grows and whichever branch is out."""
     from recorder.deltas.formats import read_delta
     from recorder.operations.recording import ingest, listen
@@ -189,7 +189,7 @@ def _record_delta(store: Store, git: Git, warn: Warn, find_adviser: FindAdviser)
     )
     if last.get("delta") == now["delta"] and not is_undone:
         return None
-    heard = listen(store, read_delta(BytesIO(raw), delta.name, warn=warn), find_adviser(store, warn))
+    heard = listen(store, read_delta(BytesIO(raw), delta.name, warn=warn))
     now["before"], now["marks"] = state.texts(last, "before" if is_undone else "marks"), heard.marks
     heard.set_aside(set(now["before"]))
     result = ingest(store, heard)

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 
 from recorder.language import fold, lists, meanings
+from recorder.language.passphrases import any_of, codes_in, new_passwords_in, phrases_in
 from recorder.text.markdown import TABLE_RULE
 from recorder.text.regex import regex
 
@@ -53,6 +54,7 @@ _NO_VALUE = regex(
     r"|\w+://|[~.]?[/\\]|[a-z]:\\|[\w.-]+(?:[/\\][\w.-]+)*\.[a-z]{1,4}(?::\d+)?$|[a-z-]+(?:/[a-z\d-]+)+$"
     r"|[\w.]+[(\[]|--?[a-z]|\w+(?::[\w{}]+){2,}$"
     r"|[\d.]+[a-z]{0,2}-[a-z]+$|\d{4}-\d\d-\d\d|v?\d+(?:[.~-]\d+)+$|[\w.+-]+@[\w-]+\.[a-z.]+$"
+    r"|[~^<>=!@]*v?\d+\.[\dx*]+(?:\.[\dx*]+)?(?:[-+~<>=|.^][\w.*<>=|^~-]*)?$"
     r"|[pdtran]-[0-9a-f]{5}\]?$|[0-9a-f]{8}/\d+$|#\d+",
     re.IGNORECASE,
 )
@@ -80,15 +82,9 @@ _SEED = (
 )
 
 
-def _any(name: str) -> str:
-    return "|".join(
-        re.escape(word).replace("\\ ", "[ _-]?") for word in sorted(lists("secrets")[name], key=len, reverse=True)
-    )
-
-
 @cache
 def _names() -> re.Pattern[str]:
-    return re.compile("|".join(f"(?P<{kind}>{_any(kind)})" for kind in _ENOUGH))
+    return re.compile("|".join(f"(?P<{kind}>{any_of(kind)})" for kind in _ENOUGH))
 
 
 @cache
@@ -96,8 +92,8 @@ def _link() -> re.Pattern[str]:
     """Between a name and its value may stand the rest of an identifier, some words on whose it is, and a verb."""
     return re.compile(
         r"""(?P<rest>[_.-][\w.-]{1,40})?["'*`\]】]* ?(?:\([^()]{1,30}\))?"""
-        rf"(?P<whose>(?:{_any('whose')})\b[^:=,]{{1,40}}?)?[* ]*+(?:(?P<equals>:?=>?)|(?P<colon>[:>]|->|→)"
-        rf"""|(?P<says>(?:(?:{_any("says")}|{_any("aside")})[ :,]*+){{1,6}})|\|)?[* ]*+["'`「『]?"""
+        rf"(?P<whose>(?:{any_of('whose')})\b[^:=,]{{1,40}}?)?[* ]*+(?:(?P<equals>:?=>?)|(?P<colon>[:>]|->|→)"
+        rf"""|(?P<says>(?:(?:{any_of("says")}|{any_of("aside")})[ :,]*+){{1,6}})|\|)?[* ]*+["'`「『]?"""
     )
 
 
@@ -107,9 +103,12 @@ def credentials_in(text: str) -> Iterator[Span]:
     yield from (flag.span(1) for flag in flags if not _is_placeholder(flag[1]))
     yield from _in_cookies(text, folded)
     yield from _seeds(text, folded)
+    yield from phrases_in(text, folded)
+    yield from codes_in(text, folded)
+    yield from new_passwords_in(folded)
     for name in _names().finditer(folded):
         kind = str(name.lastgroup)
-        if _stands_alone(text, name):
+        if _stands_alone(text, name) and not _is_an_amount(folded, name):
             start, end = name.span()
             line_end = min(folded.find("\n", end, end + 400) % (len(text) + 1), end + 400)
             if text[max(0, start - 40) : start].rpartition("}")[2].rpartition(" ")[2].count("${"):
@@ -126,13 +125,13 @@ def _in_cookies(text: str, folded: str) -> Iterator[Span]:
     for header in _COOKIES.finditer(folded):
         for cookie in _COOKIE.finditer(text, *header.span(1)):
             value = _bare(cookie[2])
-            least = Value.MIXED if re.search(_any("cookie_names"), cookie[1].lower()) else Value.STRONG
+            least = Value.MIXED if re.search(any_of("cookie_names"), cookie[1].lower()) else Value.STRONG
             if _value(value) >= least:
                 yield cookie.start(2), cookie.start(2) + len(value)
 
 
 def _seeds(text: str, folded: str) -> Iterator[Span]:
-    for name in re.finditer(rf"(?<![a-z])(?:{_any('second_factor')})", folded):
+    for name in re.finditer(rf"(?<![a-z])(?:{any_of('second_factor')})", folded):
         seed = re.compile(rf"(?<![A-Za-z0-9])(?:{_SEED})(?![A-Za-z0-9])").search(text, name.end(), name.end() + 200)
         if seed and seed.start() - name.end() < _REACH:
             yield seed.span()
@@ -144,6 +143,13 @@ def _stands_alone(text: str, name: re.Match[str]) -> bool:
     before, after = text[max(0, start - 1) : start], text[end : end + 1]
     is_joined = before.isascii() and before.isalpha() and not (before.islower() and text[start].isupper())
     return not name[0].isascii() or not ((is_joined and len(name[0]) < 6) or (after.isascii() and after.isalpha()))
+
+
+def _is_an_amount(folded: str, name: re.Match[str]) -> bool:
+    """As in "max_token=4096"."""
+    before, after = folded[max(0, name.start() - 24) : name.start()], folded[name.end() : name.end() + 40]
+    is_a_number = re.match(r"""\w*["']? ?(?:[:=]|is|to)? ?["']?\d{1,7}k?(?!\w)""", after)
+    return bool(is_a_number and re.search(rf"(?<![a-z])(?:{any_of('amounts')})[\w -]{{0,12}}$", before))
 
 
 def _after(kind: str, text: str, folded: str, start: int, end: int) -> list[Span]:
@@ -160,7 +166,7 @@ def _after(kind: str, text: str, folded: str, start: int, end: int) -> list[Span
             return [pair]
         first = match.start() + (tail.end() if tail else 0)
         value = _bare(text[first : match.end()])
-        if _is_secret(kind, _link_in(folded[start:first]), value, text[first - 1], folded[first + len(value) : end]):
+        if _is_secret(kind, folded[start:first], value, text[first - 1], folded[first + len(value) : end]):
             return [(first, first + len(value))]
     return []
 
@@ -191,7 +197,7 @@ def _before(kind: str, text: str, folded: str, start: int) -> list[Span]:
         if (
             is_whole
             and _value(value) >= Value.CHOSEN
-            and re.search(_any("leads"), folded[match.end() : start])
+            and re.search(any_of("leads"), folded[match.end() : start])
             and "." not in folded[match.end() - 1 : start]
         ):
             return [(match.start(), match.start() + len(value))]
@@ -210,7 +216,7 @@ def _in_column(text: str, name: int, line_end: int) -> Iterator[Span]:
     while "|" in (row := text[position : text.find("\n", position) % (len(text) + 1)]):
         cells = list(re.finditer(r"(?:^|(?<=\|))[ `*]*([^|]*?)[ `*]*(?=\||$)", row[:1000]))
         cell = cells[column] if column < len(cells) else None
-        if cell and cell[1].isascii() and " " not in cell[1] and _is_secret("password", Link.COLON, cell[1], "", ""):
+        if cell and cell[1].isascii() and " " not in cell[1] and _is_secret("password", ":", cell[1], "", ""):
             yield position + cell.start(1), position + cell.end(1)
         position += len(row) + 1
 
@@ -256,8 +262,9 @@ def _value(value: str) -> Value:
     return Value.CHOSEN if len(value) >= 8 and (digits >= 2 or (digits and (has_symbol or turns >= 3))) else Value.MIXED
 
 
-def _is_secret(kind: str, link: Link, value: str, opening: str, rest: str) -> bool:
-    judged = _value(value)
+def _is_secret(kind: str, gap: str, value: str, opening: str, rest: str) -> bool:
+    """`gap` stands between the name and the value, and `rest` after it."""
+    judged, link = _value(value), _link_in(gap)
     if kind == "pin" and judged is Value.DIGITS and link >= Link.BESIDE and len(value) >= 6:
         return True
     is_quoted = bool(opening) and opening in "\"'“「『"
@@ -272,9 +279,11 @@ def _is_secret(kind: str, link: Link, value: str, opening: str, rest: str) -> bo
         return True
     # A plain word must be all that is said, and must not describe or name something.
     is_whole = is_quoted or opening == "=" or not rest.strip(" .*`") or rest.startswith((*",;)|&", ". ", " |"))
-    is_whole = is_whole or bool(re.fullmatch(rf" ?(?:{_any('ends')})\W*", rest))
+    is_whole = is_whole or bool(re.fullmatch(rf" ?(?:{any_of('ends')})\W*", rest))
     is_phrase = kind == "password" and value.count("-") > 2
-    describes = re.fullmatch(rf"\w+(?:ed|ing|ble|ive|less|al|ory|ary|ly)|{_any('describes')}", value.lower())
+    describes = gap.isascii() and re.fullmatch(
+        rf"\w+(?:ed|ing|ble|ive|less|al|ory|ary|ly)|{any_of('describes')}", value.lower()
+    )
     is_a_name = any(map(_names().fullmatch, re.split(r"[\W_]", value.lower())))
     return (
         is_whole

@@ -1,6 +1,6 @@
 """Errors, warnings and help in the user's language. The English stands in the code, and is the key to the rest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 
 from recorder.language import data
@@ -13,9 +13,10 @@ def speak(language: Callable[[], str]) -> None:
     _language.set(language)
 
 
-def translations(table: str = "messages") -> dict[str, str]:
+def translations(table: str = "messages") -> Mapping[str, str]:
     language = _language.get()()
-    return {} if language == "en" else dict(data(f"{language}.messages")[table])
+    found: Mapping[str, str] = {} if language == "en" else data(f"{language}.messages")[table]
+    return found
 
 
 def tr(english: str, *values: object) -> str:

@@ -3,6 +3,8 @@
 import re
 
 from recorder.language import fold, worded
+from recorder.language.secrets import mask
+from recorder.text.cleaning import printable
 from recorder.text.regex import regex
 
 PRIVATE_TAG = "<private>"
@@ -10,8 +12,12 @@ _PRIVATE = regex(r"(?<!`)<private>.*?(</private>|\Z)", re.DOTALL | re.IGNORECASE
 _OFF_THE_RECORD = worded("«private»", re.MULTILINE)
 
 
+def screened(text: str) -> str:
+    """Without secrets and private parts. Whatever is stored has passed through here. Line numbers stay as they were."""
+    return mask(without_private_parts(printable(text)))
+
+
 def without_private_parts(text: str) -> str:
-    """Line numbers stay as they were."""
     return _PRIVATE.sub(lambda match: "\n" * match[0].count("\n"), text)
 
 

@@ -60,7 +60,7 @@ def mask(text: str) -> str:
 def _hints() -> set[str]:
     names = (
         name
-        for kind in ("password", "key", "pin", "any_key", "account", "second_factor")
+        for kind in ("password", "key", "pin", "any_key", "account", "second_factor", "phrase", "codes")
         for name in lists("secrets")[kind]
     )
     return {

@@ -28,8 +28,9 @@ class Protected:
             self._merge_rule(statement, rules, replaced)
             return
         decisions = [] if replaced else self._near(Kind.DECISION, statement, replaced)
-        exact_rivals = (old for old in decisions if not old.is_guess and are_rivals(old.text, statement.text))
-        if statement.source and (rival := next(exact_rivals, None)):
+        # A guess takes back nothing that is exact, or that was stored before.
+        stored = (old for old in decisions if old.line or not old.is_guess)
+        if statement.source and (rival := next((old for old in stored if are_rivals(old.text, statement.text)), None)):
             self._ask_to_replace(rival, statement)
             return
         entry = self._add(statement, replaced)
@@ -50,7 +51,7 @@ class Protected:
         contradicted = _contradicted(rules, statement)
         if same and not statement.is_exact and not replaced:
             self._draft.skip_statement(statement, "held", same[0])
-        elif exact := [rule for rule in contradicted if not rule.is_guess or statement.precedes(rule.date)]:
+        elif exact := [rule for rule in contradicted if not _gives_way(rule, statement)]:
             self._holdings.remember(statement)
             self._draft.add(self._conflict_note(exact[0], statement), statement.details, "flagged")
         else:
@@ -84,3 +85,8 @@ class Protected:
 
 def _contradicted(rules: list[Entry], statement: Statement) -> list[Entry]:
     return [rule for rule in rules if contradiction(rule.text, statement.text)]
+
+
+def _gives_way(rule: Entry, statement: Statement) -> bool:
+    """Only a guess does, and one that was stored before gives way to no other guess."""
+    return rule.is_guess and not statement.precedes(rule.date) and not (statement.source and rule.line)

@@ -105,11 +105,13 @@ def _is_new_task(entry: Entry, statement: Statement) -> bool:
 
 def _unknown(draft: Draft, statement: Statement, ref: str) -> Statement:
     # "T004" and the number in "TODO: #12 crashes" may belong to another tracker.
-    may_be_foreign = ref[0].isupper() or (statement.kind is Kind.TODO and statement.remark)
+    is_a_title = any(wording(task.text) == wording(statement.text) for task in draft.progress.entries)
+    may_be_foreign = ref[0].isupper() or is_a_title or (statement.kind is Kind.TODO and statement.remark)
     if statement.action or not may_be_foreign:
         mark = "#" if ref[0].isdigit() else ""
         draft.warnings.append(tr("line {}: no entry has the ID or ref {}{}", statement.line, mark, ref))
-    return _as_doubt(statement) if statement.action else statement
+    claims_progress = statement.kind in (Kind.DOING, Kind.DONE) and statement.remark and not may_be_foreign
+    return _as_doubt(statement) if statement.action or claims_progress else statement
 
 
 def _as_doubt(statement: Statement, about: Entry | None = None) -> Statement:

@@ -22,14 +22,12 @@ from recorder.document.order import check_order
 from recorder.errors import RecorderError
 from recorder.language import fold, meanings, wording
 from recorder.language.messages import tr
-from recorder.language.secrets import mask
-from recorder.model import KIND_NAMES, OPEN, PROTECTED, TASKS, Kind, Statement
+from recorder.model import KIND_NAMES, LONGEST_ENTRY, OPEN, PROTECTED, TASKS, Kind, Statement
 from recorder.text.cleaning import clean, one_line
 
 Refs = Iterable[str | int]
 Values = Mapping[str, str | None]
 
-_LONGEST_ENTRY = 1850
 _EXAMPLES = {
     "priority": "P0, P1, P2",
     "due": "2026-03-06, Friday, next Monday",
@@ -46,11 +44,7 @@ def kind_from(name: str) -> Kind:
 
 
 def typed(draft: Draft, text: str) -> str:
-    """Text from the command line, made as safe as a delta's."""
-    plain = clean(text)
-    if (masked := mask(plain)) != plain:
-        draft.warnings.append(tr("masked what looks like a secret"))
-    return one_line(masked)
+    return one_line(draft.admit(clean(text)))
 
 
 def _find(draft: Draft, ref: str | int, among: tuple[Kind, ...] = tuple(Kind)) -> Entry:
@@ -103,8 +97,8 @@ def _with(draft: Draft, entry: Entry, text: str | None, values: Values) -> Entry
     if not entry.text:
         raise RecorderError(tr("The text is empty. Say what to record."))
     given = text is not None or any(values.values())
-    if given and len(entry.text) + sum(len(value) + 14 for value in entry.fields.values()) > _LONGEST_ENTRY:
-        raise RecorderError(tr("An entry is at most 2,000 characters. Shorten it, or let `recorder record` split it."))
+    if given and len(entry.text) + sum(len(value) + 14 for value in entry.fields.values()) > LONGEST_ENTRY:
+        raise RecorderError(tr("An entry is at most 2,000 characters. Shorten it, or say it in parts."))
     if given:
         check_order(draft, entry)
     return entry

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from recorder.deltas.speech import prepared, without_private
+from recorder.deltas.echo import without_echo
+from recorder.deltas.speech import admitted
 from recorder.document.draft import Draft
 from recorder.language.messages import tr
 from recorder.language.secrets import MASK
 from recorder.memory.updates import Event, Judge, Judgement, apply_facts, final_word, judge_by_rules
 from recorder.model import Turn
-from recorder.operations.recording import listen
+from recorder.operations.recording import listen, with_gaps_marked
 from recorder.operations.store import Store
 from recorder.parser.facts import find_facts, is_heard
 from recorder.storage.result import Result
@@ -29,7 +30,8 @@ def remember(
     """The result, the facts that were found, and what became of each."""
     warnings: list[str] = []
     judge: Judge = judge_by_rules
-    turns = (without_private(prepared(turn), warnings.append) for turn in turns if not turn.event)
+    heard = admitted(with_gaps_marked(store, turns), lambda _: None, warnings.append)
+    turns = (replace(turn, text=without_echo(turn.text)) for turn in heard if not turn.event)
     if model:
         facts = model.find(strategy, (turn for turn in turns if is_heard(turn, strategy)), warnings)
         judge = model.judge

@@ -75,9 +75,6 @@ class Store:
     def _note_authorship(self, result: Result) -> None:
         if added := [change.ref for change in result.changes if change.ref and change.action in ("added", "flagged")]:
             authorship.note_authors(self.location, added, "agent" if self.by_agent else "command")
-        wrote_entries = any(change.ref and change.action in ("added", "closed") for change in result.changes)
-        if self.by_agent and wrote_entries and not self.run:
-            authorship.note_recording(self.location)
 
     def _refresh_index(self) -> None:
         """The next hook then answers at once, and forgotten words do not linger there."""

@@ -8,7 +8,7 @@ from recorder.errors import RecorderError
 from recorder.language.messages import tr
 from recorder.model import Kind
 from recorder.operations.store import Store
-from recorder.storage import imported, journal
+from recorder.storage import journal
 from recorder.storage.files import ChangedMeanwhile, Edit, read_text, save
 from recorder.storage.ids import keep_taken
 from recorder.storage.locate import Location
@@ -32,7 +32,6 @@ def take_back(store: Store, dry_run: bool = False) -> Result:
             except ChangedMeanwhile:
                 raise RecorderError(tr("{} was just edited, so the undo stopped.", location.progress.name)) from None
             journal.forget_last_write(location)
-            imported.forget(location, reversal.run)
     changes = [replace(change, action="undone", why=change.action) for change in reversal.changes]
     return Result(changes=changes, _language=language, _edits=reversal.edits)
 

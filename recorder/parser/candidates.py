@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from recorder.language.messages import tr
 from recorder.language.weights import probability, score
-from recorder.model import KIND_NAMES, OPEN, TASKS, Action, Kind, Statement, Turn
+from recorder.model import KIND_NAMES, LONGEST_TEXT, OPEN, TASKS, Action, Kind, Statement, Turn
 from recorder.parser.fields import read_fields
 from recorder.parser.judge import Verdict
 from recorder.parser.labels import read_refs
@@ -20,6 +20,8 @@ LABEL = "label"
 CHECKBOX = "checkbox"
 # The odds of what is not weighed.
 _SURE = 30.0
+# Such a file is there to give rules.
+_IN_A_RULE_FILE = 2.0
 
 
 @dataclass(eq=False)
@@ -40,6 +42,8 @@ class Candidate:
     number: int | None = None
     # A title or a fragment says nothing unless details join it.
     needs_details: bool = False
+    # The day that its document gives.
+    date: datetime.date | None = None
 
     @property
     def kind(self) -> Kind | None:
@@ -63,6 +67,8 @@ class Candidate:
     @property
     def odds(self) -> float:
         """The log-odds that its kind is right."""
+        if self.kind is Kind.PINNED and self.has("in_rule_file") and not self.is_labelled:
+            return _IN_A_RULE_FILE
         return score(SENTENCE_WEIGHTS, self.weighed_signs) if self.is_weighed else _SURE
 
     def has(self, *signs: str) -> bool:
@@ -72,31 +78,38 @@ class Candidate:
 def finish(
     candidate: Candidate, turn: Turn, today: datetime.date, numbers: Iterator[int], settings: Settings
 ) -> Iterator[Statement]:
-    """One statement, or several if it is too long for an entry."""
+    """One statement. Prose that is too long becomes Notes, since a part may not say what the whole does."""
     if candidate.needs_details and not candidate.details:
         return
-    details, overflow = within_limit(candidate.text, candidate.details)
     whole = _weighed(candidate, turn, settings)
-    for index, piece in enumerate(in_pieces(candidate.text)):
-        statement = _with_fields(replace(whole, text=piece, number=next(numbers)), turn.date or today, index == 0)
-        if index == 0:
-            candidate.number = statement.number
-            statement = replace(statement, details=details)
-            whole = replace(whole, kind=Kind.NOTE if statement.refs else whole.kind, action=Action.NONE)
-        yield statement
+    if whole.kind is Kind.PINNED and turn.scope:
+        whole = replace(whole, fields={"scope": turn.scope, **whole.fields})
+    details, overflow = within_limit(candidate.text, candidate.details)
+    pieces = [candidate.text]
+    if whole.is_exact:
+        details, overflow = tuple(candidate.details), []
+    elif len(candidate.text) > LONGEST_TEXT and not (turn.is_rule_file and whole.kind is Kind.PINNED):
+        whole, pieces = replace(whole, kind=Kind.NOTE, fields={}, task=None), in_pieces(candidate.text)
+    first = _with_fields(replace(whole, text=pieces[0], number=next(numbers)), whole.date or today)
+    candidate.number = first.number
+    yield replace(first, details=details)
+    for piece in pieces[1:]:
+        yield replace(whole, text=f"…{tidy(piece)}", number=next(numbers))
     for detail in overflow:
         text = f"{shorten(candidate.text, 40)} › {detail}"
-        yield Statement(Kind.NOTE, text, candidate.line, date=turn.date, number=next(numbers))
+        yield Statement(Kind.NOTE, text, candidate.line, date=whole.date, number=next(numbers))
 
 
 def _weighed(candidate: Candidate, turn: Turn, settings: Settings) -> Statement:
     """Prose below its threshold is a Note."""
     verdict, kind = candidate.verdict, candidate.kind or Kind.NOTE
     confidence = probability(candidate.odds) if candidate.is_weighed else 1.0
-    statement = Statement(kind, candidate.text, candidate.line, verdict.cues, date=turn.date, confidence=confidence)
+    statement = Statement(
+        kind, candidate.text, candidate.line, verdict.cues, date=turn.date or candidate.date, confidence=confidence
+    )
     if confidence < settings.threshold(kind):
         why = tr("a {} needs {}", KIND_NAMES[kind], settings.threshold(kind))
-        return replace(statement, kind=Kind.NOTE, left_out=why)
+        return replace(statement, kind=Kind.NOTE, why_demoted=why)
     fields = dict(candidate.fields)
     if kind in OPEN and turn.name and candidate.has("first_person"):
         fields.setdefault("owner", turn.name)
@@ -112,8 +125,8 @@ def _weighed(candidate: Candidate, turn: Turn, settings: Settings) -> Statement:
     )
 
 
-def _with_fields(statement: Statement, today: datetime.date, opens_its_line: bool) -> Statement:
-    may_name = opens_its_line and statement.is_exact and statement.kind in (*TASKS, Kind.NOTE)
+def _with_fields(statement: Statement, today: datetime.date) -> Statement:
+    may_name = statement.is_exact and statement.kind in (*TASKS, Kind.NOTE)
     is_remark = may_name and not statement.text.startswith("[") and bool(read_refs(statement.text)[0])
     text, fields = read_fields(statement.kind, statement.text, today, statement.fields, is_remark)
     if text != statement.text or not statement.is_exact:

@@ -54,6 +54,14 @@ def _a_year_before(date: datetime.date) -> datetime.date | None:
     return None if (date.month, date.day) == (2, 29) else date.replace(year=date.year - 1)
 
 
+def find_date(text: str, today: datetime.date) -> datetime.date | None:
+    """The first date that is written with its year."""
+    for match in _date_pattern().finditer(fold(text)) if re.search(r"\d{4}", text) else ():
+        if re.search(r"\d{4}", match[0]):
+            return _resolve(match, today)
+    return None
+
+
 def find_due(text: str, today: datetime.date) -> datetime.date | None:
     """A date that is marked as a deadline, or a coming day that opens the task."""
     folded, words = fold(text), lists("dates")

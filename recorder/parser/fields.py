@@ -56,9 +56,9 @@ def read_fields(
         fields["evidence"] = _evidence(text)
         text = _without_brackets(text, fields["evidence"])
     elif kind is Kind.DECISION and "reason" not in fields:
-        text, fields["reason"] = _split_at(text, "because")
+        text, fields["reason"] = split_at(text, "because")
     elif kind is Kind.RISK and "mitigation" not in fields:
-        text, fields["mitigation"] = _split_at(text, "remedy")
+        text, fields["mitigation"] = split_at(text, "remedy")
     if "after" in fields:
         fields["after"] = ", ".join(handles_in(fields["after"]))
     if "confidence" in fields:
@@ -149,11 +149,11 @@ def _without_brackets(text: str, evidence: str) -> str:
     return text[: match.start()] if match and match.start() else text
 
 
-def _split_at(text: str, word_list: str) -> tuple[str, str]:
+def split_at(text: str, word_list: str, longest: int = LONGEST_VALUE) -> tuple[str, str]:
     words = "|".join(sorted(lists("words")[word_list], key=len, reverse=True))
     match = re.search(rf"(?:[,;.(]\s*| )(?:{words})(?![a-z])(?: of)?:? ?", fold(text))
     value = text[match.end() :].strip() if match else ""
-    if not match or not match.start() or not value or len(value) > LONGEST_VALUE:
+    if not match or not match.start() or not value or len(value) > longest:
         return text, ""
     is_of_time = match[0].strip() in lists("words")["also_of_time"]
     if is_of_time and re.split(r"\W", fold(value))[0] not in lists("words")["subject"]:

@@ -27,6 +27,9 @@ class Place:
     in_document: bool = False
     # In a conversation each sentence stands alone, and the agent's labels are only lead-ins.
     in_conversation: bool = False
+    in_rule_file: bool = False
+    # Whether it is in a list that explains terms, such as the fields of a form.
+    among_definitions: bool = False
 
     @property
     def signs(self) -> set[str]:
@@ -35,6 +38,8 @@ class Place:
             "direct": self.direct,
             "remote": self.remote,
             "in_document": self.in_document,
+            "in_rule_file": self.in_rule_file,
+            "among_definitions": self.among_definitions,
             "in_report": self.listed and self.topic in ("report", "status"),
         }
         return {self.speaker or "unnamed", f"under_{self.topic or 'nothing'}", *signs_among(facts)}
@@ -72,8 +77,10 @@ def judge(sentence: list[Clause], place: Place, takes_heading: bool = True) -> l
         if verdict.is_weak and verdict.kind is Kind.TODO and verdicts and verdicts[-1].would_be:
             # "Maybe add a queue, and move the mail there" is doubted as a whole.
             verdict = verdicts[-1]
-        verdicts.append(_by_speaker(through_gate(verdict, clause, before), clause, place))
-        carried |= {f"after_{cue}" for cue in ("condition", "background") if cue in clause}
+        if verdict.rule != "instructs":
+            verdict = through_gate(verdict, clause, before)
+        verdicts.append(_by_speaker(verdict, clause, place))
+        carried |= {f"after_{cue}" for cue in ("condition", "background", "recurring") if cue in clause}
         carried.discard("after_narration")
         if verdict.is_noise and verdict.rule != "pleasantry":
             carried.add("after_narration")
@@ -156,7 +163,9 @@ def _under_heading(sentence: list[Clause], verdicts: list[Verdict], place: Place
     given = Verdict(heading.gives, (place.topic_cue,))
     if heading.gives is Kind.NEEDS_CONFIRMATION:
         given = replace(given, would_be=Kind.TODO)
-    given = through_gate(given, sentence[decisive if own.would_be and decisive <= first + 1 else first])
+    # A hedge does not make a forbidden thing less so: "Guess what the user might want".
+    if place.topic != "forbidden" and own.rule != "instructs":
+        given = through_gate(given, sentence[decisive if own.would_be and decisive <= first + 1 else first])
     if _keeps_its_kind(own, sentence[decisive], place) and decisive <= first + 1 and not given.would_be:
         return verdicts
     if not own.kind and _is_commentary(sentence[first], place):
@@ -177,6 +186,13 @@ def _keeps_its_kind(own: Verdict, clause: Clause, place: Place) -> bool:
 
 def _is_commentary(clause: Clause, place: Place) -> bool:
     if clause.has(*HEADINGS[place.topic].unless.split()):
+        return True
+    if place.topic == "pinned" and (place.among_definitions or (place.in_rule_file and not place.listed)):
+        return True
+    # Under a sub-heading of finished work, "Scope: the main table" only describes it.
+    if place.remote and (place.among_definitions or (clause.mark == ":" and clause.size <= 3)):
+        return True
+    if place.topic == "done" and "future" in clause:
         return True
     # A heading further up is too little to bind the project.
     if place.remote and place.topic in ("pinned", "decision"):

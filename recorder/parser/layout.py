@@ -182,14 +182,14 @@ def _is_wrapped(above: str, raw: str, block: Block) -> bool:
         and block.shape is Shape.PARAGRAPH
     ):
         return False
+    width = len(above) + len(CHINESE.findall(above))
     if CHINESE.search(above[-12:]) and CHINESE.search(line[:12]):
-        width = len(above) + len(CHINESE.findall(above))
         return above.endswith(("，", "、")) or (width >= 70 and not _ENDED.search(above) and "。" in line)
     indented = block.shape is Shape.ITEM and indent_of(raw) > block.depth
     if _ENDED.search(above):
         return indented and len(above) >= 50
     if not line[0].isupper():
-        return indented or len(above) >= 55 or above.endswith(",")
+        return indented or width >= 55 or above.endswith(",")
     return 60 <= len(above) <= 100 and (indented or bool(re.search(r"\b(?:[a-z]{1,3}|with|from|that)$|,$", above)))
 
 

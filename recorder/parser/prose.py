@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from recorder.document.names import priority_named
+from recorder.language import fold, worded
 from recorder.language.lexicon import Lexicon
 from recorder.language.weights import band
 from recorder.model import ASSISTANT, KIND_NAMES, LONGEST_TEXT, OPEN, PROTECTED, TASKS, Kind
@@ -18,6 +19,8 @@ from recorder.parser.wording import capitalised, end_of_words, plain, tidy
 from recorder.text.cleaning import CHINESE
 
 _SHORTEST_NOTE = 3
+# An option with its fate beside it: "Add a cache (rejected: too costly)".
+_TURNED_DOWN = worded(r"(?:\(| [-–—] )«turned_down»(?:[,:;.)]|$)")
 _UNDONE_BY_A_CROSS = (Kind.DONE, Kind.DOING, Kind.DECISION)
 
 
@@ -28,19 +31,26 @@ def read_prose(block: Block, scope: Scope, lexicon: Lexicon) -> list[Candidate]:
     mark, is_box, text = read_mark(whole)
     if not mark and scope.place.topic not in ("people", "plain", *INVERTING):
         mark, text = read_state(text)
-    if mark is Kind.DONE and not is_box and scope.place.topic == "forbidden":
+    if mark is Kind.DONE and not is_box and (scope.place.topic == "forbidden" or scope.warning):
         scope = scope.under("allowed", scope.place.topic_cue)
+    if scope.place.in_rule_file:
+        # There a tick or a box marks what is to be done each time.
+        mark = None
     if mark := _meaning_of(mark, is_box, text, scope.place.topic):
         cue = "[ ]" if mark is Kind.TODO else "✓"
         scope = replace(scope, place=replace(scope.place, topic=mark.value, topic_cue=cue, direct=True))
+    if _TURNED_DOWN.search(fold(text)):
+        scope = replace(scope, place=replace(scope.place, topic="set_aside"))
     if not (mark and is_box):
         text, scope = _without_lead(text, scope, lexicon)
     spans = read_spans(read_sentences(text, lexicon), scope.place)
     if mark and is_box:
         spans = _as_one_task(spans, Verdict(mark, (scope.place.topic_cue,), CHECKBOX))
+    elif scope.place.in_rule_file and scope.place.listed:
+        spans = _as_one_rule(spans)
     candidates = []
     for span in spans:
-        if scope.place.topic == "people" and (span.size <= 5 or not span.verdict.kind or scope.place.direct):
+        if scope.place.topic == "people" and _only_names_people(span, scope.place):
             continue
         if _is_no_statement(span, text):
             span.verdict = NOTHING
@@ -48,6 +58,15 @@ def read_prose(block: Block, scope: Scope, lexicon: Lexicon) -> list[Candidate]:
         offset = (len(whole) - len(text) + span.core.start) * len(block.text) // len(whole)
         candidates.append(_candidate(span, text, block.line_at(offset), scope))
     return candidates
+
+
+def _only_names_people(span: Span, place: Place) -> bool:
+    """A roll call may run straight into the minutes, so a line that says something is not part of it."""
+    if place.direct and not place.listed:
+        return True
+    if span.verdict.kind and not span.verdict.is_weak:
+        return False
+    return not any(clause.has("finite", "negated", "imperative") for clause in span.clauses) or span.size < 3
 
 
 def _label_of(whole: str, scope: Scope, lexicon: Lexicon) -> Label | None:
@@ -108,7 +127,7 @@ def _without_lead(text: str, scope: Scope, lexicon: Lexicon) -> tuple[str, Scope
         # "Rule:" states a rule. "Naming rules:" may only be a term in a list of definitions.
         is_term = topic == "pinned" and size_of(words_of(lead, lexicon)) > 1
         place = replace(scope.under(topic, lead).place, direct=True, remote=is_term)
-        if topic in ("plain", "options", "allowed", "hedged", "status", *INVERTING):
+        if topic in ("plain", "reference", "options", "allowed", "hedged", "status", *INVERTING):
             return text, replace(scope, place=place, prefix="")
         return rest, replace(scope, place=place)
     if lead and place.speaker != ASSISTANT and is_name(lead, lexicon):
@@ -128,18 +147,35 @@ def _as_one_task(spans: list[Span], verdict: Verdict) -> list[Span]:
     return [Span(own if keeps_own else verdict, clauses, clauses[0])]
 
 
+def _as_one_rule(spans: list[Span]) -> list[Span]:
+    """In a rule file an item is one rule, with its reason and its exceptions."""
+    rule = next((span for span in spans if span.verdict.kind is Kind.PINNED), None)
+    if not rule:
+        return spans
+    return [Span(rule.verdict, [clause for span in spans for clause in span.clauses], rule.core)]
+
+
 def _is_no_statement(span: Span, text: str) -> bool:
-    """A crossed-out report, or a detail such as "Status: accepted" beside a decision."""
+    """A crossed-out report, a bare name, "Blockers: none", or a detail such as "Status: accepted"."""
     if is_crossed(text) and span.verdict.kind in _UNDONE_BY_A_CROSS:
         return span.verdict.rule != CHECKBOX
     first = span.clauses[0]
-    return span.verdict.kind in PROTECTED and first.mark == ":" and "metadata" in first and span.size < 8
+    is_bare_name = all(not token.tags.isdisjoint(("@code", "@link")) for token in span.tokens)
+    is_left_blank = len(span.clauses) == 2 and "nothing" in span.clauses[1] and span.clauses[1].size <= 1
+    if span.verdict.rule == "topic" and (is_bare_name or is_left_blank):
+        return True
+    if first.mark != ":" or "metadata" not in first:
+        return False
+    return span.size < 8 if span.verdict.kind in PROTECTED else span.verdict.kind in TASKS and span.size < 5
 
 
 def _candidate(span: Span, text: str, line: int, scope: Scope) -> Candidate:
-    candidate = Candidate(span.verdict, _wording_of(span, text, scope.prefix), line, span, signs_of(span, scope.place))
-    if not candidate.kind:
-        ends_its_line = span.clauses[-1].end + 1 >= len(text)
+    candidate = Candidate(span.verdict, _wording_of(span, text, scope), line, span, signs_of(span, scope.place))
+    ends_its_line = span.clauses[-1].end + 1 >= len(text)
+    if candidate.kind and candidate.kind is not Kind.PINNED and candidate.has("leads_in") and ends_its_line:
+        # "You have these choices:" is nothing without them.
+        candidate.needs_details = "announces" in span.clauses[-1] or span.clauses[-1].size < 3
+    elif not candidate.kind:
         only_leads_in = candidate.has("leads_in") and ends_its_line and (span.size < 12 or candidate.has(ASSISTANT))
         is_fragment = span.size < _SHORTEST_NOTE and not scope.prefix
         candidate.needs_details = only_leads_in or is_fragment or _is_caption(span)
@@ -181,7 +217,7 @@ def _is_caption(span: Span) -> bool:
     return sum(token.tags.isdisjoint(("@link", "@number", "@name", "@calendar", "@day")) for token in span.tokens) < 2
 
 
-def _wording_of(span: Span, text: str, prefix: str) -> str:
+def _wording_of(span: Span, text: str, scope: Scope) -> str:
     """The span's words without "Also," or "Please", and with the lead-in that they depend on."""
     clauses = span.clauses
     while len(clauses) > 1 and all("@aside" in token.tags for token in clauses[0].tokens):
@@ -198,10 +234,26 @@ def _wording_of(span: Span, text: str, prefix: str) -> str:
     words = tidy(text[start : end_of_words(text, last.end)])
     if last.mark == "?" and not is_order:
         words += text[last.end : last.end + 1]
-    speaks_for_itself = span.verdict.kind and ("@not" in first.tokens[0].tags or first.has("must", "ban"))
-    if prefix and not speaks_for_itself:
-        return prefix + ("：" if CHINESE.search(prefix) else ": ") + words
-    return capitalised(words) if start else words
+    reads_as_an_order = span.verdict.kind is Kind.PINNED or first.has("instructs", "imperative")
+    prefix = scope.prefix or (scope.warning if reads_as_an_order else "")
+    is_marked_against = is_crossed(text) and scope.place.topic == "pinned"
+    if prefix and not is_marked_against and not (span.verdict.kind and _has_its_own_polarity(span)):
+        words = _after(prefix, words)
+    elif start:
+        words = capitalised(words)
+    return _after(scope.occasion, words) if scope.occasion and span.verdict.kind is Kind.PINNED else words
+
+
+def _after(lead: str, words: str) -> str:
+    return lead + ("：" if CHINESE.search(lead) else ": ") + words
+
+
+def _has_its_own_polarity(span: Span) -> bool:
+    """Whether it opens by demanding or forbidding. "Deploy without a review" and "Use var, only in tests" do not."""
+    first, *rest = span.clauses
+    only_sets_the_scene = first.has("condition", "qualifies") or (first.mark == ":" and first.size <= 3)
+    main = rest[0] if rest and only_sets_the_scene else first
+    return "@not" in main.tokens[0].tags or "polar" in main or "polar" in first
 
 
 def _take_names(candidate: Candidate, clause: Clause, text: str) -> None:

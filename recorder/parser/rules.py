@@ -39,10 +39,12 @@ class Rule(NamedTuple):
 
 
 _ASKING = "request need should imperative"
-_NO_RULE = "one_off error_text"
+_DESCRIBING = "error_text among_definitions"
+_NO_RULE = f"one_off {_DESCRIBING}"
 _NO_REPORT = "condition after_condition unfinished adjectival prediction"
 _EXPLAINING = "under_plain under_detail under_options"
-_NO_ORDER = f"assistant not_needed prediction under_status {_EXPLAINING}"
+_OBLIGING = "need|should|request|obliges"
+_NO_ORDER = f"assistant not_needed prediction recurring under_status {_EXPLAINING}"
 
 RULES = (
     # What is not said to the project.
@@ -53,6 +55,7 @@ RULES = (
     Rule("after_narration", NoKind.NOISE, unless="need decided should must"),
     Rule("pleasantry", NoKind.NOISE),
     Rule("under_set_aside", NoKind.PLAIN),
+    Rule("under_logistics", NoKind.NOISE, unless="decided commitment need must risk"),
     # A question is a polite request, a proposal, or nothing.
     Rule("request", Kind.TODO, needs="asked", unless="real_question"),
     Rule("joint_request", Kind.TODO, needs="asked user"),
@@ -60,9 +63,22 @@ RULES = (
     Rule("asked", NoKind.PLAIN),
     # The user's own cues, from the settings.
     *(Rule(f"own_{kind}", kind) for kind in Kind),
+    # Private errands, and what a notice tells its readers.
+    Rule("personal", NoKind.NOISE, needs="myself need|commitment", unless="user assistant"),
+    Rule("boilerplate", NoKind.NOISE, needs="unnamed", unless="in_rule_file"),
+    # In an agent's instruction file, any order is a lasting one.
+    Rule("binds", Kind.PINNED, needs="in_rule_file", unless="among_definitions"),
+    Rule("instructs", Kind.PINNED, needs="in_rule_file opening", unless="among_definitions"),
     # History, hearsay, conditions and speculation about causes.
     Rule("background", NoKind.PLAIN, unless_after="request decided commitment finished must need imperative risk"),
     Rule("after_background", NoKind.PLAIN, unless="risk request decided commitment lasting"),
+    Rule("recurring", Kind.PINNED, needs=_OBLIGING, unless=f"{_DESCRIBING} assistant complains"),
+    Rule(
+        "after_recurring",
+        Kind.PINNED,
+        needs=f"{_OBLIGING}|imperative",
+        unless=f"{_DESCRIBING} assistant",
+    ),
     Rule("condition", NoKind.PLAIN, unless="risk assumption request need"),
     Rule("assumption", Kind.ASSUMPTION, unless="no_risk"),
     Rule("risk", Kind.RISK, unless="no_risk", unless_after="imperative finished request"),
@@ -100,7 +116,7 @@ RULES = (
         "in_report",
         Kind.DONE,
         "first imperative|maybe_imperative|loose_order tenseless|assistant",
-        "finite",
+        "finite future",
         is_weak=True,
     ),
     Rule("need", Kind.TODO, "first", f"not_needed {_EXPLAINING}", is_weak=True),
@@ -126,11 +142,10 @@ class Heading(NamedTuple):
 
 
 _COMMENTARY = "condition nothing background struck"
-_RULE_HEADING = Heading(Kind.PINNED, (Kind.DONE, Kind.DECISION), _COMMENTARY)
 
 HEADINGS = {
-    "pinned": _RULE_HEADING,
-    "forbidden": _RULE_HEADING,
+    "pinned": Heading(Kind.PINNED, (Kind.DONE, Kind.DECISION), _COMMENTARY),
+    "forbidden": Heading(Kind.PINNED, (Kind.DONE, Kind.DECISION), "nothing struck"),
     "decision": Heading(
         Kind.DECISION,
         (Kind.PINNED, Kind.TODO, Kind.DONE, Kind.RISK, Kind.ASSUMPTION),

@@ -4,41 +4,57 @@ import datetime
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby, zip_longest
+from itertools import groupby, takewhile
 
+from recorder.language import fold, lists
 from recorder.language.lexicon import Lexicon
 from recorder.language.weights import band
-from recorder.model import ASSISTANT, PROTECTED, Kind, Statement, Turn
+from recorder.model import ASSISTANT, Kind, Statement, Turn
 from recorder.parser.candidates import Candidate, finish
 from recorder.parser.clauses import read_sentences
 from recorder.parser.fields import field_line
-from recorder.parser.judge import Place
-from recorder.parser.labels import read_label, read_mark
+from recorder.parser.judge import NOTHING, Place
+from recorder.parser.labels import is_crossed, read_label, read_mark
 from recorder.parser.layout import Block, Shape, read_parts
 from recorder.parser.machine import worth_keeping
+from recorder.parser.own_date import days_in
 from recorder.parser.prose import read_prose
 from recorder.parser.rules import HEADINGS
 from recorder.parser.tables import read_row
-from recorder.parser.topics import INVERTING, Scope, is_name, state_of, topic_for, without_numbering
+from recorder.parser.topics import (
+    INVERTING,
+    Scope,
+    is_name,
+    speaks_against,
+    split_lead,
+    state_of,
+    topic_for,
+    without_numbering,
+)
+from recorder.parser.whole_rules import completed
 from recorder.parser.wording import plain, tidy
 from recorder.settings import Settings
 from recorder.text.cleaning import one_line
+from recorder.text.regex import regex
 
 _A_FEW_LINES = 200
+_LONGEST_FOOTER = 8
+_TERM = regex(r"(?:`[^`]{1,60}`|[^:：,，。`]{1,24}?) ?(?:[(（][^()（）]*[)）])? ?(?:[:：]|\s[-–—]\s)\s*(?=\S)")
 
 
 def sort_turn(
     turn: Turn, lexicon: Lexicon, today: datetime.date, numbers: Iterator[int], settings: Settings
 ) -> list[Statement]:
     statements: list[Statement] = []
-    for candidate in read_turn(turn, lexicon):
+    for candidate in read_turn(turn, lexicon, today):
         statements += finish(candidate, turn, today, numbers, settings)
     return statements
 
 
-def read_turn(turn: Turn, lexicon: Lexicon) -> Iterator[Candidate]:
+def read_turn(turn: Turn, lexicon: Lexicon, today: datetime.date) -> Iterator[Candidate]:
     """A part at a time, so that memory does not grow with the text."""
-    sorter = Sorter(Place(turn.speaker), lexicon)
+    sorter = Sorter(Place(turn.speaker, in_rule_file=turn.is_rule_file), lexicon)
+    days = {} if turn.speaker or turn.is_rule_file else days_in(turn, lexicon, today)
     for blocks in read_parts(turn.text, turn.line):
         sorter.read(blocks)
         kinds = Counter(candidate.kind for candidate in sorter.candidates)
@@ -46,8 +62,11 @@ def read_turn(turn: Turn, lexicon: Lexicon) -> Iterator[Candidate]:
             if len(turn.text) > _A_FEW_LINES:
                 share_of_notes = band("share of notes", kinds[None] / kinds.total(), 0.2, 0.5, 0.75)
                 candidate.signs |= {"running text", share_of_notes, band("of its kind", kinds[candidate.kind], 2, 4, 8)}
+                if candidate.has("chinese"):
+                    candidate.signs.add("running text in Chinese")
             else:
                 candidate.signs.add("a few lines")
+            candidate.date = next((days[line] for line in reversed(days) if line <= candidate.line), None)
             yield candidate
 
 
@@ -70,10 +89,21 @@ class Sorter:
             self._headings = [(0, Scope(replace(self._place, in_document=has_headings)))]
         # A list or table takes `scope`. Its plain items, and any output, become details of `host`.
         scope, host, after_title = self._section, None, False
-        runs = [list(run) for _, run in groupby(blocks, lambda block: block.shape is Shape.ITEM or block)]
-        for run, following in zip_longest(runs, [run[0] for run in runs[1:]]):
-            block = run[0]
-            if block.shape is Shape.HEADING and not self._is_labelled_line(block):
+        runs: list[list[Block]] = [
+            list(run) for _, run in groupby(blocks, lambda block: block.shape is Shape.ITEM or block)
+        ]
+        taken: list[Block] = []
+        footer = self._footer_of(blocks)
+        for run, below in zip(runs, [*runs[1:], []], strict=False):
+            block, following = run[0], next(iter(below), None)
+            if run is taken:
+                continue
+            if block in footer:
+                self.candidates += self._prose(block, self._section.under("logistics", ""))
+                continue
+            if block.shape is Shape.PARAGRAPH and self._takes_whole_rule(block, below, self._section):
+                scope, host, after_title, taken = self._section, None, False, below
+            elif block.shape is Shape.HEADING and not self._is_labelled_line(block):
                 scope, host, after_title = self._heading(block), None, True
             elif block.shape in (Shape.HEADING, Shape.PARAGRAPH):
                 scope, host, after_title = self._paragraph(block, scope, after_title, following)
@@ -100,6 +130,43 @@ class Sorter:
         self.sentences += sentences
         return [sentence for sentence in sentences if not sentence.verdict.is_noise]
 
+    def _footer_of(self, blocks: list[Block]) -> list[Block]:
+        """The last paragraphs after a list, if any of them tells the reader how to join or subscribe."""
+        last = list(takewhile(lambda block: block.shape is Shape.PARAGRAPH, reversed(blocks)))
+        if self._place.speaker or self._place.in_rule_file or len(last) == len(blocks) or len(last) > _LONGEST_FOOTER:
+            return []
+        clauses = (clause for block in last for said in read_sentences(block.text, self._lexicon) for clause in said)
+        return last if any("boilerplate" in clause for clause in clauses) else []
+
+    def _takes_whole_rule(self, block: Block, below: list[Block], scope: Scope) -> bool:
+        """Take a rule that ends in a colon as one with the list or the sample below it."""
+        text = plain(block.text)
+        if not below or below[0].shape not in (Shape.ITEM, Shape.MACHINE) or not text.endswith((":", "：")):
+            return False
+        if self._place.speaker == ASSISTANT or read_label(text) or self._topic(text, 9) in ("pinned", *INVERTING):
+            return False
+        found = [said for said in read_prose(block, scope, self._lexicon) if not said.verdict.is_noise]
+        rule = found[-1] if found else None
+        if (
+            not rule
+            or rule.kind is not Kind.PINNED
+            or (rule.verdict.rule == "topic" and not rule.has("instructs", "binds"))
+        ):
+            return False
+        if any(is_crossed(plain(item.text)) for item in below if item.shape is Shape.ITEM):
+            # A crossed item goes against the rule's own words, so each item must stand alone.
+            return False
+        if whole := completed(rule.text, below):
+            rule.text = whole
+        elif below[0].shape is Shape.ITEM:
+            return False
+        else:
+            # Without its sample it binds to nothing.
+            rule.verdict = NOTHING
+        self.sentences += found
+        self.candidates += found
+        return True
+
     def _heading(self, heading: Block) -> Scope:
         while self._headings[-1][0] >= heading.depth:
             self._headings.pop()
@@ -108,9 +175,12 @@ class Sorter:
             scope = parent.under(topic, tidy(title))
         else:
             # Under "Decisions", a sub-heading usually names one decision, and the lines below it explain that.
-            ends_topic = parent.place.topic in ("people", "plain", "decision", "hedged")
+            ends_topic = parent.place.topic in ("people", "plain", "reference", "decision", "hedged")
             scope = top if ends_topic else parent.beyond(tidy(title))
             self._read_title(replace(heading, text=without_numbering(title)[:300]), parent)
+        scope = (
+            self._qualified(scope, title) if self._place.in_rule_file else scope.warned_by(tidy(title), self._lexicon)
+        )
         self._headings.append((heading.depth, scope))
         if self._place.speaker != ASSISTANT:
             self._summary = None
@@ -138,15 +208,22 @@ class Sorter:
         introduces = following is not None and following.shape not in (Shape.PARAGRAPH, Shape.HEADING)
         is_bold = following is not None and block.text.endswith("**")
         is_title = text.endswith((":", "：")) or is_bold or (introduces and tidy(text) == text)
-        if is_title and not label and (topic := self._topic(text, 5)):
+        topic = self._topic(text, 5) if is_title and not label else ""
+        # "Attendees: Ana, Bo" has its own list, and is no title for the next.
+        is_roll_call = topic == "people" and bool(split_lead(text)[0])
+        if topic and not is_roll_call:
             if self._place.in_conversation:
                 self._prose(block, section)
-            return section.under(topic, tidy(text)), None, True
+            return section.under(topic, tidy(text)).warned_by(tidy(text), self._lexicon), None, True
+        if is_roll_call:
+            return section, None, False
         # Lines without list marks, straight under a lead-in, are its items.
         if is_title or not (after_title or scope.label or scope.place.topic == "people"):
             scope = section
         scope = replace(scope, place=replace(scope.place, direct=after_title and not is_title))
         found = self._prose(block, scope)
+        if self._is_unmarked_title(block, text, following) and len(found) == 1 and found[0].verdict.is_weak:
+            found[0].verdict = NOTHING
         self.candidates += found
         report = next((said for said in found if said.kind is Kind.DONE and not said.is_labelled), None)
         if self._place.speaker == ASSISTANT:
@@ -163,6 +240,12 @@ class Sorter:
         goes_on = (is_unbroken and scope.label) or (scope.place.topic == "people" and not found)
         return scope if goes_on else section, host if following and following.shape is Shape.MACHINE else None, False
 
+    def _is_unmarked_title(self, block: Block, text: str, following: Block | None) -> bool:
+        """Such as "Design review" at the top of minutes, which reads like an order."""
+        is_first = not self._place.speaker and not self.candidates and block.line <= 2
+        names_a_meeting = any(fold(text).endswith(word) for word in lists("dates")["meeting"])
+        return is_first and following is not None and names_a_meeting
+
     def _lead_in(self, text: str, host: Candidate | None) -> tuple[Scope, Candidate | None]:
         """The scope that a sentence gives the list below it, and the host of that list."""
         section, sentences = self._section, read_sentences(text, self._lexicon)
@@ -173,6 +256,8 @@ class Sorter:
         core = host.span.core if host and host.span else None
         kind = host.kind if host and core in sentences[-1] else None
         topic = self._topic(words)
+        if not topic and "announces" in clause and self._place.in_rule_file and speaks_against(words, self._lexicon):
+            topic = "forbidden"
         if topic not in INVERTING and kind is Kind.DONE:
             # A sentence that reports some work goes on with its steps, or with any other details.
             topic = "done" if "announces" in clause else "report"
@@ -183,22 +268,50 @@ class Sorter:
             if self.candidates.pop() is self._summary:
                 self._summary = None
             host = None
+        elif kind is Kind.PINNED and host and self._place.speaker != ASSISTANT:
+            # Too long for one entry, so each item takes the rule's words.
+            self.candidates.pop()
+            return replace(section.under("pinned", words), prefix=host.text), None
         elif kind and kind is not Kind.DONE:
             # The lead-in is the statement, and its items only spell it out.
             return replace(section, place=replace(section.place, topic="")), host
-        return section.under(topic, words) if topic else section.beyond(words), host
+        scope = section.under(topic, words) if topic else section.beyond(words)
+        if self._place.in_rule_file and not topic:
+            return self._qualified(scope, text[sentences[-1][0].start :]), None
+        return scope.warned_by(words, self._lexicon), host
+
+    def _qualified(self, scope: Scope, title: str) -> Scope:
+        """The rules below "When you edit a migration:" hold only then."""
+        clauses = (clause for sentence in read_sentences(title, self._lexicon) for clause in sentence)
+        if any(clause.has("condition", "qualifies") for clause in clauses):
+            return replace(scope, occasion=tidy(title))
+        return scope.warned_by(tidy(title), self._lexicon)
 
     def _list(self, items: list[Block], scope: Scope, host: Candidate | None) -> None:
         if not scope.place.topic and not scope.label:
             scope = replace(scope, place=self._place_by_majority(items, scope))
+        if scope.place.topic == "reference" or (scope.place.topic != "forbidden" and self._defines_terms(items)):
+            scope = replace(scope, place=replace(scope.place, among_definitions=True))
         for item in items:
             if item.shape is not Shape.MACHINE:
                 self._item(item, scope, host)
             elif host:
-                # "Every hook must return:" is incomplete without the one line that follows it.
+                # "We chose this layout:" is incomplete without the one line that follows it.
                 lines = list(filter(None, map(one_line, item.parts)))
-                completes = host.kind in PROTECTED and host.has("leads_in") and len(lines) == 1
+                completes = host.kind is Kind.DECISION and host.has("leads_in") and len(lines) == 1
                 host.details += lines if completes else worth_keeping(item.parts)
+
+    def _defines_terms(self, items: list[Block]) -> bool:
+        """Whether most items are like "email: must be unique". "Imports: always use aliases" gives an order instead."""
+        texts = [plain(item.text) for item in items[:12] if item.shape is Shape.ITEM]
+        terms = definitions = 0
+        for text in texts:
+            term = _TERM.match(text)
+            sentences = read_sentences(text[term.end() :], self._lexicon) if term else []
+            terms += bool(sentences)
+            if sentences and not sentences[0][0].has("instructs", "has_subject"):
+                definitions += 1
+        return len(texts) > 1 and definitions * 2 >= len(texts) and terms * 2 > len(texts)
 
     def _place_by_majority(self, items: list[Block], scope: Scope) -> Place:
         """Items agree with each other. Verbs may have no tense, so a list that is mostly finished work is a report."""
@@ -218,17 +331,31 @@ class Sorter:
         if host and host.kind and (pair := field_line(text, host.kind)):
             host.fields.setdefault(*pair)
             return
+        listed = replace(scope, place=replace(scope.place, listed=True))
+        if block.children and not (host and host.kind) and self._takes_whole_rule(block, block.children, listed):
+            return
         if block.children and (inner := self._scope_of_group(text, scope)):
             self._list(block.children, inner, None)
             return
         if host and host.is_labelled and block.depth > 0 and not read_label(read_mark(text)[2]):
             host.details += [_as_step(text)] if text else []
         else:
-            host = self._place_item(block, replace(scope, place=replace(scope.place, listed=True)), host)
+            own = self._place_item(block, listed, host)
+            if own and own is not host and self._takes_sub_rules(own, block):
+                return
+            host = own
         inner = replace(scope, label=None)
         if host and host.kind:
             inner = Scope(replace(scope.place, topic="detail"), owner=scope.owner)
         self._list(block.children, inner, host)
+
+    def _takes_sub_rules(self, rule: Candidate, block: Block) -> bool:
+        """In a rule file, the items under a rule are its terms and exceptions. Its samples only illustrate it."""
+        if not self._place.in_rule_file or rule.kind is not Kind.PINNED or rule.is_labelled:
+            return False
+        whole = completed(rule.text, [child for child in block.children if child.shape is not Shape.MACHINE])
+        rule.text = whole or rule.text
+        return bool(whole)
 
     def _place_item(self, block: Block, scope: Scope, host: Candidate | None) -> Candidate | None:
         """Make it a detail of its host, or a candidate of its own. Returns the host of its sub-items."""
@@ -262,7 +389,11 @@ class Sorter:
         if ":" in title or "：" in title:
             return None
         if topic := self._topic(text, 4):
-            return scope.under(topic, title)
+            return scope.under(topic, title).warned_by(title, self._lexicon)
+        if self._place.in_rule_file or scope.place.topic in ("pinned", "forbidden"):
+            clauses = [clause for sentence in read_sentences(title, self._lexicon) for clause in sentence]
+            if not any(clause.has("instructs", "binds", "finite") for clause in clauses) or clauses[0].has("condition"):
+                return self._qualified(scope.beyond(title), title) if len(clauses) < 2 else None
         if self._place.speaker != ASSISTANT and is_name(title, self._lexicon):
             return replace(scope, owner=title)
         return None

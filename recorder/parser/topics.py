@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass, replace
 
-from recorder.language import worded
+from recorder.language import lists, worded
 from recorder.language.lexicon import Lexicon, Token
 from recorder.language.patterns import patterns
 from recorder.model import ASSISTANT, Kind
 from recorder.parser.clauses import read_sentences, size_of
 from recorder.parser.judge import Place
-from recorder.parser.labels import read_mark
+from recorder.parser.labels import is_crossed, read_mark
 from recorder.text.cleaning import CHINESE, shorten
 from recorder.text.regex import regex
 
@@ -31,6 +31,10 @@ class Scope:
     label: Kind | None = None
     # Words that each item needs in order to read right: "Never do this".
     prefix: str = ""
+    # Words that an item needs only if it would otherwise read as an order: "Common mistakes".
+    warning: str = ""
+    # When the rules below hold: "Before each release".
+    occasion: str = ""
     owner: str = ""
 
     @property
@@ -49,6 +53,21 @@ class Scope:
         """The scope past a title that gives no topic. Those words may qualify a ban, so they join it."""
         prefix = self.prefix and shorten(f"{self.prefix} › {words}", _LONGEST_PREFIX)
         return replace(self, place=replace(self.place, remote=True), prefix=prefix)
+
+    def warned_by(self, title: str, lexicon: Lexicon) -> "Scope":
+        """A title that no list knows may still forbid its items. If it has a word against them, an order keeps it."""
+        if self.prefix or not speaks_against(title, lexicon):
+            return self
+        return replace(self, warning=shorten(without_numbering(title), _LONGEST_PREFIX))
+
+
+def speaks_against(title: str, lexicon: Lexicon) -> bool:
+    # A listed phrase may hold a denial: "under no circumstances".
+    denials = {*lists("words")["not"], *lists("compare")["forbidding"]}
+    for word in words_of(title, lexicon):
+        if "@warning" in word.tags or word.stem in denials or not denials.isdisjoint(word.text.split()):
+            return True
+    return is_crossed(title)
 
 
 def without_numbering(title: str) -> str:

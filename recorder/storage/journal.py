@@ -24,7 +24,6 @@ class Reversal(NamedTuple):
     changes: list[Change]
     # The highest ID that the change gave out.
     last_id: int
-    run: str
 
 
 def _name(location: Location) -> str:
@@ -89,7 +88,7 @@ def last_write(location: Location, texts: Mapping[Path, str | None] | None = Non
             for text in (change.action, change.kind, change.text, change.ref)
         ):
             raise ValueError
-        return Reversal(edits, changes, state.number(steps[-1], "last_id"), str(steps[-1].get("run") or ""))
+        return Reversal(edits, changes, state.number(steps[-1], "last_id"))
     except (LookupError, TypeError, ValueError) as error:
         raise RecorderError(
             tr("The undo data is damaged, so nothing was undone. Delete {}.", location.state)

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, field
 
-from recorder.model import Change, Related, Statement
+from recorder.model import Change, LeftOut, Related, Statement
 from recorder.storage.files import Edit
 
 
@@ -16,8 +16,9 @@ class Result:
     archived: dict[str, int] = field(default_factory=lambda: {"notes": 0, "done": 0})
     warnings: list[str] = field(default_factory=list)
     related: list[Related] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
     _moves: list[Change] = field(default_factory=list, repr=False)
-    _left_out: list[Statement] = field(default_factory=list, repr=False)
+    _refusals: list[str] = field(default_factory=list, repr=False)
     _language: str = "en"
     _edits: list[Edit] = field(default_factory=list, repr=False)
 
@@ -44,5 +45,6 @@ def as_data(result: Result) -> dict[str, object]:
         "archived": result.archived,
         "moved": list(map(Change.as_data, result._moves)),
         "warnings": result.warnings,
+        "left_out": list(map(asdict, result.left_out)),
         "related": list(map(asdict, result.related)),
     }

@@ -25,9 +25,6 @@ class Model:
     # Files that replace built-in prompts.
     prompts: Mapping[str, Path] = field(default_factory=dict)
 
-    # When a hook must be done, by the monotonic clock.
-    deadline: float = float("inf")
-
     @property
     def is_agent(self) -> bool:
         return not self.endpoint

@@ -36,7 +36,7 @@ _SMALLEST_CHUNK = 200
 
 
 class ModelError(RecorderError):
-    # The message without its advice, for a hook that goes on regardless.
+    # The message without its advice, for an import that keeps what it has read.
     cause: str
 
 
@@ -89,7 +89,7 @@ def ask(model: Model, task: str, request: str | dict[str, Any], schema: Schema) 
     text = mask(request) if isinstance(request, str) else json.dumps(safe_values(request), ensure_ascii=False)
     if model.is_agent:
         try:
-            reply = run_agent(model.name, model.prompt(task), text, schema, _seconds(model))
+            reply = run_agent(model.name, model.prompt(task), text, schema, model.timeout)
         except AgentFailed as error:
             raise _failure(model, str(error)) from error
     else:
@@ -129,12 +129,6 @@ def _complete(model: Model, task: str, text: str, schema: Schema) -> object:
         return json.loads(choice["message"]["content"])
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise _failure(model, tr("its reply is not the JSON that was asked for")) from error
-
-
-def _seconds(model: Model) -> float:
-    if (left := model.deadline - time.monotonic()) < 1:
-        raise _failure(model, tr("the hook's time ran out"))
-    return min(model.timeout, left)
 
 
 def in_chunks(text: str, work: Callable[[str], list[_Item]]) -> Iterator[_Item]:
@@ -182,7 +176,7 @@ def _post(model: Model, body: Mapping[str, object]) -> bytes:
     opener = build_opener(_NoRedirects, ProxyHandler({} if model.is_local else None))
     attempt = 0
     while True:
-        wait, seconds = 0.5 * 2**attempt, _seconds(model)
+        wait, seconds = 0.5 * 2**attempt, model.timeout
         try:
             with opener.open(Request(url, json.dumps(body).encode(), headers), timeout=seconds) as response:
                 return _body(response, model)
@@ -191,11 +185,7 @@ def _post(model: Model, body: Mapping[str, object]) -> bytes:
                 detail = one_line(error.read(2000).decode(errors="replace"))
             wait = _wait(error.headers, wait)
             may_pass = (error.code in (408, 409, 429) or error.code >= 500) and "insufficient_quota" not in detail
-            if (
-                not may_pass
-                or attempt == _RETRIES
-                or wait > min(_LONGEST_WAIT, model.timeout * 2, model.deadline - time.monotonic())
-            ):
+            if not may_pass or attempt == _RETRIES or wait > min(_LONGEST_WAIT, model.timeout * 2):
                 kind = next((kind for sign, kind in _SIGNS.items() if sign in detail), ModelError)
                 raise _failure(
                     model, tr("the server answered {} {}", error.code, shorten(detail, 200)).strip(), kind
@@ -215,11 +205,9 @@ def _post(model: Model, body: Mapping[str, object]) -> bytes:
 
 
 def _body(response: HTTPResponse, model: Model) -> bytes:
-    """In pieces, so that a server that trickles cannot outlast a hook."""
     raw = b""
     while len(raw) < _LARGEST_REPLY and (piece := response.read1(65_536)):
         raw += piece
-        _seconds(model)
     if response.length and len(raw) < _LARGEST_REPLY:
         raise IncompleteRead(raw)
     return raw

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from recorder.agents.cursor import NESTED
+from recorder.agents.transcript_position import NESTED
 from recorder.errors import cause_of
 from recorder.language.messages import tr
 from recorder.text.cleaning import one_line, shorten

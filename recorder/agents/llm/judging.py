@@ -37,14 +37,13 @@ class Judging:
         # What earlier pieces of this conversation gave, under REFs of their own.
         self._new: dict[str, Statement] = {}
         self._count = 0
-        self.judged: list[int] = []
 
     @property
     def changes(self) -> list[Statement]:
         return list(self._new.values())
 
     def read(self, exchanges: Exchanges) -> None:
-        """In pieces that fit, each of which is kept once it is answered."""
+        """In pieces that fit."""
         room = self._model.room
         messages = [
             {"speaker": turn.speaker, "text": turn.text} for _, turns in exchanges for turn in turns if turn.text
@@ -61,7 +60,6 @@ class Judging:
                 schema = record_of(changes=list_of(_CHANGE, _MOST_CHANGES))
                 for change in ask(self._model, "conversation", request, schema)["changes"] if messages else ():
                     self._take(change, exchanges)
-                self.judged += [number for number, _ in exchanges]
                 return
         except TooLong:
             if len(exchanges) == 1:
@@ -129,7 +127,7 @@ class Judging:
                 turns_round = kind in PROTECTED and _turns_round(text, quote.text)
                 if not is_faithful or turns_round or change["label"] in _ACTIONS:
                     text = quote.text
-                fields = {**quote.fields, "source": str(Source(Guessed.BY_MODEL, self._origin, number))}
+                fields = {**quote.fields, "source": str(Source(Guessed.BY_MODEL, f"{self._origin}/{number}"))}
                 line = turn.line if turn.on_one_line else quote.line
                 return replace(
                     quote, text=text, line=line, fields=fields, action=_ACTIONS.get(change["label"], Action.NONE)

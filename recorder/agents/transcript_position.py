@@ -2,7 +2,6 @@
 
 import json
 import os
-import zlib
 
 STATE_NAME = "capture"
 # Set for an agent that we run ourselves, so that its hooks cannot call us back.
@@ -13,8 +12,7 @@ def position_of(payload: dict[str, object]) -> str:
     """Changes whenever there may be something new to read."""
     path = str(payload.get("transcript_path") or "")
     size = os.path.getsize(path) if os.path.isfile(path) else 0
-    last = str(payload.get("last_assistant_message") or "").encode(errors="replace")
-    return f"{path}:{size}:{zlib.crc32(last)}"
+    return f"{path}:{size}"
 
 
 def nothing_new(payload: dict[str, object]) -> bool:
@@ -24,6 +22,6 @@ def nothing_new(payload: dict[str, object]) -> bool:
             return False
     try:
         with open(path, "rb") as file:
-            return any(saved["position"] == position_of(payload) for saved in json.load(file).values())
+            return position_of(payload) in json.load(file)["positions"]
     except (OSError, ValueError, AttributeError, KeyError, TypeError):
         return False
