@@ -8,12 +8,18 @@ from pathlib import Path
 from recorder import archiver
 from recorder.conversation.listening import hear
 from recorder.deltas.dialogue import turns_of
+from recorder.deltas.formats import turns_in
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
 from recorder.model import OPEN, Kind, Statement, Suspect
 from recorder.operations import editing
+from recorder.operations.history import story_with_commit
+from recorder.operations.recording import ingest, listen
 from recorder.operations.store import Store
+from recorder.operations.tidying import find_suspects
+from recorder.operations.undo import take_back
 from recorder.recall.items import Item
+from recorder.recall.recap import recap
 from recorder.recall.story import Story
 from recorder.settings import Settings
 from recorder.storage import clock
@@ -37,9 +43,6 @@ class Project:
 
     def record(self, text: str, speaker: str | None = None, dry_run: bool = False) -> Result:
         """Sort a delta and merge it into the record."""
-        from recorder.deltas.formats import turns_in
-        from recorder.operations.recording import ingest, listen
-
         return ingest(self._store, listen(self._store, turns_in(text, speaker=speaker)), dry_run=dry_run)
 
     def archive(self, *, keep: int | None = None, if_needed: bool = False, dry_run: bool = False) -> Result:
@@ -94,14 +97,10 @@ class Project:
 
     def undo(self, *, dry_run: bool = False) -> Result:
         """Take back the last change."""
-        from recorder.operations.undo import take_back
-
         return take_back(self._store, dry_run)
 
     def show(self, ref: Ref) -> Story:
         """One entry, live or archived, with its steps and its history."""
-        from recorder.operations.history import story_with_commit
-
         return story_with_commit(self._store, ref)
 
     def entries(
@@ -119,14 +118,10 @@ class Project:
 
     def recap(self, *, budget: int | None = None, about: str | None = None, owner: str | None = None) -> str:
         """What someone returning needs to know, as Markdown of at most `budget` tokens."""
-        from recorder.recall.recap import recap
-
         return recap(self._store.read(), budget, about, owner).text
 
     def tidy(self) -> list[Suspect]:
         """The entries that may be out of date, each with the line that would settle it. It changes nothing."""
-        from recorder.operations.tidying import find_suspects
-
         return find_suspects(self._store)
 
     def search(self, query: str, *, limit: int = 20) -> list[Item]:

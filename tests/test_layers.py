@@ -3,13 +3,10 @@
 import ast
 import re
 from graphlib import TopologicalSorter
-from pathlib import Path
 
 import pytest
+from helpers.source import FILES, PACKAGE, nodes
 
-import recorder
-
-PACKAGE = Path(recorder.__file__).parent
 # Each may import only those before it.
 CORE = [
     "errors",
@@ -44,16 +41,11 @@ IO = [
     "rich",
     "mcp",
 ]
-LOADERS = ("language/__init__.py", "language/weights.py")
-FILES = sorted(path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py"))
+LOADERS = ("language/__init__.py", "language/messages.py", "language/weights.py")
 
 
 def layer_of(name):
     return name.split("/")[0].removesuffix(".py")
-
-
-def nodes(name):
-    return ast.walk(ast.parse((PACKAGE / name).read_text("utf-8")))
 
 
 def imports(name):
@@ -80,7 +72,7 @@ def test_the_core_does_no_io(layer):
     # The exceptions load the word lists and weights that ship with the package.
     for name in (name for name in FILES if layer_of(name) == layer and name not in LOADERS):
         calls = {ast.unparse(node.func).rpartition(".")[2] for node in nodes(name) if isinstance(node, ast.Call)}
-        assert not {path[0] for path in imports(name)} & set(IO), name
+        assert not {path[0] for path in imports(name) if path != ["pathlib", "PurePath"]} & set(IO), name
         assert not calls & {"open", "print", "input", "now", "today"}, name
 
 

@@ -10,15 +10,15 @@ from dataclasses import fields
 from pathlib import Path
 
 import pytest
+from helpers.samples import ROOT
+from helpers.source import commands
 
 import recorder
-from recorder.agents.llm.access import PERSONAL_KEYS, PROMPTS
-from recorder.cli.app import COMMANDS, HELP, command_named
-from recorder.cli.signatures import Option, parameters
+from recorder.agents.llm.model_choice import PERSONAL_KEYS, PROMPTS
+from recorder.cli.app import HELP
 from recorder.deltas.formats import FORMATS
 from recorder.settings import Settings
 
-ROOT = Path(__file__).parent.parent
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 }
@@ -79,14 +79,14 @@ def test_the_other_examples_work(folder):
     assert folder.project.record("Ana is on the hook for the invoices").changes[0].kind == "todo"
 
 
-@pytest.mark.parametrize("name", COMMANDS, ids=" ".join)
-def test_each_command_and_option_is_documented(name):
+def test_each_command_and_option_is_documented():
     manual = "".join(PAGES.values())
-    assert f"recorder {name[0]}" in PAGES["docs/commands.md"]
-    assert f"recorder {' '.join(name)}" in manual
-    assert re.search(rf"(?m)^  [\w, ]*\b{name[0]}\b", HELP)
-    flags = [how.flag for _, _, how in parameters(command_named(name)) if isinstance(how, Option)]
-    assert [flag for flag in flags if not re.search(rf"`{flag}[` ]", manual)] == []
+    for name, command in commands().items():
+        assert f"recorder {name.split()[0]}" in PAGES["docs/commands.md"]
+        assert f"recorder {name}" in manual
+        assert re.search(rf"(?m)^  [\w, ]*\b{name.split()[0]}\b", HELP)
+        flags = [parameter.opts[0] for parameter in command.params if parameter.param_type_name == "option"]
+        assert [flag for flag in flags if not re.search(rf"`{flag}[` ]", manual)] == []
 
 
 def test_each_setting_format_and_prompt_is_documented():

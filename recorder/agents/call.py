@@ -81,10 +81,13 @@ class Call:
             names += re.findall(_PATCHED_FILE, "\n".join(map(str, value)) if isinstance(value, list) else str(value))
         paths = []
         for name in filter(None, names):
-            path = Path(self.text("cwd") or ".", str(name).strip()).resolve()
-            for base in (self.location.root.resolve(), self.location.progress.parent.resolve()):
-                if path.is_relative_to(base):
-                    paths.append(path.relative_to(base).as_posix())
+            given_path = os.path.join(self.text("cwd"), str(name).strip())
+            # A scope may name a linked folder, or the place that it links to.
+            for spelt in (os.path.abspath, os.path.realpath):
+                path = Path(spelt(given_path))
+                for base in (spelt(self.location.root), spelt(self.location.progress.parent)):
+                    if path.is_relative_to(base):
+                        paths.append(path.relative_to(base).as_posix())
         return list(dict.fromkeys(paths))
 
     def context(self, event: str, text: str) -> dict[str, object]:

@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 from recorder.agents.guides import COMMANDS_TO_APPROVE, EVERYDAY_COMMANDS, SETTINGS, installed_hooks
-from recorder.agents.sessions import home_of
+from recorder.agents.past_sessions import home_of
 from recorder.storage.files import Edit, read_text
 
 _MARK = "# Written by `recorder install gemini` for the projects below. Remove this line to make the file your own."

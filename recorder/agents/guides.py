@@ -9,7 +9,7 @@ import sysconfig
 from pathlib import Path
 from typing import NamedTuple
 
-from recorder.language import data
+from recorder.language import table
 from recorder.text.regex import regex
 
 SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
@@ -45,7 +45,7 @@ class Hook(NamedTuple):
 
 
 def guide(language: str, name: str, launcher: str = "recorder") -> str:
-    return str(data(language)["guide"][name]).replace("{recorder}", launcher).strip()
+    return str(table(language, "guide")[name]).replace("{recorder}", launcher).strip()
 
 
 def launcher() -> str:

@@ -22,7 +22,9 @@ def answer(event: str, is_plugin: bool = False) -> None:
             from recorder.language.messages import tr
 
             raise ValueError(tr("the hook's input is not a JSON object"))
-        reply = {} if os.environ.get(NESTED) else _in_place_of_the_plugins(event, payload) if is_plugin else None
+        if os.environ.get(NESTED):
+            return
+        reply = _in_place_of_the_plugins(event, payload) if is_plugin else None
         if reply is None:
             reply = hooks.get(event, stop)(payload)
     except Exception as error:
@@ -50,34 +52,34 @@ def _in_place_of_the_plugins(event: str, payload: Payload) -> Payload | None:
 def start(payload: Payload) -> Payload:
     from recorder.agents.call import Call
     from recorder.agents.opening import session_opening
-    from recorder.agents.told import told_in
+    from recorder.agents.session_log import SessionLog
 
     call = Call(payload)
-    with told_in(call) as told:
-        # A resumed session still has its context.
-        if call.text("source") != "resume":
-            told.forget()
-        text, warnings = session_opening(call, told)
+    log = SessionLog(call)
+    # A resumed session still has its context.
+    if call.text("source") != "resume":
+        log.forget()
+    text, warnings = session_opening(call, log)
     return call.context("SessionStart", text) | _notice(warnings)
 
 
 def start_subagent(payload: Payload) -> Payload:
     from recorder.agents.call import Call
     from recorder.agents.opening import personal_opening, subagent_opening
-    from recorder.agents.told import told_in
+    from recorder.agents.session_log import SessionLog
 
     call = Call({"agentName": "subagent", **payload})
     if not call.location.has_record:
         return call.context("SubagentStart", personal_opening(call))
-    with told_in(call) as told:
-        told.forget()
-        return call.context("SubagentStart", subagent_opening(call, told))
+    log = SessionLog(call)
+    log.forget()
+    return call.context("SubagentStart", subagent_opening(call, log))
 
 
 def prompt(payload: Payload) -> Payload:
     from recorder.agents.call import Call
-    from recorder.agents.recalling import recall_for_message, was_compacted
-    from recorder.agents.told import told_in
+    from recorder.agents.recall import recall_for_message, was_compacted
+    from recorder.agents.session_log import SessionLog
     from recorder.deltas.records import typed_words
     from recorder.storage.capture_gaps import note_prompt
 
@@ -87,29 +89,28 @@ def prompt(payload: Payload) -> Payload:
         note_prompt(call.location, message, call.is_capturing)
     opening = recalled = ""
     reminder = _reminder(call, message)
-    with told_in(call) as told:
-        if was_compacted(call, told):
-            from recorder.agents.opening import session_opening
+    log = SessionLog(call)
+    if was_compacted(call, log):
+        from recorder.agents.opening import session_opening
 
-            told.forget()
-            opening = session_opening(call, told)[0]
-        room = 9500 - len(opening.encode())
-        if message.strip() and call.location.has_record and room > 500:
-            recalled = recall_for_message(call, told, message, room)
+        log.forget()
+        opening = session_opening(call, log)[0]
+    room = 9500 - len(opening.encode())
+    if message.strip() and call.location.has_record and room > 500:
+        recalled = recall_for_message(call, log, message, room)
     return call.context("UserPromptSubmit", "\n\n".join(filter(None, (opening, recalled, reminder))))
 
 
 def file(payload: Payload) -> Payload:
     from recorder.agents.call import Call
-    from recorder.agents.recalling import recall_for_files
-    from recorder.agents.told import told_in
+    from recorder.agents.recall import recall_for_files
+    from recorder.agents.session_log import SessionLog
 
     call = Call(payload)
     paths = call.touched_files()
     if not paths or not call.location.has_record:
         return {}
-    with told_in(call) as told:
-        return call.context("PostToolUse", recall_for_files(call, told, paths))
+    return call.context("PostToolUse", recall_for_files(call, SessionLog(call), paths))
 
 
 def stop(payload: Payload) -> Payload:
@@ -149,13 +150,13 @@ def _reminder(call: "Call", message: str) -> str:
     if not message.strip() or not call.is_capturing:
         return ""
     from recorder.conversation.reminding import may_bind
-    from recorder.language import data, language_of
+    from recorder.language import language_of, table
     from recorder.language.lexicon import lexicon
 
     settings = call.location.settings
     if not may_bind(message, lexicon(settings.add_cues, settings.remove_cues)):
         return ""
-    return str(data(settings.language or language_of(message))["guide"]["reminder"])
+    return str(table(settings.language or language_of(message), "guide")["reminder"])
 
 
 def _notice(warnings: list[str]) -> Payload:

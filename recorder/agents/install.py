@@ -6,10 +6,10 @@ import shlex
 from contextlib import suppress
 from pathlib import Path
 
-from recorder.agents import wiring
+from recorder.agents import hook_settings
 from recorder.agents.gemini_policy import policy_edit, policy_file
 from recorder.agents.guides import CLAUDE_LOCAL, CODEX_RULES, COMMANDS_TO_APPROVE, SETTINGS, guide, launcher
-from recorder.agents.sessions import home_of
+from recorder.agents.past_sessions import home_of
 from recorder.language import fold, worded
 from recorder.language.messages import tr
 from recorder.storage.files import Edit, read_text, save
@@ -92,11 +92,11 @@ def uninstall(location: Location, agent: str) -> list[str]:
 
 def _unwired(root: Path, name: str, agent: str) -> list[Edit]:
     text = read_text(root / name)
-    settings = wiring.parsed(root / name, text, agent)
-    wiring.unwire(settings, agent, _users_rules(root, name, agent))
-    if settings == wiring.parsed(root / name, text, agent):
+    settings = hook_settings.parsed(root / name, text, agent)
+    hook_settings.unwire(settings, agent, _users_rules(root, name, agent))
+    if settings == hook_settings.parsed(root / name, text, agent):
         return []
-    return [Edit(root / name, text, wiring.printed(settings, text) if settings else None)]
+    return [Edit(root / name, text, hook_settings.printed(settings, text) if settings else None)]
 
 
 def _settings_files(agent: str) -> list[str]:
@@ -110,8 +110,10 @@ def _exclusion(root: Path, is_wanted: bool) -> list[Edit]:
         return []
     path = Git(root).common_folder / "info" / "exclude"
     old = read_text(path)
-    new = (old or "").replace(_EXCLUDED, "") + _EXCLUDED * is_wanted
-    return [Edit(path, old, new)] if (_EXCLUDED in (old or "")) != is_wanted else []
+    text = old or ""
+    if (_EXCLUDED in text) == is_wanted:
+        return []
+    return [Edit(path, old, text + _EXCLUDED if is_wanted else text.replace(_EXCLUDED, ""))]
 
 
 def _leave_policy(root: Path) -> list[str]:
@@ -141,10 +143,11 @@ def _wired(root: Path, agent: str, language: str) -> tuple[list[Edit], list[str]
     command, edits, users = launcher(), [], list[str]()
     for name in _settings_files(agent):
         text = read_text(root / name)
-        settings = wiring.parsed(root / name, text, agent)
-        wiring.unwire(settings, agent, _users_rules(root, name, agent))
-        users += [_LOCAL_MARK * (name == CLAUDE_LOCAL) + rule for rule in wiring.wire(settings, agent, command)]
-        edits.append(Edit(root / name, text, wiring.printed(settings, text)))
+        settings = hook_settings.parsed(root / name, text, agent)
+        hook_settings.unwire(settings, agent, _users_rules(root, name, agent))
+        mark = _LOCAL_MARK if name == CLAUDE_LOCAL else ""
+        users += [mark + rule for rule in hook_settings.wire(settings, agent, command)]
+        edits.append(Edit(root / name, text, hook_settings.printed(settings, text)))
     lines = [tr("hooks and settings: {}", SETTINGS[agent])]
     if agent == "claude":
         edits += _exclusion(root, is_wanted=True)
@@ -184,11 +187,20 @@ def _agents_block(root: Path, language: str) -> tuple[list[Edit], list[str]]:
     """The file is shared, so it names no path of this machine."""
     old = read_text(root / "AGENTS.md")
     match, newline = _BLOCK.search(old or ""), newline_of(old or "")
-    is_open = bool(old) and not str(old).endswith("\n")
-    how = (match[1] or "") if match else " (new file)" if old is None else " (new line)" * is_open
     body = "\n".join(guide(language, name) for name in ("without_hooks", "opening", "doubts"))
-    block = f"<!-- >>> recorder{how} -->\n{body}\n<!-- <<< recorder -->\n".replace("\n", newline)
-    new = _BLOCK.sub(lambda _: block, str(old), count=1) if match else (old or "") + newline * is_open + block
+
+    # The opening mark says what else `uninstall` must take out.
+    def block(added: str) -> str:
+        return f"<!-- >>> recorder{added} -->\n{body}\n<!-- <<< recorder -->\n".replace("\n", newline)
+
+    if old is None:
+        new = block(" (new file)")
+    elif match:
+        new = old[: match.start()] + block(match[1] or "") + old[match.end() :]
+    elif old and not old.endswith("\n"):
+        new = old + newline + block(" (new line)")
+    else:
+        new = old + block("")
     return [Edit(root / "AGENTS.md", old, new)], [tr("instructions: AGENTS.md")]
 
 

@@ -4,15 +4,16 @@ import os
 
 from recorder.agents.call import Call
 from recorder.agents.guides import SETTINGS, guide, installed_hooks, launcher_in
-from recorder.agents.told import Told
-from recorder.language import say
+from recorder.agents.session_log import SessionLog
+from recorder.language import headlines
 from recorder.language.messages import tr
 from recorder.language.secrets import safe
+from recorder.operations.scopes import scopes_without_files
 from recorder.operations.store import Store
 from recorder.recall import opening
+from recorder.recall.index import Index
 from recorder.recall.items import Item
-from recorder.recall.lines import as_data, size_of, without_tags
-from recorder.recall.recap import DEFAULT_BUDGET, recap
+from recorder.recall.lines import as_data, size_of
 from recorder.recall.record import Record
 from recorder.recall.suspects import plain_suspects_in
 from recorder.storage import state
@@ -23,17 +24,12 @@ _USUAL_BYTES = 3500
 _BYTES_OF_A_SUSPECT = 200
 
 
-def session_opening(call: Call, told: Told, room: int = MOST_BYTES) -> tuple[str, list[str]]:
+def session_opening(call: Call, log: SessionLog, room: int = MOST_BYTES) -> tuple[str, list[str]]:
     """The text, and what the user should be told."""
     record = Store(call.location).read()
     how = _how_to_record(call, record.progress.language)
-    events = _installed_events(call)
-    upgrade = _upgrade_notice(call, events)
-    if events and not any("prompt" in own for own in events.values()):
-        text, warnings = _with_full_recap("\n".join([how, *upgrade]), record)
-        return text, upgrade + warnings
-    rules = opening.rules_part(record, with_scoped=not _has_hook_before_edits(call))
-    notices = [as_data(line)[:300] for line in (*record.not_understood[:2], record.other_record) if line] + upgrade
+    rules = opening.rules_part(record, _waiting_scopes(call, record))
+    notices = [as_data(line)[:300] for line in (*record.not_understood[:2], record.other_record) if line]
     # The last line, which counts the rest, needs its room too.
     room -= size_of([how, *notices, *rules.lines]) + 300
     parts = [opening.Part([how, *notices], []), rules, *opening.work_parts(record, room - 500)]
@@ -42,18 +38,11 @@ def session_opening(call: Call, told: Told, room: int = MOST_BYTES) -> tuple[str
         size = sum(size_of(part.lines) for part in parts)
         count = min(3, max(1, (_USUAL_BYTES - size) // _BYTES_OF_A_SUSPECT))
         parts.append(opening.suspects_part(record, _next_suspects(call, record, count), MOST_BYTES - size - 300))
-    text = _joined(call, record, told, parts)
-    return text, upgrade + opening.warnings_about_rules(record) + opening.requests_for_the_owner(record)
-
-
-def _upgrade_notice(call: Call, events: dict[str, set[str]]) -> list[str]:
-    """Once in a clone. The hooks of releases before 0.3 lack the one for files."""
-    outdated = [agent for agent, own in events.items() if "file" not in own]
-    told = state.texts(state.recall(call.location.clone_state, "upgrade"), "told") if outdated else []
-    if not set(outdated) - set(told):
-        return []
-    state.remember(call.location.clone_state, "upgrade", {"told": sorted({*told, *outdated})})
-    return [tr("This project's hooks are from an earlier release. The owner should run `recorder install` again.")]
+    text = _joined(call, record, log, parts)
+    warnings = opening.warnings_about_rules(record) + opening.requests_for_the_owner(record)
+    if not Index.of([]).finds_words:
+        warnings.append(tr(headlines.NO_FULL_TEXT))
+    return text, warnings
 
 
 def _next_suspects(call: Call, record: Record, count: int) -> list[Item]:
@@ -72,22 +61,29 @@ def _next_suspects(call: Call, record: Record, count: int) -> list[Item]:
 
 def personal_opening(call: Call) -> str:
     """All that there is to say in a project without a record."""
-    return safe("\n".join(opening.rules_part(Store(call.location).read(), with_scoped=True).lines))
+    return safe("\n".join(opening.rules_part(Store(call.location).read()).lines))
 
 
-def subagent_opening(call: Call, told: Told) -> str:
+def subagent_opening(call: Call, log: SessionLog) -> str:
     record = Store(call.location).read()
     how = opening.Part([guide(record.progress.language, "reading_only")], [])
-    return _joined(call, record, told, [how, opening.rules_part(record, with_scoped=not _has_hook_before_edits(call))])
+    return _joined(call, record, log, [how, opening.rules_part(record, _waiting_scopes(call, record))])
 
 
-def _joined(call: Call, record: Record, told: Told, parts: list[opening.Part]) -> str:
+def _joined(call: Call, record: Record, log: SessionLog, parts: list[opening.Part]) -> str:
     shown = [item.ref for part in parts for item in part.items]
-    told.refs.update(shown)
+    log.claim(shown)
     held = [*record.live, *record.memory, *record.inherited(), *record.personal()]
     more = sum(not item.superseded for item in held) - len(shown) + record.archive.count
     texts = ["\n".join(part.lines) for part in parts if part.lines]
-    texts.append(say(record.progress.language, "more_entries", count=more, recorder=launcher_in(call.location.root)))
+    texts.append(
+        tr(
+            "{count} more entries come when they bear on your work. To look: `{recorder} search WORDS`, "
+            "`{recorder} show REF`.",
+            count=more,
+            recorder=launcher_in(call.location.root),
+        )
+    )
     return safe("\n\n".join(texts))
 
 
@@ -111,20 +107,17 @@ def _installed_events(call: Call) -> dict[str, set[str]]:
     return events
 
 
+def _waiting_scopes(call: Call, record: Record) -> set[str]:
+    """Those whose rules can be counted on to come with a file."""
+    if not _has_hook_before_edits(call):
+        return set()
+    scopes = {rule.fields["scope"] for rule in opening.rules_in_force(record) if "scope" in rule.fields}
+    return scopes - scopes_without_files(scopes, call.location)
+
+
 def _has_hook_before_edits(call: Call) -> bool:
     """Codex reads files through its shell, so its file hook fires only after a patch."""
     events = _installed_events(call)
     if not events:
         return call.agent != "codex"
     return any("file" in own and agent != "codex" for agent, own in events.items())
-
-
-def _with_full_recap(how: str, record: Record) -> tuple[str, list[str]]:
-    """The hooks of release 0.1.0 never ask again, so they get all that fits at once."""
-    budget = DEFAULT_BUDGET
-    while True:
-        summary = recap(record, budget, room_for_rules=opening.ROOM_FOR_RULES)
-        text = safe(f"{how}\n\n{without_tags(summary.text)}")
-        if len(text.encode()) <= MOST_BYTES or not budget:
-            return text, list(summary.warnings)
-        budget = budget * 9 // 10

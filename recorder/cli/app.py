@@ -2,15 +2,24 @@
 
 import os
 import sys
-from functools import wraps
+from collections.abc import Callable
+from difflib import get_close_matches
 from importlib import import_module
+from keyword import iskeyword
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
 
 from recorder import __version__
-from recorder.cli.signatures import Command, read_call
-from recorder.cli.terminal import prepare_streams, warn
+from recorder.agents.guides import OUTSIDE
+from recorder.cli.path_guard import kept_within_the_project, refusal_to_leave, require_that_the_owner_was_asked
+from recorder.cli.terminal import prepare_streams, show, warn
+from recorder.cli.usage import Command, TyperUsageError, did_you_mean, explanation_of, usage_of
 from recorder.errors import RecorderError, UsageError, cause_of
-from recorder.language.messages import tr
+from recorder.language.messages import tr, translated
 from recorder.storage.authorship import is_called_by_agent
+from recorder.storage.locate import personal_folder
 
 HELP = """Usage: recorder COMMAND [OPTIONS]        recorder COMMAND --help explains one
 
@@ -38,80 +47,96 @@ Guard and wire in
 
 Options: --personal (your own record), --version, --install-completion, --show-completion, --help"""
 
-_MODULES = {
-    "recording": "record, archive, init",
-    "correcting": "add, start, done, edit, confirm, drop, undo",
-    "importing": "import",
-    "reviewing": "review",
-    "status": "status",
-    "tidying": "tidy",
-    "reading": "list, show, search, recap, digest",
-    "remembering": "context set, context get, context list, context remove, remember, prompt",
-    "guarding": "check, install, uninstall, capture, hook, mcp",
-}
-COMMANDS = {tuple(name.split()): module for module, names in _MODULES.items() for name in names.split(", ")}
+COMMANDS = (
+    *("record", "archive", "import", "init", "add", "start", "done", "edit", "review", "confirm", "drop", "undo"),
+    *("tidy", "status", "list", "show", "search", "recap", "digest", "context", "remember", "prompt", "check"),
+    *("install", "uninstall", "capture", "hook", "mcp"),
+)
+Function = Callable[..., None]
 
 
-def command_named(name: tuple[str, ...]) -> Command:
-    functions = vars(import_module(f"recorder.cli.{COMMANDS[name]}"))
-    command: Command = functions.get(name[-1] + "_") or functions[name[-1]]
-    return command
+def functions_of(name: str) -> dict[str, Function]:
+    """A command's function, or those of its subcommands. Its module is loaded only now."""
+    module = import_module(f"recorder.cli.commands.{name}" + ("_" if iskeyword(name) else ""))
+    return getattr(module, "SUBCOMMANDS", None) or {name: module.run}
+
+
+class _Commands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            raise UsageError(tr("No such command: {}.", cmd_name) + did_you_mean(get_close_matches(cmd_name, COMMANDS)))
+        app = typer.Typer(name=cmd_name, cls=_Subcommands, add_completion=False, rich_markup_mode=None)
+        for name, function in functions_of(cmd_name).items():
+            # An agent starts the MCP server too, but as the owner has set it up.
+            needs_guard = is_called_by_agent() and not ctx.params.get("is_approved") and name != "mcp"
+            app.command(name, cls=Command)(kept_within_the_project(function) if needs_guard else function)
+        return typer.main.get_command(app)
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        formatter.write(tr(HELP))
+
+
+class _Subcommands(TyperGroup):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        formatter.write(usage_of(ctx) + "\n")
+        with formatter.section(tr("Commands")):
+            formatter.write_dl([(name, translated(command.help or "")) for name, command in self.commands.items()])
+
+
+def _options(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version")] = False,
+    is_approved: Annotated[bool, typer.Option(OUTSIDE)] = False,
+) -> None:
+    if version:
+        show(f"recorder {__version__}")
+        raise typer.Exit
+    if not context.invoked_subcommand:
+        print(tr(HELP), file=sys.stderr)
+        raise typer.Exit(2)
 
 
 def _without_personal(words: list[str]) -> list[str]:
-    """--personal goes with any command, so it is read here, once."""
+    """--personal goes with any command, so it is taken out before typer reads the rest."""
     options = words[: words.index("--")] if "--" in words else words
     if "--personal" not in options:
         return words
-    from recorder.storage.locate import personal_folder
-
     if any(word.partition("=")[0] == "--file" for word in options) or words[0] in ("install", "uninstall"):
         raise UsageError(tr("--personal names your own record, so it cannot go with --file, install or uninstall."))
+    if is_called_by_agent() and words[0] != OUTSIDE and "mcp" not in options[:2]:
+        raise refusal_to_leave("--personal")
     os.environ["RECORDER_FILE"] = str(personal_folder() / "progress.md")
     return [word for word in options if word != "--personal"] + words[len(options) :]
 
 
-def _kept_within_the_project(command: Command, is_personal: bool) -> Command:
-    from recorder.cli.reach import refuse_to_leave_the_project
-
-    @wraps(command)
-    def checked(**values: object) -> None:
-        refuse_to_leave_the_project(values, is_personal)
-        command(**values)
-
-    return checked
-
-
-def _call(given: list[str]) -> None:
-    is_approved = given[:1] == ["--outside"]
-    given = given[1:] if is_approved else given
-    if is_approved:
-        from recorder.cli.reach import require_that_the_owner_was_asked
-
+def _call(words: list[str]) -> int:
+    if words[:1] == [OUTSIDE]:
         require_that_the_owner_was_asked()
-    words = _without_personal(given)
-
-    def command(name: tuple[str, ...]) -> Command:
-        # An agent starts the MCP server too, but as the owner has set it up.
-        if is_approved or name == ("mcp",) or not is_called_by_agent():
-            return command_named(name)
-        return _kept_within_the_project(command_named(name), is_personal=words != given)
-
-    name = next((name for name in COMMANDS if name == tuple(words[: len(name)])), None)
-    if name and (values := read_call(command_named(name), words[len(name) :])) is not None:
-        return command(name)(**values)
-    from recorder.cli import typer_app
-
-    app = typer_app.build({name: command(name) for name in COMMANDS}, HELP, f"recorder {__version__}")
-    return typer_app.run(app, words)
+    app = typer.Typer(
+        cls=_Commands,
+        callback=_options,
+        invoke_without_command=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    try:
+        # On Windows it would put the values of variables into users' text.
+        return app(_without_personal(words), "recorder", standalone_mode=False, windows_expand_args=False) or 0
+    except TyperUsageError as error:
+        raise UsageError(explanation_of(error)) from error
 
 
 def run() -> None:
     prepare_streams()
     try:
-        _call(sys.argv[1:])
+        status = _call(sys.argv[1:])
         sys.stdout.flush()
-    except (KeyboardInterrupt, EOFError):
+        sys.exit(status)
+    except (KeyboardInterrupt, EOFError, typer.Abort):
         sys.exit(130)
     except RecorderError as error:
         warn(str(error), "error")

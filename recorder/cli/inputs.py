@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from glob import glob
 from pathlib import Path
 from typing import IO
 
@@ -24,14 +25,12 @@ def read_turns(
     if not names and (not sys.stdin or sys.stdin.isatty()):
         raise RecorderError(tr("No input. Name a file, as in `recorder record delta.txt`, or pipe text in."))
     if sys.platform == "win32":  # Its shells leave wildcards to the program.
-        from glob import glob
-
         names = [path for name in names or () for path in ("*" in name and sorted(glob(name))) or [name]]
     for number, name in enumerate(names or ["-"]):
         try:
             with _opened(name) as stream:
                 if name == "-":
-                    turns = read_delta(stream, "stdin", format, speaker, encoding, warn)
+                    turns = read_delta(stream, "stdin", format, speaker, encoding)
                 else:
                     turns = turns_of_file(location, Path(name), stream, warn, format, speaker, encoding)
                 yield from (replace(turn, file=number) for turn in turns) if number else turns

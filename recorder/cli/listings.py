@@ -3,8 +3,8 @@
 from recorder.cli.terminal import show, show_json, show_table
 from recorder.document.fields import write_fields
 from recorder.document.findings import Finding
-from recorder.language import say
-from recorder.language.messages import translations
+from recorder.language import headlines
+from recorder.language.messages import tr
 from recorder.model import KIND_NAMES, Kind
 from recorder.recall.items import Item
 from recorder.recall.story import Story
@@ -15,6 +15,12 @@ from recorder.text.sub_lines import undated
 
 _SHORT_NAMES = {kind.value: name for kind, name in KIND_NAMES.items()} | {Kind.NEEDS_CONFIRMATION.value: "Confirm?"}
 
+_AUTHORS = {
+    "guess": "guessed from a conversation",
+    "agent": "recorded by an agent",
+    "command": "recorded by a command or a typed label",
+}
+
 
 def kind_name(kind: str) -> str:
     return _SHORT_NAMES.get(kind, kind)
@@ -24,12 +30,12 @@ def show_items(items: list[Item], language: str, as_json: bool, if_none: str, wi
     if as_json:
         show_json({"entries": list(map(vars, items))})
     elif not items:
-        show(say(language, if_none))
+        show(if_none)
     else:
         rows = [_item_row(item, language, with_place) for item in items]
         show_table(
             rows,
-            say(language, "columns").split(),
+            tr(headlines.COLUMNS).split(),
             [item.priority if item.priority == "P0" else item.kind for item in items],
         )
 
@@ -38,51 +44,51 @@ def kind_of(item: Item) -> str:
     return "Question" if item.is_question else kind_name(item.kind)
 
 
-def marks_of(item: Item, language: str) -> list[str]:
+def marks_of(item: Item) -> list[str]:
     """Why it is not simply what it seems."""
-    marks = [_fate(item, language)] if item.superseded else []
+    marks = [_fate(item)] if item.superseded else []
     if item.finished_in:
-        marks.append(say(language, "finished_in", name=item.finished_in))
+        marks.append(tr("finished in the worktree {name}", name=item.finished_in))
     if item.dormant:
-        marks.append(say(language, "is_dormant"))
+        marks.append(tr("dormant"))
     if item.request:
-        marks.append(say(language, "is_requested"))
+        marks.append(tr("in force; the owner is asked to lift it"))
     return marks
 
 
 def _item_row(item: Item, language: str, with_place: bool) -> tuple[str, ...]:
     # In front, where they are not missed.
-    parts = [f"({mark})" for mark in marks_of(item, language)]
+    parts = [f"({mark})" for mark in marks_of(item)]
     parts.append(shorten(one_line(item.text_with_outcome), 400) + write_fields(item.fields, language))
     if more := len(item.details) - bool(item.outcome):
         parts.append(f"(+{more})")
     if item.by == "agent":
-        parts.append(f"({say(language, 'by_agent')})")
+        parts.append(f"({tr(_AUTHORS[item.by])})")
     if with_place:
         parts.append(f"[{item.file}:{item.line}]")
     return item.handle, " ".join([kind_of(item), item.priority]).strip(), item.date, " ".join(parts)
 
 
-def _fate(item: Item, language: str) -> str:
-    word = say(language, "is_overturned" if item.superseded == "overturned" else item.superseded)
+def _fate(item: Item) -> str:
+    word = tr(item.superseded)
     return f"{word} {item.superseded_on}".strip() + (f": {item.why}" if item.why else "")
 
 
 def show_story(story: Story, language: str) -> None:
     item = story.entry
-    place = f" [{item.file}:{item.line}]" + "".join(f" ({mark})" for mark in marks_of(item, language))
+    place = f" [{item.file}:{item.line}]" + "".join(f" ({mark})" for mark in marks_of(item))
     ref, kind, date, _ = _item_row(item, language, False)
     lines = ["  ".join(filter(None, (ref, kind, date, item.text + write_fields(item.fields, language) + place)))]
     lines += [f"  [{'x' if done else ' '}] {ref}.{at} {text}" for at, (done, text) in enumerate(story.steps, 1)]
     steps = {unescape(text) for _, text in story.steps}
     lines += [f"  - {detail}" for detail in item.details if undated(detail) not in steps]
-    lines += [f"  {note}" for note in item.wait_notes(language)]
+    lines += [f"  {note}" for note in item.wait_notes()]
     if item.confirmed:
-        lines.append(f"  {say(language, 'confirmed_on', date=item.confirmed)}")
+        lines.append(f"  {tr('confirmed {date}', date=item.confirmed)}")
     if item.by:
-        lines.append(f"  {say(language, f'by_{item.by}')}")
+        lines.append(f"  {tr(_AUTHORS[item.by])}")
     if story.commit:
-        lines.append(f"  {say(language, 'committed_by', author=story.author, commit=story.commit)}")
+        lines.append(f"  {tr('committed by {author} in {commit}', author=story.author, commit=story.commit)}")
     show("\n".join(lines))
     if story.history:
         show("")
@@ -98,5 +104,5 @@ def finding_data(finding: Finding, location: Location) -> dict[str, object]:
 def show_findings(findings: list[Finding], location: Location) -> None:
     for finding in findings:
         found = finding_data(finding, location)
-        level = translations("words").get(str(found["level"]), found["level"])
+        level = tr("error") if finding.is_error else tr("warning")
         show(f"{found['file']}:{finding.line}: {level}: {finding.message}")

@@ -6,9 +6,11 @@ import json
 import os
 import sys
 from collections.abc import Sequence
+from difflib import unified_diff
 
-from recorder.language.messages import speak, translations
+from recorder.language.messages import speak, tr
 from recorder.language.secrets import safe, safe_values
+from recorder.storage.user_language import language_here
 
 _COLOURS = {
     "added": "green",
@@ -35,8 +37,6 @@ def prepare_streams() -> None:
 
 
 def _language_here() -> str:
-    from recorder.storage.user_language import language_here
-
     return language_here()
 
 
@@ -49,7 +49,7 @@ def show(text: str) -> None:
 
 
 def warn(message: str, level: str = "warning") -> None:
-    print(f"{translations('words').get(level, level)}: {safe(message)}", file=sys.stderr)
+    print(f"{tr(level)}: {safe(message)}", file=sys.stderr)
 
 
 def show_json(content: dict[str, object]) -> None:
@@ -74,7 +74,8 @@ def show_table(rows: Sequence[Sequence[str]], header: Sequence[str] = (), moods:
     if not rows:
         return
     used = [index for index in range(len(rows[0])) if any(row[index] for row in rows)]
-    table = [[row[index] for index in used] for row in ([header, *rows] if header else rows)]
+    all_rows = [header, *rows] if header else rows
+    table = [[row[index] for index in used] for row in all_rows]
     if not sys.stdout.isatty():
         widths = [max(width(row[index]) for row in table) for index in range(len(used) - 1)]
         padded = ([cell + " " * (size - width(cell)) for cell, size in zip(row, widths, strict=False)] for row in table)
@@ -95,8 +96,6 @@ def show_table(rows: Sequence[Sequence[str]], header: Sequence[str] = (), moods:
 
 
 def show_diff(name: str, before: str, after: str) -> None:
-    from difflib import unified_diff
-
     old, new = (safe(text).split("\n") if text else [] for text in (before, after))
     lines = list(unified_diff(old, new, f"a/{name}", f"b/{name}", n=2, lineterm=""))
     if not is_styled():

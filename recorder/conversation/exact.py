@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from recorder.conversation.messages import read_message
-from recorder.language import data, fold, language_of
+from recorder.language import fold, language_of, table
 from recorder.language.lexicon import Lexicon
 from recorder.model import USER, Kind, Statement, Turn
 from recorder.parser.wording import capitalised, tidy
@@ -17,7 +17,7 @@ def answer_in(turn: Turn) -> Iterator[Statement]:
     if question.endswith(("?", "？")):
         question += " "
     elif question:
-        question += data(language_of(question))["file"]["colon"]
+        question += table(language_of(question), "file")["colon"]
     yield Statement(Kind.DECISION, question + answer, turn.line, ("dialog",), date=turn.date, is_exact=True)
 
 

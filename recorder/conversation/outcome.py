@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from recorder.conversation.claims import Claim, Ending
 from recorder.conversation.ledger import Objection
-from recorder.language.messages import tr, translations
+from recorder.language.messages import tr
 from recorder.language.terms import share
 from recorder.model import KIND_NAMES, PROTECTED, USER, Action, Guessed, Kind, LeftOut, Source, Statement
 from recorder.settings import Settings
@@ -33,7 +33,7 @@ def judge_claims(claims: list[Claim], origin: str, settings: Settings, today: da
         if _holds(claim, settings):
             verdicts.guesses.append(claim.as_statement(origin, today))
         elif claim.ending:
-            why = translations("words").get(claim.ending, claim.ending)
+            why = tr(claim.ending)
             verdicts.left_out += [LeftOut(said.line, said.text, why) for said in claim.told_in]
             verdicts.left_out.append(LeftOut(claim.line, claim.text, why))
         elif claim not in doubts:

@@ -3,42 +3,22 @@
 import re
 from functools import cache
 
-from recorder.language import LANGUAGES, say
+from recorder.language import LANGUAGES, headlines
+from recorder.language.messages import in_language
 from recorder.text.regex import regex
 
 _RESULTS = (
-    "recorded",
-    "archived",
-    "unresolved",
-    "dry_run",
-    "nothing_said",
-    "nothing_new",
-    "gave_nothing",
-    "left_out",
-    "updated_file",
-    "related",
-    "tidy_hint",
-)
-_ACTIONS = (
-    "added",
-    "updated",
-    "started",
-    "closed",
-    "flagged",
-    "skipped",
-    "repaired",
-    "dropped",
-    "confirmed",
-    "undone",
-    "reopened",
-    "blocked",
-    "ticked",
-    "superseded",
-    "merged",
-    "moved",
-    "asked",
-    "resolved",
-    "cancelled",
+    headlines.RECORDED,
+    headlines.UPDATED_FILE,
+    headlines.ARCHIVED,
+    headlines.UNRESOLVED,
+    headlines.DRY_RUN,
+    headlines.NOTHING_SAID,
+    headlines.NOTHING_NEW,
+    headlines.GAVE_NOTHING,
+    headlines.RECAP_LEFT_OUT,
+    headlines.RELATED,
+    headlines.TIDY_HINT,
 )
 _KINDS = r"(?:Pinned|Decision|TODO|Doing|Done|Risk|Assumption|Confirm\?|Note|Question|Tried)"
 # A related entry or a suspect. The line below it is only offered, and must not act.
@@ -46,17 +26,16 @@ _OFFER = regex(rf"(?:> )?  (?:#\d+|[a-z]-[0-9a-f]{{5}}) {_KINDS}: ")
 
 
 def _pattern(language: str, message: str) -> str:
-    blanks = dict.fromkeys(("file", "name", "count", "notes", "done"), "\0")
-    return re.escape(say(language, message, **blanks)).replace("\0", r"\S.{0,80}")
+    return re.sub(r"\\\{\w+\\\}", r"\\S.{0,80}", re.escape(in_language(language, message)))
 
 
 @cache
 def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    titles = "|".join(_pattern(language, "recap_title") for language in LANGUAGES)
+    titles = "|".join(_pattern(language, headlines.RECAP_TITLE) for language in LANGUAGES)
     results = "|".join(_pattern(language, message) for language in LANGUAGES for message in _RESULTS)
-    actions = "|".join(say(language, action) for language in LANGUAGES for action in _ACTIONS)
+    actions = "|".join(in_language(language, action) for language in LANGUAGES for action in headlines.ACTIONS)
     rows = rf"(?:{actions}) +{_KINDS}  |(?:#\d+|[a-z]-[0-9a-f]{{5}})  +{_KINDS} |- \d{{4}}-\d\d-\d\d(?: ›|: ~~)"
-    headers = "|".join("  +".join(say(language, "columns").split()) for language in LANGUAGES)
+    headers = "|".join("  +".join(in_language(language, headlines.COLUMNS).split()) for language in LANGUAGES)
     return re.compile(titles), re.compile(rf"(?:{results}|{headers})$|{rows}")
 
 

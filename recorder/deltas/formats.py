@@ -51,12 +51,11 @@ def read_delta(
     format: str | None = None,
     speaker: str | None = None,
     encoding: str | None = None,
-    warn: Callable[[str], object] = lambda _: None,
 ) -> list[Turn]:
     head = stream.read(_HEAD)
     if _looks_like_json(head) and format in (None, *JSON_READERS) and not encoding:
         return _read_json(stream, name, format, head)
-    text = decode(whole(stream, name, head), name, encoding, warn)
+    text = decode(whole(stream, name, head), name, encoding)
     if not text.strip():
         raise RecorderError(tr("{} is empty, so there is nothing to record.", name))
     return turns_in(text, format, speaker, name)

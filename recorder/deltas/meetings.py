@@ -1,5 +1,6 @@
 """WebVTT captions of a meeting."""
 
+import html
 import re
 from collections.abc import Iterator
 from itertools import groupby
@@ -21,8 +22,6 @@ def read_vtt(text: str) -> Iterator[Turn]:
 
 
 def _cues(text: str) -> Iterator[tuple[str, int, str]]:
-    import html
-
     for _, group in groupby(enumerate(text.split("\n"), 1), lambda line: bool(line[1].strip())):
         block = list(group)
         timing = next((index for index, (_, line) in enumerate(block[:2]) if "-->" in line), None)

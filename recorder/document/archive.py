@@ -15,7 +15,7 @@ from recorder.document.names import iso_date, kind_named
 from recorder.document.outline import read_sections
 from recorder.document.progress import BOM, STAMP
 from recorder.document.reading import read_entry
-from recorder.language import data, worded, wording
+from recorder.language import table, worded, wording
 from recorder.model import KIND_NAMES
 from recorder.text.cleaning import fingerprint, newline_of, split_lines
 from recorder.text.markdown import escape
@@ -199,7 +199,7 @@ class Archive:
         block = _BLOCK.search(text, last.end()) if last else None
         if last and ours and (first_day or iso_date(last[0]) == today) and (not block or block[1] == marks):
             return
-        heading = data(self._language)["file"]["archive_headings"][section]
+        heading = table(self._language, "file")["archive_headings"][section]
         self._write(["", f"## {heading}" + (f" — {today}" if self.old.strip() else "")])
 
     @cached_property

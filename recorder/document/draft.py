@@ -9,7 +9,6 @@ from recorder.document.entry import Entry
 from recorder.document.links import note_text
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError
-from recorder.language import say
 from recorder.language.messages import tr
 from recorder.language.privacy import PRIVATE_TAG, is_off_the_record, screened, without_private_parts
 from recorder.language.secrets import MASK
@@ -45,9 +44,6 @@ class Draft:
     def today(self) -> str:
         return self.now.date().isoformat()
 
-    def say(self, message: str, **values: object) -> str:
-        return say(self.progress.language, message, **values)
-
     def note_text(self, name: str, **values: object) -> str:
         return note_text(self.progress.language, name, **values)
 
@@ -77,12 +73,12 @@ class Draft:
         return written
 
     def skip(self, entry: Entry, why: str) -> None:
-        self.skipped.append(Change("skipped", entry.kind, entry.id, entry.text, self.say(why), entry.ref))
+        self.skipped.append(Change("skipped", entry.kind, entry.id, entry.text, why, entry.ref))
 
-    def skip_statement(self, statement: Statement, why: str, holder: Entry | None = None, **values: object) -> None:
-        """`why` names a message, and `holder` is the entry that says the same already."""
+    def skip_statement(self, statement: Statement, why: str, holder: Entry | None = None) -> None:
+        """`holder` is the entry that says the same already."""
         ref = holder.ref if holder else ""
-        self.skipped.append(Change("skipped", statement.kind, None, statement.text, self.say(why, **values), ref))
+        self.skipped.append(Change("skipped", statement.kind, None, statement.text, why, ref))
 
     def report(self, action: str, entry: Entry, why: str = "") -> None:
         action_word = "asked" if entry.is_question and action == "flagged" else ""

@@ -4,15 +4,20 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from recorder.language import data, fold, meanings, wording
+from recorder.language import fold, meanings, table, wording
 from recorder.model import OPEN, PROTECTED, TASKS, Guessed, Kind
+from recorder.text.globs import globs_in
 from recorder.text.markdown import escape, unescape
 from recorder.text.regex import regex
 
 REF = r"#\d{1,9}[a-z]?(?:\.\d{1,3})?(?![A-Za-z0-9])|(?<![A-Za-z0-9-])[pdtran]-[0-9a-f]{5}(?![A-Za-z0-9-])"
 
 # Only paths and globs are a scope: "all services" and "CI/CD" are not. After them comes the end, or another field.
-_PATH = r"(?![A-Z]+/[A-Z]+\b)(?=[^\s,，、;；]*(?:[/\\*]|\.[A-Za-z]|[a-z]file\b))(?:\{[^{}]*\}|[^\s,，、;；])+"
+_BARE_PATH = r"(?![A-Z]+/[A-Z]+\b)(?=[^\s,，、;；]*(?:[/\\*]|\.[A-Za-z]|[a-z]file\b))(?:\{[^{}]*\}|[^\s,，、;；])+"
+_SPACED_PATH = r"""[`"'][^`"'/]*/[^`"']*[`"']|[^\s,，、;；]+/(?:[^\s,，、;；/]+ )+[^\s,，、;；/]+/[^\s,，、;；]*"""
+_PATH = f"(?:{_SPACED_PATH}|{_BARE_PATH})"
+# These only look like a file's name.
+_PRODUCT = regex(r"(?:Node|Next|Nuxt|Nest|Vue|React|Express|Ember|Angular|Three|D3)\.js|\w*\.(?:NET|IO)")
 _PATHS = rf"{_PATH}(?:(?:[,，、;；] ?| ){_PATH})*+(?:$|[,，;；] ?[^\W\d]{{2,12}}[:：])"
 
 
@@ -62,7 +67,13 @@ def field_at(key: re.Match[str], kind: Kind | None = None) -> str | None:
     if not name or (kind and kind not in FIELDS[name].usual):
         return None
     value = re.split("[)）]", key.string[key.end() : key.end() + 400])[0].replace("\xa0", " ")
+    if kind and name == "scope" and not is_scope(value):
+        return None
     return name if re.match(FIELDS[name].opening, value) else None
+
+
+def is_scope(value: str) -> bool:
+    return bool(re.match(_PATHS, value)) and not any(map(_PRODUCT.fullmatch, globs_in(value)))
 
 
 def fields_among(options: Mapping[str, Any]) -> dict[str, str | None]:
@@ -138,13 +149,16 @@ def _split_last_bracket(text: str) -> tuple[str, dict[str, str]]:
     fields: dict[str, str] = {}
     for (name, match), end in zip(keys, ends, strict=False):
         value = inner[match.end() : end].strip()
+        if name == "scope" and "/" not in value:
+            # In src\*.py, the backslash is Windows's and not Markdown's.
+            value = re.sub(r"(?<=[^\W_])\\(?=\*)", r"\\\\", value)
         value = unescape(re.sub(r"\\(?=[()（）:：])", "", value)) if "\\" in value else value
         fields[name] = f"{fields[name]}, {value}" if name in fields else value
     return text[: opening.start()].rstrip(), fields
 
 
 def write_fields(fields: Mapping[str, str], language: str) -> str:
-    style = data(language)["file"]
+    style = table(language, "file")
     parts = [style["fields"][name] + style["colon"] + _inert(fields[name]) for name in ORDER if fields.get(name)]
     return str(style["brackets"]).format(style["comma"].join(parts)) if parts else ""
 

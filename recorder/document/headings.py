@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache, lru_cache
 
 from recorder.document.entry import TASK_SECTIONS
@@ -124,7 +125,5 @@ def _misspelt(title: str, below: list[str]) -> str:
     task = next(filter(None, map(OWN_TASK.match, below)), None)
     if not task:
         return ""
-    from difflib import get_close_matches
-
     name = {"OPEN": "todo", "DOING": "doing"}.get(task["state"], "done")
     return name if get_close_matches(fold(title).partition("(")[0].strip(), lists("sections")[name], cutoff=0.7) else ""

@@ -16,7 +16,7 @@ from recorder.document.names import is_numbering
 from recorder.document.reading import named_values
 from recorder.document.steps import steps_of, ticked
 from recorder.errors import RecorderError
-from recorder.language import data, fold, wording
+from recorder.language import fold, table, wording
 from recorder.language.messages import tr
 from recorder.model import KIND_NAMES, OPEN, PROTECTED, TASKS, Kind
 from recorder.text.markdown import unescape
@@ -53,7 +53,7 @@ def revise(
     if _state(new) == _state(old) and not details:
         put_in_place_of(draft, old, replaced)
         if not replaced:
-            draft.skip(old, "held")
+            draft.skip(old, tr("already recorded"))
         return old
     _refuse_to_answer(draft, old)
     if changes_kind and new.kind in TASKS and not new.label and not old.stays:
@@ -92,12 +92,12 @@ def reword(draft: Draft, old: Entry, new: Entry, details: Iterable[str] = ()) ->
 def confirm(draft: Draft, entry: Entry) -> None:
     """It still holds, so its age counts from today."""
     if entry in superseded(draft.progress, draft.archive):
-        draft.skip(entry, "held_superseded")
+        draft.skip(entry, tr("superseded; to bring it back, add (Replaces: REF) or use `recorder add`"))
     elif draft.archive.confirmations().get(entry.ref) == draft.today:
-        draft.skip(entry, "held")
+        draft.skip(entry, tr("already recorded"))
     else:
         draft.archive.confirm(entry, draft.today)
-        draft.report("confirmed", entry, draft.say("still_holds"))
+        draft.report("confirmed", entry, tr("still holds"))
 
 
 def _state(entry: Entry) -> tuple[object, ...]:
@@ -209,12 +209,12 @@ def reopen(draft: Draft, task: Entry, why: str, date: str, kind: Kind = Kind.TOD
 
 
 def _reopening_remark(draft: Draft, task: Entry, why: str) -> str:
-    style = data(draft.progress.language)["file"]
-    remark = draft.say("history_reopened")
+    style = table(draft.progress.language, "file")
+    remark = tr("Reopened")
     if why:
         remark += style["colon"] + why
     if task.kind is Kind.DONE:
-        facts = [draft.say("was_done", date=task.date or "?"), task.fields.get("evidence", "")]
+        facts = [tr("was done on {date}", date=task.date or "?"), task.fields.get("evidence", "")]
         remark += style["brackets"].format(style["comma"].join(filter(None, facts)))
     return remark
 
@@ -268,7 +268,7 @@ def drop(draft: Draft, entry: Entry, reason: str, forget: bool = False) -> None:
         retire(draft, entry, Fate.DROPPED, reason)
     draft.report("dropped", entry, reason)
     if forget:
-        draft.changes[-1] = replace(draft.changes[-1], text=draft.say("forgotten"))
+        draft.changes[-1] = replace(draft.changes[-1], text=tr("forgotten"))
     if was_superseded:
         still_superseded = superseded(draft.progress, draft.archive)
         for old in was_superseded:
@@ -326,7 +326,7 @@ def _hand_on(draft: Draft, dependant: Entry, old: Entry, heirs: list[Entry]) -> 
 def withdraw(draft: Draft, old: Entry, why: str) -> None:
     """End a rule or decision and leave its bytes. `why` may be "→ REF", for the entry that takes its place."""
     if old in superseded(draft.progress, draft.archive):
-        draft.skip(old, "held")
+        draft.skip(old, tr("already recorded"))
     elif _is_for_the_owner(draft, old):
         ask_owner(draft, old, why)
     else:
@@ -341,7 +341,7 @@ def ask_owner(draft: Draft, rule: Entry, why: str) -> None:
     heir = _heir_in(draft, why)
     text = draft.note_text("replace" if heir else "lift", old=quoted(rule.text), new=quoted(heir.text if heir else ""))
     if any(doubt.rule_in_question == rule.ref and doubt.text == text for doubt in draft.progress.entries):
-        draft.skip(rule, "held_asked")
+        draft.skip(rule, tr("the owner has been asked"))
         return
     fields = {"reason": quoted(why), "about": rule.ref, "kind": ASKS_TO_DROP}
     draft.add(Entry(Kind.NEEDS_CONFIRMATION, text, fields=fields), action="flagged")

@@ -9,7 +9,7 @@ import re
 from recorder.document.entry import DEFAULT_PRIORITY, TASK_SECTIONS, Entry, number_of
 from recorder.document.fields import escape_brackets, split_fields, unescape_brackets, words_for_ref, write_fields
 from recorder.document.names import DATE, iso_date, kind_named, priority_named, state_in, state_named
-from recorder.language import data, worded
+from recorder.language import table, worded
 from recorder.model import KIND_NAMES, OPEN, TASKS, Kind
 from recorder.text.markdown import escape, unescape
 from recorder.text.regex import regex
@@ -31,11 +31,6 @@ _TAG = worded(
     r"(?:\*\*)?\s*(?:[:：|](?:\*\*(?=\s))?|[–—-](?=\s))?\s*"
 )
 _ESCAPED_TAG = regex(r"^([^\W\d][\w-]{1,20})\\(?=[:：])")
-# A shortcut for the line that fills big files. It reads just as the general rules would.
-_PLAIN_TASK = regex(
-    r"- \[(P\d)\] ?\[(OPEN|DOING)\] ?\[#(\d{1,9})\] ((?!(?:T|TODO|TASK|ID)-?\d)[^\W\d][^\\:：|(（#\n]*[^\\:：|(（#\s])"
-    r" ?[(（]Added[:：] ?(\d{4}-\d\d-\d\d)[)）]\s*$"
-)
 # Kinds that share a section are told apart by a word in front.
 _SIBLINGS = {
     Kind.RISK: (Kind.RISK, Kind.ASSUMPTION),
@@ -43,15 +38,6 @@ _SIBLINGS = {
     Kind.NOTE: (Kind.NEEDS_CONFIRMATION,),
 }
 _NAMED_IN_FRONT = (Kind.RISK, Kind.ASSUMPTION, Kind.NEEDS_CONFIRMATION)
-
-
-def read_plain_task(line: str, section: str) -> Entry | None:
-    """One of our own open tasks with no fields but its date, from a whole line of TODO or In Progress."""
-    if not (plain := _PLAIN_TASK.match(line)):
-        return None
-    priority, state, label, text, date = plain.groups()
-    kind = Kind.DOING if state == "DOING" or section == "doing" else Kind.TODO
-    return Entry(kind, text, label, date, priority, {"added": date}, [line], section=section)
 
 
 def read_line(entry: Entry, line: str) -> None:
@@ -82,7 +68,7 @@ def write_body(entry: Entry, language: str, is_dated: bool, elsewhere: tuple[str
     """The text, and those fields that have no place `elsewhere`, such as in a table's columns."""
     fields = {name: value for name, value in entry.fields_to_write.items() if name not in elsewhere}
     fields["added"] = "" if is_dated or "added" in elsewhere else entry.fields.get("added", entry.date)
-    kind = KIND_NAMES[entry.kind] + data(language)["file"]["colon"] if entry.kind in _NAMED_IN_FRONT else ""
+    kind = KIND_NAMES[entry.kind] + table(language, "file")["colon"] if entry.kind in _NAMED_IN_FRONT else ""
     return kind + write_text(entry) + write_fields(fields, language) + entry.comment
 
 

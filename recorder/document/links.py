@@ -12,7 +12,7 @@ from recorder.document.archive import Archive
 from recorder.document.entry import Entry, quoted
 from recorder.document.fields import handles_in, refs_in, write_fields
 from recorder.document.progress import Progress
-from recorder.language import LANGUAGES, data
+from recorder.language import LANGUAGES, table
 from recorder.model import OPEN, PROTECTED, Kind
 
 # The Kind field of the note that asks whether two tasks are one.
@@ -24,12 +24,12 @@ ASKS_TO_REOPEN = "Reopen"
 
 
 def note_text(language: str, name: str, **values: object) -> str:
-    return str(data(language)["file"]["notes"][name]).format(**values)
+    return str(table(language, "file")["notes"][name]).format(**values)
 
 
 @cache
 def _readers(name: str) -> list[re.Pattern[str]]:
-    forms = (re.escape(data(language)["file"]["notes"][name]) for language in LANGUAGES)
+    forms = (re.escape(table(language, "file")["notes"][name]) for language in LANGUAGES)
     return [re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", form)) for form in forms]
 
 
@@ -42,7 +42,7 @@ def _read_notes(name: str, entries: Iterable[Entry]) -> Iterator[dict[str, str]]
 @cache
 def opening_of(name: str) -> tuple[str, ...]:
     """The words that such a note starts with, in each language."""
-    return tuple(data(language)["file"]["notes"][name].partition("{")[0] for language in LANGUAGES)
+    return tuple(table(language, "file")["notes"][name].partition("{")[0] for language in LANGUAGES)
 
 
 def close_call_refs(note: str) -> list[str]:

@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 from recorder.document.boxes import has_box, has_steps, read_live_entry
 from recorder.document.entry import Entry, Form
 from recorder.document.headings import OWN_TASK, Opening, find_headings, openings, section_named, topic_in
-from recorder.document.line import OWN_TAGS, read_plain_task
+from recorder.document.line import OWN_TAGS
 from recorder.document.names import column_named, is_named, is_placeholder, iso_date, priority_under, sets_aside
 from recorder.document.reading import BLOCK_FIELD, read_entry, row_number
 from recorder.language import worded, wording
@@ -125,9 +125,6 @@ class _SectionReader:
     def read(self) -> Section:
         index = self.opening.index
         while index < self.end:
-            index = self._take_plain_tasks(index)
-            if index == self.end:
-                break
             stop, form = self._next_block(index)
             if form:
                 self._add_entry(index, stop, form)
@@ -135,18 +132,6 @@ class _SectionReader:
                 self._section.blocks.append("".join(self.lines[index:stop]))
             index = stop
         return self._section
-
-    def _take_plain_tasks(self, index: int) -> int:
-        """A shortcut for the lines that fill big files. Returns where it ends."""
-        if self._group not in ("todo", "doing") or self._group_date or self.opening.is_loose or self.everything:
-            return index
-        while index + 1 < self.end and self.lines[index + 1].startswith("- "):
-            if not (task := read_plain_task(self.lines[index], self._group)):
-                break
-            task.line = index + self.first_line
-            self._section.blocks.append(task)
-            index += 1
-        return index
 
     def _next_block(self, index: int) -> tuple[int, Form | None]:
         """Where the block that starts here ends, and its form if it is an entry."""

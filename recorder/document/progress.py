@@ -12,7 +12,7 @@ from recorder.document.names import is_placeholder
 from recorder.document.outline import Section, read_sections
 from recorder.document.placement import archivable_families, make_room, runs_backwards
 from recorder.document.writing import Style, sub_line, write_entry
-from recorder.language import data, language_of, worded
+from recorder.language import language_of, table, worded
 from recorder.model import TASKS, Kind
 from recorder.text.cleaning import CHINESE, newline_of, split_lines
 from recorder.text.markdown import HEADING, escape, unescape
@@ -110,7 +110,7 @@ class Progress:
         return sum(len(family) for section in sections for family in archivable_families(section)) > threshold
 
     def heading(self, name: str) -> str:
-        return str(data(self.language)["file"]["headings"][name])
+        return str(table(self.language, "file")["headings"][name])
 
     def section(self, name: str) -> Section | None:
         found = (section for section in self.sections if section.name == name)
@@ -283,7 +283,7 @@ class Progress:
             block for block in section.blocks if not is_placeholder(re.sub("Archive[:：]", "", str(block), count=1))
         ]
         index, _ = make_room(section, Entry(Kind.NOTE, ""), False, self.newline)
-        colon = data(self.language)["file"]["colon"]
+        colon = table(self.language, "file")["colon"]
         section.blocks.insert(index, f"{self._indent(section)}- Archive{colon}./{archive_name}{self.newline}")
 
     @property

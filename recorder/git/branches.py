@@ -11,6 +11,7 @@ from recorder.document.steps import steps_of, ticked
 from recorder.git.identities import before_we_reworded, counterparts, leave_out_what_we_retired, renumber_their_tasks
 from recorder.git.sections import markers, merge_sections
 from recorder.language import wording
+from recorder.merger.conflicts import are_rivals, contradiction
 from recorder.model import PROTECTED, TASKS, Kind
 from recorder.text.markdown import BULLET
 from recorder.text.sub_lines import BOX
@@ -53,8 +54,6 @@ def merge_progress(base_text: str, our_text: str, their_text: str, highest: int 
 
 def _disagreements(base: Progress, ours: Progress, theirs: Progress) -> list[Entry]:
     """Nothing says which of two branches was right, so the owner is asked."""
-    from recorder.merger.conflicts import are_rivals, contradiction
-
     old = {entry.verbatim for entry in base.entries}
     mine, other = _newly_binding(ours, old), _newly_binding(theirs, old)
     shared = {entry.verbatim for entry in mine} & {entry.verbatim for entry in other}

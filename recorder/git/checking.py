@@ -2,10 +2,14 @@
 
 from collections.abc import Callable
 
+from recorder.document.archive import ids_in
 from recorder.document.draft import Draft
 from recorder.document.findings import Finding
 from recorder.document.promises import Version, broken_promises, check
 from recorder.errors import RecorderError
+from recorder.git.archives import merge_archives
+from recorder.git.branches import merge_progress
+from recorder.git.sections import sides_of
 from recorder.language.messages import tr
 from recorder.model import Change
 from recorder.operations.repairing import repair
@@ -30,8 +34,6 @@ def check_record(location: Location, staged: bool = False, against: str | None =
 
 
 def fix(store: Store, against: str | None = None, dry_run: bool = False) -> Result:
-    from recorder.git.archives import merge_archives
-
     location = store.location
     old, ever_used = _base(location, against)
     old = None if old and conflict_line(old.text + old.archive_text) else old
@@ -73,11 +75,6 @@ def _base(location: Location, against: str | None) -> tuple[Version | None, Call
 
 def _without_markers(location: Location, text: str, archive: str, dry_run: bool) -> tuple[str, str]:
     """Resolve conflict markers as the merge driver would have."""
-    from recorder.document.archive import ids_in
-    from recorder.git.archives import merge_archives
-    from recorder.git.branches import merge_progress
-    from recorder.git.sections import sides_of
-
     if conflict_line(archive):
         archive = merge_archives(*sides_of(archive)[1:])
     if conflict_line(text):

@@ -9,6 +9,7 @@ from itertools import groupby
 from recorder import archiver
 from recorder.deltas.git_log import LOG_FORMAT, Commit, read_commits
 from recorder.document.draft import Draft
+from recorder.language.messages import tr
 from recorder.merger.merge import Merger
 from recorder.model import Change, Kind, Statement
 from recorder.operations.store import Store
@@ -31,7 +32,7 @@ def _merge_commits(draft: Draft, commits: Sequence[Commit]) -> list[Statement]:
         rest = []
         for commit in neighbours:
             if commit.hash[:7] in known:
-                draft.skipped.append(Change("skipped", Kind.DONE, None, commit.subject, draft.say("held")))
+                draft.skipped.append(Change("skipped", Kind.DONE, None, commit.subject, tr("already recorded")))
             elif closing := next(filter(merger.tasks.surely_meant_by, _readings(commit)), None):
                 statements.append(closing)
                 merger.merge(closing)

@@ -189,7 +189,7 @@ def _record_delta(store: Store, git: Git, warn: Warn) -> Result | None:
     )
     if last.get("delta") == now["delta"] and not is_undone:
         return None
-    heard = listen(store, read_delta(BytesIO(raw), delta.name, warn=warn))
+    heard = listen(store, read_delta(BytesIO(raw), delta.name))
     now["before"], now["marks"] = state.texts(last, "before" if is_undone else "marks"), heard.marks
     heard.set_aside(set(now["before"]))
     result = ingest(store, heard)

@@ -1,8 +1,10 @@
 """Every record in a repository."""
 
 import os
-import re
+import tomllib
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
 from recorder.errors import RecorderError
 from recorder.settings import Settings
@@ -26,15 +28,19 @@ def records_in(git: Git, warn: Callable[[str], object], staged: list[str] | None
         except RecorderError as error:
             # A slip in the settings must not switch the guard off.
             warn(str(error))
-            text = "".join(
-                path.read_text("utf-8", "replace") for name in SETTINGS_FILES if (path := folder / name).is_file()
-            )
-            files = [file] if file else [Settings.file, *re.findall(r"""(?m)^\s*file\s*=\s*["']([^"'\0]+\.md)""", text)]
-            paths = (git.root / os.path.normpath(folder / name) for name in files)
-            records = [Location(path, Settings(hook_record=False, hook_archive=False), git.root) for path in paths]
-        found |= {
-            record.progress: record
-            for record in records
-            if record.progress not in found and record.progress.is_relative_to(git.root)
-        }
+            only_guarded = Settings(hook_record=False, hook_archive=False)
+            records = [Location(path, only_guarded, git.root) for path in ([file] if file else _likely_records(folder))]
+        for record in records:
+            if record.progress.is_relative_to(git.root):
+                found.setdefault(record.progress, record)
     return list(found.values())
+
+
+def _likely_records(folder: Path) -> list[Path]:
+    """The usual file, and any that a sound line of the broken settings names."""
+    names = [Settings.file]
+    for path in filter(Path.is_file, (folder / name for name in SETTINGS_FILES)):
+        for line in path.read_text("utf-8", "replace").splitlines():
+            with suppress(ValueError, KeyError):
+                names.append(str(tomllib.loads(line)["file"]))
+    return [Path(os.path.normpath(folder / name)) for name in names if name.endswith(".md") and name.isprintable()]

@@ -1,4 +1,4 @@
-"""The language files: everything that recorder knows about Chinese and English is in the two TOML files here."""
+"""The language files: everything that recorder knows about Chinese and English is in the folders en and zh."""
 
 import os
 import re
@@ -13,25 +13,35 @@ LANGUAGES = ("en", "zh")
 _NEUTRAL = regex(r"[\s*_`\"'\\,;:?()\[\]、「」『』【】《》…]+|\.(?!\d)|!(?!=)")
 
 
-class _Tables(dict[str, Any]):
-    """Each table is parsed at its first use: most commands need none of the long word lists."""
+# Parsing takes time, so the tables are spread over files, and a command reads only those that it needs.
+_TABLES_IN = {
+    "record": (
+        "file sections states labels actions fields columns"
+        " layout priorities fields_alone confidences placeholders section_words"
+    ),
+    "forms": "speakers chats instructions forms options decision_records decision_states script",
+    "dates": "days weekdays dates ago",
+    "words": "endings irregular words compare",
+    "cues": "cues headings",
+    "facts": "facts fact_wording fact_grammar fact_groups",
+    "recall": "recall",
+    "secrets": "secrets",
+    "texts": "guide page",
+}
+_FILE_OF = {name: file for file, names in _TABLES_IN.items() for name in names.split()}
 
-    def __init__(self, text: str) -> None:
-        self._sources: dict[str, str] = {}
-        for source in re.split(r"\n(?=\[[a-z_.]+\]\n)", "\n" + text)[1:]:
-            name = source[1 : source.index("]")].partition(".")[0]
-            self._sources[name] = self._sources.get(name, "") + source + "\n"
 
-    def __missing__(self, name: str) -> Any:
-        import tomllib
-
-        return self.setdefault(name, tomllib.loads(self._sources.get(name, "")).get(name, {}))
+def table(language: str, name: str) -> dict[str, Any]:
+    found: dict[str, Any] = _tables_in(language, _FILE_OF[name]).get(name, {})
+    return found
 
 
 @cache
-def data(language: str) -> dict[str, Any]:
-    with open(os.path.join(os.path.dirname(__file__), f"{language}.toml"), encoding="utf-8") as file:
-        return _Tables(file.read())
+def _tables_in(language: str, file: str) -> dict[str, Any]:
+    import tomllib
+
+    with open(os.path.join(os.path.dirname(__file__), language, f"{file}.toml"), "rb") as stream:
+        return tomllib.load(stream)
 
 
 def items(text: str) -> list[str]:
@@ -41,34 +51,30 @@ def items(text: str) -> list[str]:
 
 
 @cache
-def lists(table: str) -> dict[str, list[str]]:
+def lists(table_name: str) -> dict[str, list[str]]:
     """One table of lists, such as "words", with the members of all languages together."""
     merged: dict[str, list[str]] = {}
     for language in LANGUAGES:
-        for name, members in data(language)[table].items():
+        for name, members in table(language, table_name).items():
             merged.setdefault(name, []).extend(items(members))
     return merged
 
 
 @cache
-def meanings(table: str) -> dict[str, str]:
+def meanings(table_name: str) -> dict[str, str]:
     """The reverse of `lists`: from each member to the name of its list."""
-    return {member: name for name, members in lists(table).items() for member in members}
+    return {member: name for name, members in lists(table_name).items() for member in members}
 
 
 def form(name: str) -> str:
     """A piece of a regular expression from [forms], which matches the way that any language writes it."""
-    ways = [way for language in LANGUAGES for way in data(language)["forms"].get(name, "").split("\n") if way]
+    ways = [way for language in LANGUAGES for way in table(language, "forms").get(name, "").split("\n") if way]
     return f"(?:{'|'.join(ways)})"
 
 
 def worded(pattern: str, flags: int = 0) -> re.Pattern[str]:
     """A regular expression in which «name» stands for that form."""
     return regex(lambda: re.sub("«(\\w+)»", lambda match: form(match[1]), pattern), flags)
-
-
-def say(language: str, message: str, **values: object) -> str:
-    return str(data(language)["messages"][message]).format(**values)
 
 
 def language_of(text: str) -> str:
@@ -81,7 +87,7 @@ def language_of(text: str) -> str:
 
 @cache
 def _folding() -> dict[int, int]:
-    pairs = "".join(data("zh")["script"]["traditional_simplified"].split())
+    pairs = "".join(table("zh", "script")["traditional_simplified"].split())
     lower = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
     return NARROW | lower | str.maketrans(pairs[::2], pairs[1::2])
 

@@ -110,7 +110,7 @@ def credentials_in(text: str) -> Iterator[Span]:
         kind = str(name.lastgroup)
         if _stands_alone(text, name) and not _is_an_amount(folded, name):
             start, end = name.span()
-            line_end = min(folded.find("\n", end, end + 400) % (len(text) + 1), end + 400)
+            line_end = end + _end_of_line(text[end : end + 400], 0)
             if text[max(0, start - 40) : start].rpartition("}")[2].rpartition(" ")[2].count("${"):
                 continue
             if "://" in text[max(0, start - 60) : start].rpartition(" ")[2] and text[end : end + 1] in ("@", ":"):
@@ -190,8 +190,10 @@ def _link_in(gap: str) -> Link:
 
 def _before(kind: str, text: str, folded: str, start: int) -> list[Span]:
     """ "Use X as the password"."""
+    if kind not in ("password", "key"):
+        return []
     first = max(text.rfind("\n", max(0, start - 40), start) + 1, start - 40)
-    for match in list(_CANDIDATE.finditer(text, first, start))[::-1] if kind in ("password", "key") else ():
+    for match in reversed(list(_CANDIDATE.finditer(text, first, start))):
         value = _bare(match[0])
         is_whole = match.start() > first or not first or text[first - 1] == "\n"
         if (
@@ -213,7 +215,7 @@ def _in_column(text: str, name: int, line_end: int) -> Iterator[Span]:
     if not re.match(r"\S+?(?: key)?[\s*]*(?:\||$)", text[name:line_end], re.IGNORECASE):
         return
     position = rule_end + 1
-    while "|" in (row := text[position : text.find("\n", position) % (len(text) + 1)]):
+    while "|" in (row := text[position : _end_of_line(text, position)]):
         cells = list(re.finditer(r"(?:^|(?<=\|))[ `*]*([^|]*?)[ `*]*(?=\||$)", row[:1000]))
         cell = cells[column] if column < len(cells) else None
         if cell and cell[1].isascii() and " " not in cell[1] and _is_secret("password", ":", cell[1], "", ""):
@@ -241,8 +243,8 @@ def _value(value: str) -> Value:
         return Value.HARMLESS
     if value.isdigit():
         return Value.DIGITS if len(value) > 3 else Value.HARMLESS
-    kinds = [0 if char.isdigit() else 1 if char.islower() else 2 if char.isupper() else 3 for char in value]
-    turns, digits = sum(a != b for a, b in pairwise(kinds)), kinds.count(0)
+    kinds = list(map(_kind_of_character, value))
+    turns, digits = sum(a != b for a, b in pairwise(kinds)), kinds.count("digit")
     has_no_vowels = value.replace("-", "").isalpha() and sum(map(value.lower().count, "aeiou")) * 6 < len(value)
     if (
         " " not in value
@@ -257,7 +259,7 @@ def _value(value: str) -> Value:
     has_symbol = bool(re.search(r"[!@#$%^&*+]", value[1:]))
     if _NAME.match(value) or " " in value or len(value) < 6 or not (digits or has_symbol):
         return Value.WORD
-    if len(value) >= 8 and {0, 1, 2} <= set(kinds) and (has_symbol or digits >= 3 or "_" in value):
+    if len(value) >= 8 and {"digit", "lower", "upper"} <= set(kinds) and (has_symbol or digits >= 3 or "_" in value):
         return Value.STRONG
     return Value.CHOSEN if len(value) >= 8 and (digits >= 2 or (digits and (has_symbol or turns >= 3))) else Value.MIXED
 
@@ -291,3 +293,16 @@ def _is_secret(kind: str, gap: str, value: str, opening: str, rest: str) -> bool
         and not is_a_name
         and (is_quoted or is_phrase or not (describes or _NAME.match(value)))
     )
+
+
+def _kind_of_character(character: str) -> str:
+    if character.isdigit():
+        return "digit"
+    if character.islower():
+        return "lower"
+    return "upper" if character.isupper() else "other"
+
+
+def _end_of_line(text: str, start: int) -> int:
+    end = text.find("\n", start)
+    return end if end >= 0 else len(text)

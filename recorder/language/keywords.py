@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from recorder.language import data, fold, items
+from recorder.language import fold, items, table
 from recorder.text.regex import regex
 
 _WORD = regex(r"[^\W_]+")
@@ -35,7 +35,7 @@ def subject_words(text: str) -> list[str]:
 
 @cache
 def _asking(language: str) -> frozenset[str]:
-    return frozenset(items(data(language)["recall"]["asking"]))
+    return frozenset(items(table(language, "recall")["asking"]))
 
 
 @cache

@@ -143,7 +143,8 @@ class Lexicon:
                 for form, base in self._bases(word):
                     classes = self._classes.get(base, ())
                     if "@verb" in classes or "@plain_verb" in classes:
-                        tags |= {"@" + form} if "@verb" in classes and form else {"@verb"} if not form else set()
+                        if "@verb" in classes or not form:
+                            tags.add("@" + (form or "verb"))
                         stem = base
                         break
             self._known[word] = frozenset(tags), stem

@@ -1,9 +1,10 @@
-"""Errors, warnings and help in the user's language. The English stands in the code, and is the key to the rest."""
+"""The one message catalogue. The English stands in the code, and is the key to its translation in zh/messages.json."""
 
-from collections.abc import Callable, Mapping
+import json
+import os
+from collections.abc import Callable
 from contextvars import ContextVar
-
-from recorder.language import data
+from functools import cache
 
 _language: ContextVar[Callable[[], str]] = ContextVar("language", default=lambda: "en")
 
@@ -13,11 +14,21 @@ def speak(language: Callable[[], str]) -> None:
     _language.set(language)
 
 
-def translations(table: str = "messages") -> Mapping[str, str]:
-    language = _language.get()()
-    found: Mapping[str, str] = {} if language == "en" else data(f"{language}.messages")[table]
+def tr(english: str, /, *values: object, **named: object) -> str:
+    return in_language(_language.get()(), english).format(*values, **named)
+
+
+def translated(words: str) -> str:
+    """For words that may or may not be ours, and have no blanks to fill."""
+    return in_language(_language.get()(), words)
+
+
+def in_language(language: str, english: str) -> str:
+    return english if language == "en" else catalogue(language).get(english, english)
+
+
+@cache
+def catalogue(language: str) -> dict[str, str]:
+    with open(os.path.join(os.path.dirname(__file__), language, "messages.json"), "rb") as file:
+        found: dict[str, str] = json.load(file)
     return found
-
-
-def tr(english: str, *values: object) -> str:
-    return translations().get(english, english).format(*values)

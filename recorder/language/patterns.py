@@ -1,4 +1,4 @@
-"""Matching the phrase patterns of the language files against tokens. docs/sorting.md gives the syntax.
+"""Matching the phrase patterns of the language files against tokens. docs/contributing.md gives the syntax.
 
 Patterns are interpreted rather than compiled to regular expressions: there is nothing to compile at start-up,
 and since every repeat is bounded, matching is linear in the length of the text.
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from recorder.language import data, items
+from recorder.language import items, table
 from recorder.language.lexicon import Token
 
 _GAPS = {"_": (1, 1), "_?": (0, 1), "..": (0, 4), "...": (0, 14)}
@@ -39,13 +39,13 @@ class Hit(NamedTuple):
 
 
 class Patterns:
-    def __init__(self, table: str, language: str) -> None:
-        self.names: list[str] = list(data(language)[table])
+    def __init__(self, table_name: str, language: str) -> None:
+        self.names: list[str] = list(table(language, table_name))
         self._spelt: dict[str, set[str]] = {name: set() for name in self.names}
         self.language = language
         self._anchored: dict[str, list[_Pattern]] = {}
         self._floating: dict[str, list[_Pattern]] = {}
-        for name, sources in data(language)[table].items():
+        for name, sources in table(language, table_name).items():
             for source in items(sources):
                 words = source.replace("<", "< ").replace(">", " >").split()
                 index = self._anchored if words[0] == "^" else self._floating
@@ -64,7 +64,8 @@ class Patterns:
         present = frozenset[str]().union(*tags)
         opening = True
         for start, own in enumerate(tags):
-            for index in (self._anchored, self._floating) if opening else (self._floating,):
+            indexes = [self._anchored, self._floating] if opening else [self._floating]
+            for index in indexes:
                 for tag in ("", *own):
                     for name, steps, needs in index.get(tag, ()):
                         if starts.get(name, start) != start or any(map(present.isdisjoint, needs)):
@@ -128,10 +129,10 @@ def _match(steps: Sequence[_Step], index: int, tags: Sequence[frozenset[str]], a
     return ()
 
 
-def patterns(table: str, tokens: Sequence[Token]) -> Patterns:
+def patterns(table_name: str, tokens: Sequence[Token]) -> Patterns:
     """The patterns for the language that these tokens are in. Word classes are shared, for mixed text."""
     chinese = sum(token.text >= "\u3400" and token.text[0].isalpha() for token in tokens)
-    return _patterns(table, "zh" if chinese * 4 >= len(tokens) > 0 else "en")
+    return _patterns(table_name, "zh" if chinese * 4 >= len(tokens) > 0 else "en")
 
 
 _patterns = cache(Patterns)

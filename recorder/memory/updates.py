@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from recorder.language import LANGUAGES, data, fold, form, lists, wording
+from recorder.language import LANGUAGES, fold, form, lists, table, wording
 from recorder.language.terms import terms_of
 from recorder.memory.files import Memory
 
@@ -15,7 +15,7 @@ Judge = Callable[[str, Mapping[str, str]], Judgement]
 
 
 @dataclass(frozen=True)
-class Event:
+class FactChange:
     id: str
     text: str
     event: str
@@ -32,23 +32,23 @@ class _Fact:
     words: frozenset[str]
 
 
-def apply_facts(memory: Memory, group: str, facts: Iterable[str], judge: Judge) -> list[Event]:
+def apply_facts(memory: Memory, group: str, facts: Iterable[str], judge: Judge) -> list[FactChange]:
     events = []
     for fact in facts:
         stored = memory.file(group).values
         event, key = judge(fact, stored)
         if key is not None and event == "NONE":
-            events.append(Event(key, stored[key], event))
+            events.append(FactChange(key, stored[key], event))
         elif key is not None and event == "UPDATE":
             memory.set(group, key, fact)
-            events.append(Event(key, fact, event, stored[key]))
+            events.append(FactChange(key, fact, event, stored[key]))
         else:
             number = memory.file(group).next_number()
             memory.set(group, number, fact)
             if key is not None and event == "DELETE":
                 memory.remove(group, key)
-                events.append(Event(key, stored[key], event, stored[key]))
-            events.append(Event(number, fact, "ADD"))
+                events.append(FactChange(key, stored[key], event, stored[key]))
+            events.append(FactChange(number, fact, "ADD"))
     return events
 
 
@@ -84,7 +84,7 @@ def _between(old_text: str, new_text: str) -> str:
 @cache
 def _wordings() -> list[tuple[str, re.Pattern[str]]]:
     """Each wording as a pattern, the most specific first."""
-    templates = [pair for language in LANGUAGES for pair in data(language)["fact_wording"].items()]
+    templates = [pair for language in LANGUAGES for pair in table(language, "fact_wording").items()]
     fixed = [(name, re.split(r"\{\w*\}", fold(template))) for name, template in templates]
     fixed.sort(key=lambda pair: -len("".join(pair[1])))
     return [(name, re.compile("(.+)".join(map(re.escape, parts)))) for name, parts in fixed if "".join(parts)]

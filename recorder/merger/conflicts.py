@@ -10,8 +10,12 @@ from typing import NamedTuple
 
 from recorder.language import lists
 from recorder.language.lexicon import Token, lexicon
+from recorder.language.messages import tr
 from recorder.language.terms import has_number, is_denial, listed, opposed, term_of, terms_of, weight
 from recorder.text.cleaning import CHINESE
+
+_OPPOSITE = "one forbids what the other asks for"
+_OTHER_VALUE = "they give different values for the same thing"
 
 
 class _Stance(NamedTuple):
@@ -27,12 +31,12 @@ class _Stance(NamedTuple):
 
 
 def contradiction(old_text: str, new_text: str) -> str:
-    """The name of the message that says how they contradict each other, or "" if they do not."""
+    """How they contradict each other, in words for people, or "" if they do not."""
     old, new = _read(old_text), _read(new_text)
     if old.forbids != new.forbids:
         ban, demand = (old.words, new.words) if old.forbids else (new.words, old.words)
         # "Never use tabs" also covers "Code must use tabs", which only adds a subject.
-        return "opposite" if ban and demand[-len(ban) :] == ban and weight(set(demand[: -len(ban)])) <= 1 else ""
+        return tr(_OPPOSITE) if ban and demand[-len(ban) :] == ban and weight(set(demand[: -len(ban)])) <= 1 else ""
     if len(old.words) != len(new.words):
         return ""
     swaps = [(was, now) for was, now in zip(old.words, new.words, strict=True) if was != now]
@@ -40,12 +44,12 @@ def contradiction(old_text: str, new_text: str) -> str:
         return ""
     [(was, now)] = swaps
     if was in old.values and now in new.values:
-        return "other_value"
+        return tr(_OTHER_VALUE)
     if old.forbids or not opposed(frozenset([was]), frozenset([now])):
         return ""
     if was in old.chosen and now in new.chosen:
-        return "other_value"
-    return "opposite" if was in listed("switches") and len(old.words) > 1 else ""
+        return tr(_OTHER_VALUE)
+    return tr(_OPPOSITE) if was in listed("switches") and len(old.words) > 1 else ""
 
 
 def gives_up(old_text: str, new_text: str) -> bool:

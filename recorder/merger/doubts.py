@@ -4,6 +4,7 @@ from recorder.document import lifecycle
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, Fate
 from recorder.document.links import ASKS_TO_DROP, ASKS_TO_FINISH, ASKS_TO_REOPEN, subjects_of
+from recorder.language.messages import tr
 from recorder.model import Kind
 
 # What happens to an entry that answers each kind of question about it.
@@ -37,4 +38,4 @@ def settle_doubts(draft: Draft, before: list[Entry]) -> None:
             lifecycle.retire(draft, doubt, Fate.CONFIRMED)
             draft.report("confirmed", doubt)
         else:
-            lifecycle.drop(draft, doubt, draft.say("subject_gone"))
+            lifecycle.drop(draft, doubt, tr("what it asked about has gone"))

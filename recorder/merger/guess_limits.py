@@ -7,8 +7,9 @@ from recorder.document.draft import Draft
 from recorder.document.entry import Entry, moved
 from recorder.document.links import ASKS_TO_DROP, ASKS_TO_REOPEN, superseded
 from recorder.language import wording
+from recorder.language.messages import tr
 from recorder.language.terms import listed, share, terms_of
-from recorder.merger.index import Index
+from recorder.merger.index import WordingIndex
 from recorder.merger.merge import Merger
 from recorder.model import KIND_NAMES, OPEN, PROTECTED, TASKS, Action, Guessed, Kind, Source, Statement
 
@@ -29,7 +30,7 @@ def merge_guesses(draft: Draft, guesses: list[Statement], objections: list[State
     reports = {entry.source: entry for entry in stored if entry.kind is Kind.DONE and entry.is_guess}
     for guess in guesses:
         if guess.kind is Kind.DONE and not guess.refs and guess.source in reports:
-            draft.skip_statement(guess, "held", reports[guess.source])
+            draft.skip_statement(guess, tr("already recorded"), reports[guess.source])
             continue
         entry = lookup.live(draft.progress, guess.refs[0]) if guess.refs else _task_meant_by(merger, guess)
         _merge_guess(draft, merger, replace(guess, refs=()), entry)
@@ -39,7 +40,7 @@ def merge_guesses(draft: Draft, guesses: list[Statement], objections: list[State
 def _merge_guess(draft: Draft, merger: Merger, guess: Statement, entry: Entry | None) -> None:
     """`entry` is the one that the guess is about, if any."""
     if entry and guess.precedes(entry.date):
-        draft.skip_statement(guess, "held_newer", entry)
+        draft.skip_statement(guess, tr("the entry that it names is newer than this line"), entry)
     elif guess.action:
         if entry:
             _ask_about(merger, entry, guess)
@@ -51,7 +52,7 @@ def _merge_guess(draft: Draft, merger: Merger, guess: Statement, entry: Entry | 
             guess, fields = replace(guess, kind=Kind.NEEDS_CONFIRMATION), fields | {"kind": KIND_NAMES[guess.kind]}
         merger.merge(replace(guess, fields=fields))
     elif guess.kind is Kind.NEEDS_CONFIRMATION and _doubts_waiting(draft) >= _MOST_DOUBTS_WAITING:
-        draft.skip_statement(guess, "too_many_doubts")
+        draft.skip_statement(guess, tr("ten doubts are waiting already; `recorder review` answers them"))
     else:
         merger.merge(guess)
 
@@ -67,7 +68,7 @@ def _objected_to(draft: Draft, objection: Statement) -> Entry | None:
     words = " ".join([objection.text, *objection.aliases])
     shares = {
         entry: share(terms_of(entry.text).words - listed("generic"), terms_of(words).words)
-        for entry in Index(entries).near(words)
+        for entry in WordingIndex(entries).near(words)
     }
     best = [entry for entry in shares if shares[entry] == max(shares.values()) > 0.5]
     return best[0] if len(best) == 1 else None
@@ -93,7 +94,7 @@ def _task_meant_by(merger: Merger, guess: Statement) -> Entry | None:
 def _finish(draft: Draft, merger: Merger, task: Entry, guess: Statement) -> None:
     """Only once, so that a replay cannot overrule an owner who has reopened the task."""
     if guess.kind is not Kind.DONE or not guess.source or merger.holdings.was_merged(guess):
-        draft.skip_statement(guess, "held", task)
+        draft.skip_statement(guess, tr("already recorded"), task)
         return
     merger.holdings.remember(guess)
     date = str(guess.date or draft.today)

@@ -18,7 +18,7 @@ def _keys(text: str) -> set[str]:
     return set(map("".join, _WORD.findall(fold(text))))
 
 
-class Index:
+class WordingIndex:
     def __init__(self, entries: Iterable[Entry], is_current: Callable[[Entry], bool] = lambda _: True) -> None:
         self._is_current = is_current
         self._holders: dict[str, list[Entry]] = {}
@@ -43,7 +43,7 @@ class Index:
         return [entry for entry, _ in found[:most]]
 
 
-class LiveIndex(Index):
+class LiveIndex(WordingIndex):
     """The entries of some kinds, kept up to date as the file changes, and any `archived` ones."""
 
     def __init__(self, progress: Progress, kinds: tuple[Kind, ...], archived: Iterable[Entry] = ()) -> None:

@@ -11,6 +11,8 @@ from recorder.document.findings import unexplained_twins
 from recorder.document.links import ASKS_TO_REOPEN, renumberings
 from recorder.document.lookup import archived, id_of
 from recorder.language import wording
+from recorder.language.messages import tr
+from recorder.merger.matching import Likeness, compare
 from recorder.model import OPEN, Kind
 
 
@@ -56,7 +58,7 @@ def _end_what_ended_under_its_old_id(draft: Draft) -> None:
             _keep_cancelled(draft, tasks[0], lines[-1])
         else:
             lifecycle.retire(draft, tasks[0], lines[-1].retired or Fate.MERGED, lines[-1].retired_why or f"#{old_id}")
-            draft.report("repaired", tasks[0], draft.say("held_archive"))
+            draft.report("repaired", tasks[0], tr("already in the archive"))
 
 
 def _sharing_an_id(draft: Draft) -> list[Entry]:
@@ -97,7 +99,7 @@ def _keep_cancelled(draft: Draft, task: Entry, dropped: Entry) -> None:
     if task.kind is Kind.DONE:
         return
     lifecycle.retire(draft, task, Fate.DROPPED, dropped.retired_why)
-    draft.report("repaired", task, draft.say("held_dropped"))
+    draft.report("repaired", task, tr("dropped earlier; `recorder add` brings it back"))
     text = draft.note_text(
         "cancelled_elsewhere", id=task.label, text=quoted(task.text), why=quoted(dropped.retired_why)
     )
@@ -122,18 +124,16 @@ def _finish_moves(draft: Draft) -> None:
             moved.append(entry)
         draft.progress.remove(*moved)
         for entry in moved:
-            draft.report("repaired", entry, draft.say("interrupted"))
+            draft.report("repaired", entry, tr("already in the archive; finished the move"))
 
 
 def _is_same_task(draft: Draft, task: Entry, twin: Entry) -> bool:
-    from recorder.merger.matching import Match, compare
-
     # One branch may have reworded the task while the other finished it.
     earlier = [
         old.text for old in draft.archive.containing(str(task.id)) if old.id == task.id and old.retired is Fate.EDITED
     ]
     return any(
-        wording(text) in map(wording, twin.details) or compare(text, twin.text, task.kind in OPEN) is Match.SAME
+        wording(text) in map(wording, twin.details) or compare(text, twin.text, task.kind in OPEN) is Likeness.SAME
         for text in (task.text, *earlier)
     )
 
@@ -142,8 +142,8 @@ def _resolve_twin(draft: Draft, task: Entry, twin: Entry) -> None:
     if task.verbatim == twin.verbatim:
         draft.progress.remove(task)
     elif _is_same_task(draft, task, twin):
-        lifecycle.retire(draft, task, Fate.MERGED, draft.say("held_finished", id=twin.label))
+        lifecycle.retire(draft, task, Fate.MERGED, tr("already finished as #{id}", id=twin.label))
     else:
         lifecycle.renumber(draft, task)
         return
-    draft.report("repaired", task, draft.say("interrupted"))
+    draft.report("repaired", task, tr("already in the archive; finished the move"))

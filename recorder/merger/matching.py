@@ -17,28 +17,28 @@ _CLOSE_SHARE = 0.6
 _CLOSE_SPELLING = 72
 
 
-class Match(IntEnum):
+class Likeness(IntEnum):
     DIFFERENT = 0
     CLOSE = 1
     SAME = 2
 
 
-def compare(task: str, other: str, closing: bool = False) -> Match:
+def compare(task: str, other: str, closing: bool = False) -> Likeness:
     """With `closing`, `other` reports finished work, and must cover all that the task's title asks for."""
     if wording(task) == wording(other):
-        return Match.SAME
+        return Likeness.SAME
     task, other = _without_shared_area(task, other)
     headline = _shared_headline(task, other)
     (title_a, whole_a), (title_b, whole_b) = _parts(task, headline), _parts(other, headline)
     if opposed(title_a.words, title_b.words):
-        return Match.DIFFERENT
+        return Likeness.DIFFERENT
     only_a, only_b = _missing(title_a, whole_b), _missing(title_b, whole_a)
     # Adding a thing and fixing it are two tasks. Otherwise such verbs may be left out.
     if only_a.isdisjoint(listed("distinct")) or only_b.isdisjoint(listed("distinct")):
         only_a, only_b = only_a - listed("generic"), only_b - listed("generic")
     shared = _telling(whole_a.words & whole_b.words) - listed("generic")
     if not shared:
-        return Match.DIFFERENT
+        return Likeness.DIFFERENT
     if only_a and only_b:
         slight = min(weight(only_a), weight(only_b)) <= weight(shared) / 5 and not has_number(only_a | only_b)
         if not slight or _in_one_slot(title_a, title_b, only_a, only_b):
@@ -46,7 +46,7 @@ def compare(task: str, other: str, closing: bool = False) -> Match:
     extra = only_a | only_b
     core = weight(shared)
     if core < 1.5 and extra:
-        return Match.CLOSE if weight(extra) <= 1 else Match.DIFFERENT
+        return Likeness.CLOSE if weight(extra) <= 1 else Likeness.DIFFERENT
     doubts = (
         title_a.negated != title_b.negated,
         _reversed(title_a, title_b),
@@ -57,8 +57,8 @@ def compare(task: str, other: str, closing: bool = False) -> Match:
         _narrows(task if only_a else other, extra, core),
     )
     if any(doubts):
-        return Match.CLOSE if weight(extra) <= 4 * core else Match.DIFFERENT
-    return Match.SAME
+        return Likeness.CLOSE if weight(extra) <= 4 * core else Likeness.DIFFERENT
+    return Likeness.SAME
 
 
 def says_more(text: str, than: str) -> bool:
@@ -104,20 +104,20 @@ def _missing(terms: Terms, other: Terms) -> frozenset[str]:
     )
 
 
-def _swapped(a: Terms, b: Terms, only_a: frozenset[str], only_b: frozenset[str]) -> Match:
+def _swapped(a: Terms, b: Terms, only_a: frozenset[str], only_b: frozenset[str]) -> Likeness:
     if has_number(only_a) and has_number(only_b) and weight(only_a | only_b) <= 2:
-        return Match.DIFFERENT
+        return Likeness.DIFFERENT
     shared = weight(_telling(a.words & b.words) - listed("generic"))
     smaller = min(weight(only_a - listed("generic")), weight(only_b - listed("generic")))
     if shared >= 2 and shared / (shared + smaller) > _CLOSE_SHARE:
-        return Match.CLOSE
+        return Likeness.CLOSE
     if shared < 1:
-        return Match.DIFFERENT
+        return Likeness.DIFFERENT
     from rapidfuzz.fuzz import ratio
 
     # A typo or another form of one word leaves few shared words but nearly the same letters.
     alike = ratio(" ".join(sorted(only_a)), " ".join(sorted(only_b))) >= _CLOSE_SPELLING
-    return Match.CLOSE if alike or not smaller else Match.DIFFERENT
+    return Likeness.CLOSE if alike or not smaller else Likeness.DIFFERENT
 
 
 def _reversed(a: Terms, b: Terms) -> bool:

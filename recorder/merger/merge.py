@@ -33,7 +33,9 @@ def merge(draft: Draft, statements: Sequence[Statement], confirm: Confirm = lamb
             to_merge = merger.with_steps(statement, steps)
         elif is_replay and not _confirms_anew(draft, statement):
             to_merge = steps
-            draft.skip_statement(statement, "held_delta")
+            draft.skip_statement(
+                statement, tr("this delta was recorded before; to do it again, use the command, or other words")
+            )
         else:
             to_merge = act(draft, statement, confirm) + steps
             merger.holdings.learn(delta)
@@ -104,7 +106,7 @@ class Merger:
             return
         why, holder = self.holdings.why_held(statement)
         if not why and (holder := self._same_outlook(statement)):
-            why = "held"
+            why = tr("already recorded")
         if why:
             self._meet_holder(statement, holder, why)
         elif statement.kind in TASKS and not (replaced := replaced_in(self._draft, statement)):
@@ -133,7 +135,7 @@ class Merger:
                 continue
             live = (lookup.live(self._draft.progress, ref) for ref in named)
             if is_replay or not any(old and old not in gone for old in live):
-                self._draft.skip_statement(statement, "held", entry)
+                self._draft.skip_statement(statement, tr("already recorded"), entry)
             else:
                 self.holdings.learn(mark)
                 lifecycle.put_in_place_of(self._draft, entry, replaced_in(self._draft, statement))
@@ -162,7 +164,11 @@ class Merger:
         else:
             self._warn_of_other_fields(holder, statement)
             is_superseded = holder.kind in PROTECTED and holder in self._protected.superseded
-            self._draft.skip_statement(statement, "held_superseded" if is_superseded else why, holder)
+            self._draft.skip_statement(
+                statement,
+                tr("superseded; to bring it back, add (Replaces: REF) or use `recorder add`") if is_superseded else why,
+                holder,
+            )
 
     def _make_exact(self, guess: Entry, statement: Statement) -> None:
         if guess.kind in PROTECTED:

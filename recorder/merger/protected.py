@@ -6,6 +6,7 @@ from recorder.document import lifecycle
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, entry_for, quoted
 from recorder.document.links import superseded
+from recorder.language.messages import tr
 from recorder.language.terms import terms_of
 from recorder.merger.conflicts import are_rivals, contradiction, gives_up
 from recorder.merger.index import LiveIndex
@@ -43,14 +44,19 @@ class Protected:
                     lifecycle.withdraw(self._draft, entry, f"→ {old.ref}")
             elif gives_up(old.text, statement.text) or (old.is_guess and are_rivals(old.text, statement.text)):
                 self.superseded.add(old)
-                lifecycle.supersede(self._draft, old, self._note("overturned", old, statement, "replaces"), "flagged")
+                lifecycle.supersede(
+                    self._draft,
+                    old,
+                    self._note("overturned", old, statement, tr("the new one replaces what the old one chose")),
+                    "flagged",
+                )
 
     def _merge_rule(self, statement: Statement, rules: list[Entry], replaced: list[Entry]) -> None:
         said = terms_of(statement.text)
         same = [rule for rule in rules if terms_of(rule.text) == said and not new_details(rule, statement)]
         contradicted = _contradicted(rules, statement)
         if same and not statement.is_exact and not replaced:
-            self._draft.skip_statement(statement, "held", same[0])
+            self._draft.skip_statement(statement, tr("already recorded"), same[0])
         elif exact := [rule for rule in contradicted if not _gives_way(rule, statement)]:
             self._holdings.remember(statement)
             self._draft.add(self._conflict_note(exact[0], statement), statement.details, "flagged")
@@ -80,7 +86,7 @@ class Protected:
 
     def _note(self, message: str, old: Entry, new: Statement, reason: str) -> Entry:
         text = self._draft.note_text(message, old=quoted(old.text), new=new.text)
-        return Entry(Kind.NOTE, text, date=entry_for(new).date, fields={"reason": self._draft.say(reason)})
+        return Entry(Kind.NOTE, text, date=entry_for(new).date, fields={"reason": reason})
 
 
 def _contradicted(rules: list[Entry], statement: Statement) -> list[Entry]:

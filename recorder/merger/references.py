@@ -14,8 +14,8 @@ from recorder.errors import RecorderError
 from recorder.language import lists, wording
 from recorder.language.messages import tr
 from recorder.language.terms import terms_of
-from recorder.merger.index import Index
-from recorder.merger.matching import Match, compare
+from recorder.merger.index import WordingIndex
+from recorder.merger.matching import Likeness, compare
 from recorder.merger.replay import new_details
 from recorder.model import OPEN, PROTECTED, TASKS, Action, Kind, Statement
 from recorder.text.sub_lines import undated
@@ -54,7 +54,7 @@ def _correct(draft: Draft, statement: Statement, confirm: Confirm) -> None:
         try:
             entry = lookup.standing(draft.progress, draft.archive, ref)
             if statement.precedes(entry.date):
-                draft.skip_statement(statement, "held_newer", entry)
+                draft.skip_statement(statement, tr("the entry that it names is newer than this line"), entry)
             elif statement.action is Action.CONFIRMED:
                 confirm(draft, [entry.ref])
             elif len(statement.refs) > 1 or not (statement.remark or statement.fields):
@@ -77,7 +77,7 @@ def replaced_in(draft: Draft, statement: Statement) -> list[Entry]:
         named = statement.fields.get("replaces")
         found = lifecycle.replaced_by(draft, statement.kind, named) if named else []
         if any(statement.precedes(old.date) for old in found):
-            raise RecorderError(draft.say("held_newer"))
+            raise RecorderError(tr("the entry that it names is newer than this line"))
         return found
     except RecorderError as error:
         draft.warnings.append(tr("line {}: it replaces nothing. {}", statement.line, error))
@@ -87,7 +87,7 @@ def replaced_in(draft: Draft, statement: Statement) -> list[Entry]:
 def _attempt(draft: Draft, entry: Entry, statement: Statement, step: int | None = None) -> list[Statement]:
     """A line that cannot act does not stop the rest of its delta."""
     if statement.precedes(entry.date) and (statement.action or statement.kind is not Kind.NOTE):
-        draft.skip_statement(statement, "held_newer", entry)
+        draft.skip_statement(statement, tr("the entry that it names is newer than this line"), entry)
         return []
     try:
         return _apply(draft, entry, statement, step)
@@ -125,9 +125,9 @@ def _by_words(draft: Draft, statement: Statement) -> list[Statement]:
     because = "|".join(lists("words")["because"])
     name, *why = re.split(rf"[,，;；:：(（]| [-–—] |——|(?= (?:{because}))", statement.text, maxsplit=1)
     matches = {}
-    for entry in Index(_candidates(draft, statement.action)).near(name):
+    for entry in WordingIndex(_candidates(draft, statement.action)).near(name):
         matches[entry] = max(compare(entry.text, words, closing=True) for words in (statement.text, name))
-    sure = [entry for entry, match in matches.items() if match is Match.SAME]
+    sure = [entry for entry, match in matches.items() if match is Likeness.SAME]
     sure = [entry for entry in sure if wording(entry.text) in (wording(name), wording(statement.text))] or sure
     if len(sure) == 1:
         remark = "".join(why).strip(" )）") if wording(sure[0].text) != wording(statement.text) else ""
@@ -210,7 +210,7 @@ def _block(draft: Draft, task: Entry, statement: Statement, why: str, date: str)
         if not why.endswith(first[-1]):
             details = lifecycle.remarks(task, [why], date)
     else:
-        values = {"waiting": why or ("" if statement.fields else draft.say("blocked")), **statement.fields}
+        values = {"waiting": why or ("" if statement.fields else tr("blocked")), **statement.fields}
     new = lifecycle.with_fields(task, values)
     check_order(draft, new)
     lifecycle.revise(draft, task, new, details, "blocked")
@@ -231,7 +231,10 @@ def _beside(draft: Draft, entry: Entry, statement: Statement) -> list[Statement]
     if statement.kind is not Kind.NOTE or statement.action:
         if not is_over:
             lookup.find(draft.progress, draft.archive, entry.ref)
-        draft.skip(entry, "held_dropped" if entry.retired else "held_archive")
+        draft.skip(
+            entry,
+            tr("dropped earlier; `recorder add` brings it back") if entry.retired else tr("already in the archive"),
+        )
     known = {wording(undated(text)) for text in (entry.text, entry.retired_why, *entry.details)}
     is_news = statement.remark and wording(statement.remark) not in known
     return [replace(statement, kind=Kind.NOTE, action=Action.NONE)] if is_news else []

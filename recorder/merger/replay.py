@@ -6,6 +6,7 @@ from itertools import chain
 from recorder.document.draft import Draft
 from recorder.document.entry import DEFAULT_PRIORITY, Entry, Fate
 from recorder.language import wording
+from recorder.language.messages import tr
 from recorder.model import OPEN, PROTECTED, TASKS, Kind, Statement
 from recorder.text.cleaning import fingerprint
 from recorder.text.regex import regex
@@ -34,22 +35,24 @@ class Holdings:
         return [entry for entry in self._live.get(wording(text), []) if entry in self._draft.progress]
 
     def why_held(self, statement: Statement) -> tuple[str, Entry | None]:
-        """The name of the message that says where the statement is already, or ""; and the entry that holds it."""
+        """Where the statement is already, in words for people, or ""; and the entry that holds it."""
         for entry in chain(reversed(self.live(statement.text)), self.archived(statement.text)):
             if _covers(entry, statement):
                 return self._where(entry, statement), entry
         if self._draft.archive.forgot(statement.text):
-            return "held_dropped", None
+            return tr("dropped earlier; `recorder add` brings it back"), None
         # A rule that was refused for a conflict may come again, and name what it replaces.
         may_repeat = statement.kind in OPEN or ("replaces" in statement.fields and not self.live(statement.text))
-        return "held" if not may_repeat and self.was_merged(statement) else "", None
+        return tr("already recorded") if not may_repeat and self.was_merged(statement) else "", None
 
     def _where(self, entry: Entry, statement: Statement) -> str:
-        if entry.retired in (Fate.DROPPED, Fate.REOPENED):
-            return f"held_{entry.retired}"
+        if entry.retired is Fate.DROPPED:
+            return tr("dropped earlier; `recorder add` brings it back")
+        if entry.retired is Fate.REOPENED:
+            return tr("said before the task was reopened; to finish it again, name its ID")
         if entry.kind is Kind.DONE and statement.kind in OPEN:
-            return "held_done"
-        return "held" if entry in self._draft.progress else "held_archive"
+            return tr("already finished; `recorder add` makes it a new task")
+        return tr("already recorded") if entry in self._draft.progress else tr("already in the archive")
 
     def was_merged(self, statement: Statement) -> bool:
         return self.knows(_fingerprint(statement))

@@ -9,8 +9,8 @@ from recorder.errors import RecorderError
 from recorder.language import wording
 from recorder.language.messages import tr
 from recorder.language.terms import terms_of
-from recorder.merger.index import Index, LiveIndex
-from recorder.merger.matching import Match, compare, says_more
+from recorder.merger.index import LiveIndex, WordingIndex
+from recorder.merger.matching import Likeness, compare, says_more
 from recorder.merger.replay import Holdings, new_details
 from recorder.model import OPEN, TASKS, Kind, Statement
 
@@ -25,22 +25,22 @@ class Tasks:
 
     def surely_meant_by(self, statement: Statement) -> Entry | None:
         match, task = self._best(statement)
-        return task if match is Match.SAME else None
+        return task if match is Likeness.SAME else None
 
     def merge(self, statement: Statement) -> None:
         # A guess has met its task already, if it has one, and raises no close calls.
-        match, task = (Match.DIFFERENT, None) if statement.source else self._best(statement)
-        if task and match is Match.SAME:
+        match, task = (Likeness.DIFFERENT, None) if statement.source else self._best(statement)
+        if task and match is Likeness.SAME:
             self._absorb(task, statement)
             return
         likeness, finished = _nearest(self._finished, statement, closing=False)
         if statement.refs and not statement.remark:
-            self._draft.skip_statement(statement, "no_such_task")
+            self._draft.skip_statement(statement, tr("no open task has this ID"))
         elif self._holdings.was_merged(statement):
-            self._draft.skip_statement(statement, "held")
-        elif finished and likeness is Match.SAME and _only_repeats(statement, finished):
+            self._draft.skip_statement(statement, tr("already recorded"))
+        elif finished and likeness is Likeness.SAME and _only_repeats(statement, finished):
             self._holdings.remember(statement)
-            self._draft.skip_statement(statement, "held_finished", finished, id=finished.label)
+            self._draft.skip_statement(statement, tr("already finished as #{id}", id=finished.label), finished)
         else:
             self._add(statement, task, finished if statement.kind in OPEN else None)
 
@@ -49,20 +49,20 @@ class Tasks:
             return None
         return next(iter(self._draft.progress.having(lookup.id_of, statement.task)), None)
 
-    def _best(self, statement: Statement) -> tuple[Match, Entry | None]:
+    def _best(self, statement: Statement) -> tuple[Likeness, Entry | None]:
         match, task = self._likest(statement)
         if task and statement.kind is not Kind.TODO and statement.precedes(task.date):
-            return Match.DIFFERENT, None
+            return Likeness.DIFFERENT, None
         return match, task
 
-    def _likest(self, statement: Statement) -> tuple[Match, Entry | None]:
+    def _likest(self, statement: Statement) -> tuple[Likeness, Entry | None]:
         if named := self._named(statement):
             said = terms_of(statement.text.replace(f"#{statement.task}", ""))
             if len(said.words) <= 2 or terms_of(named.text).overlap(said) > 0:
-                return Match.SAME, named
+                return Likeness.SAME, named
         for entry in self._holdings.live(statement.text):
             if entry.kind in OPEN:
-                return Match.SAME, entry
+                return Likeness.SAME, entry
         return _nearest(self._open, statement, closing=statement.kind is Kind.DONE)
 
     def _absorb(self, task: Entry, statement: Statement) -> None:
@@ -91,14 +91,14 @@ class Tasks:
             self._holdings.remember(statement)
         is_same = (new.kind, new.text, new.fields, new.priority) == (task.kind, task.text, task.fields, task.priority)
         if task.kind is Kind.DONE or (is_same and not details):
-            self._draft.skip_statement(statement, "held_task", task, id=task.ref)
+            self._draft.skip_statement(statement, tr("already covered by #{id}", id=task.ref), task)
         else:
             self._holdings.cover(lifecycle.revise(self._draft, task, new, details), statement)
 
     def _add(self, statement: Statement, rival: Entry | None, finished: Entry | None) -> None:
         why = ""
         if finished and finished.id is not None:
-            why = self._draft.say("seen_before", id=finished.label, date=finished.date or "?")
+            why = tr("seen before: #{id}, done on {date}", id=finished.label, date=finished.date or "?")
             if "evidence" in finished.fields:
                 why += f" ({finished.fields['evidence']})"
         named = None if statement.source else self._named(statement)
@@ -117,19 +117,19 @@ class Tasks:
         self._draft.add(doubt, action="flagged")
 
 
-def _nearest(index: Index, statement: Statement, closing: bool) -> tuple[Match, Entry | None]:
+def _nearest(index: WordingIndex, statement: Statement, closing: bool) -> tuple[Likeness, Entry | None]:
     """A task that the statement comes After is another task, however alike their words."""
     earlier = refs_in(statement.fields.get("after", ""))
     near = [task for task in index.near(statement.text) if task.ref not in earlier]
     matches = {task: compare(task.text, statement.text, closing) for task in near}
-    best = max(matches.values(), default=Match.DIFFERENT)
-    if best is Match.DIFFERENT:
+    best = max(matches.values(), default=Likeness.DIFFERENT)
+    if best is Likeness.DIFFERENT:
         return best, None
     tasks = [task for task, match in matches.items() if match is best]
-    if best is Match.SAME and len(tasks) > 1:
+    if best is Likeness.SAME and len(tasks) > 1:
         # Several tasks fit: only one with the very same words is safe.
         identical = [task for task in tasks if terms_of(task.text).words == terms_of(statement.text).words]
-        return (best, identical[0]) if identical else (Match.CLOSE, tasks[0])
+        return (best, identical[0]) if identical else (Likeness.CLOSE, tasks[0])
     return best, tasks[0]
 
 

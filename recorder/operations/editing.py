@@ -1,13 +1,13 @@
 """Saying it directly: add, start, done, edit, confirm and drop."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from recorder.deltas.tags import DOUBTED_VALUE, from_doubt
 from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, Fate, describe, moved
-from recorder.document.fields import FIELDS, handles_in, split_fields
+from recorder.document.fields import FIELDS, handles_in, is_scope, split_fields
 from recorder.document.links import (
     ASKS_TO_DROP,
     ASKS_TO_FINISH,
@@ -21,8 +21,15 @@ from recorder.document.names import kind_named, priority_named
 from recorder.document.order import check_order
 from recorder.errors import RecorderError
 from recorder.language import fold, meanings, wording
+from recorder.language.lexicon import lexicon
 from recorder.language.messages import tr
+from recorder.language.terms import terms_of
+from recorder.merger.conflicts import are_rivals
+from recorder.merger.merge import merge
 from recorder.model import KIND_NAMES, LONGEST_ENTRY, OPEN, PROTECTED, TASKS, Kind, Statement
+from recorder.parser.dates import read_date
+from recorder.parser.fields import read_fields
+from recorder.parser.wording import without_hedge
 from recorder.text.cleaning import clean, one_line
 
 Refs = Iterable[str | int]
@@ -66,12 +73,10 @@ def _checked(draft: Draft, kind: Kind, values: Values) -> dict[str, str]:
 
 
 def _normalised(draft: Draft, name: str, value: str) -> str:
-    from recorder.parser.dates import read_date
-
     if name == "due":
         return str(read_date(value, draft.now.date()) or "")
     if name == "scope":
-        return value if re.match(FIELDS[name].opening, value) else ""
+        return value if is_scope(value) else ""
     if name == "after":
         return ", ".join(handles_in(value))
     if name == "priority":
@@ -123,8 +128,6 @@ def _rivals_of_revived(draft: Draft, entry: Entry) -> list[Entry]:
     twins = [old for old in gone if old.kind is entry.kind and wording(old.text) == wording(entry.text)]
     if not twins:
         return []
-    from recorder.merger.conflicts import are_rivals
-
     heirs = {gone[old] for old in twins}
     for _ in gone:
         heirs |= {gone[heir] for heir in heirs if heir in gone}
@@ -207,8 +210,6 @@ def confirm(draft: Draft, refs: Refs, kind: Kind | None = None, text: str | None
 
 
 def _confirm(draft: Draft, doubt: Entry, kind: Kind | None, text: str | None) -> None:
-    from recorder.deltas.tags import DOUBTED_VALUE, from_doubt
-
     named = "" if kind else doubt.fields.get("kind", "")
     lifecycle.retire(draft, doubt, Fate.CONFIRMED)
     draft.report("confirmed", doubt)
@@ -233,12 +234,6 @@ def _confirm(draft: Draft, doubt: Entry, kind: Kind | None, text: str | None) ->
 
 
 def _promote(draft: Draft, doubt: Entry, kind: Kind | None, text: str | None) -> None:
-    from recorder.language.lexicon import lexicon
-    from recorder.language.terms import terms_of
-    from recorder.merger.merge import merge
-    from recorder.parser.fields import read_fields
-    from recorder.parser.wording import without_hedge
-
     if not kind or kind is Kind.NEEDS_CONFIRMATION:
         raise RecorderError(tr("Say what {} becomes, as in `recorder confirm {} --as decision`.", doubt.ref, doubt.ref))
     words = without_hedge(doubt.text, lexicon(), kind) if text is None else _with(draft, doubt, text, {}).text

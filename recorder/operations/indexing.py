@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from recorder import __version__
 from recorder.errors import RecorderError
-from recorder.recall.index import Index, Row, searched_text
+from recorder.operations.scopes import pattern_of
+from recorder.recall.index import LAYOUT, Index, Row, searched_text
 from recorder.recall.items import Item
 from recorder.storage.files import hidden_folder
 from recorder.storage.locate import Location, locate
@@ -62,7 +63,7 @@ def _answer(
             connection.execute("BEGIN IMMEDIATE")
             # Another process may have done the work while this one waited.
             if not files.items() <= (facts := index.facts()).items():
-                _update(index, facts, files, read())
+                _update(index, facts, files, read(), location)
         answer = question(index)
         connection.execute("COMMIT")
         return answer
@@ -77,22 +78,25 @@ def _checksums(location: Location) -> dict[str, str]:
     for path in paths:
         with suppress(OSError):
             sums.append((path.name, zlib.crc32(path.read_bytes())))
-    return {"made for": ascii((__version__, location.progress, location.settings.decay_days)), "files": ascii(sums)}
+    return {
+        "made for": ascii((__version__, LAYOUT, location.progress, location.settings.decay_days)),
+        "files": ascii(sums),
+    }
 
 
-def _update(index: Index, facts: dict[str, str], files: dict[str, str], record: "Record") -> None:
+def _update(index: Index, facts: dict[str, str], files: dict[str, str], record: "Record", location: Location) -> None:
     if not facts:
         index.create()
-    elif facts["made for"] != files["made for"]:
+    elif facts["made for"] != files["made for"] or not index.finds_words:
         raise _Outdated
-    archive_facts = _update_archived(index, facts, record)
+    archive_facts = _update_archived(index, facts, record, location)
     rows = [_row(record, entry, item) for entry, item in zip(record.progress.entries, record.live, strict=True)]
     rows += map(Row, [*record.memory, *record.inherited()])
-    index.add("live", _masked(index.keep_only("live", rows)))
+    _add(index, "live", index.keep_only("live", rows), location)
     index.set_facts({**files, **archive_facts, "language": record.progress.language})
 
 
-def _update_archived(index: Index, facts: dict[str, str], record: "Record") -> dict[str, str]:
+def _update_archived(index: Index, facts: dict[str, str], record: "Record", location: Location) -> dict[str, str]:
     """The archive only grows, so as a rule only its new end is read."""
     from recorder.document.archive import without_stamp
 
@@ -103,7 +107,7 @@ def _update_archived(index: Index, facts: dict[str, str], record: "Record") -> d
     entries = record.archive.entries_after(known.count("\n")) if known != text else []
     if facts and any(_changes_the_past(entry, index) for entry in entries):
         raise _Outdated
-    index.add("archive", _masked([_row(record, entry, record.item(entry, record.names[1])) for entry in entries]))
+    _add(index, "archive", [_row(record, entry, record.item(entry, record.names[1])) for entry in entries], location)
     return {"archive length": str(len(text)), "archive": _checksum(text)}
 
 
@@ -123,6 +127,13 @@ def _row(record: "Record", entry: "Entry", item: Item) -> Row:
     from recorder.document.links import is_bookkeeping
 
     return Row(item, record.successor_of(entry), is_bookkeeping(entry.text))
+
+
+def _add(index: Index, part: str, rows: list[Row], location: Location) -> None:
+    for number, row in enumerate(rows):
+        if scope := row.item.fields.get("scope"):
+            rows[number] = row._replace(covered=pattern_of(scope, location))
+    index.add(part, _masked(rows))
 
 
 def _masked(rows: list[Row]) -> Iterator[Row]:

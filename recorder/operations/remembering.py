@@ -9,7 +9,7 @@ from recorder.deltas.speech import admitted
 from recorder.document.draft import Draft
 from recorder.language.messages import tr
 from recorder.language.secrets import MASK
-from recorder.memory.updates import Event, Judge, Judgement, apply_facts, final_word, judge_by_rules
+from recorder.memory.updates import FactChange, Judge, Judgement, apply_facts, final_word, judge_by_rules
 from recorder.model import Turn
 from recorder.operations.recording import listen, with_gaps_marked
 from recorder.operations.store import Store
@@ -26,7 +26,7 @@ class Helper(NamedTuple):
 
 def remember(
     store: Store, turns: Iterable[Turn], strategy: str, model: Helper | None = None, dry_run: bool = False
-) -> tuple[Result, list[str], list[Event]]:
+) -> tuple[Result, list[str], list[FactChange]]:
     """The result, the facts that were found, and what became of each."""
     warnings: list[str] = []
     judge: Judge = judge_by_rules
@@ -38,7 +38,7 @@ def remember(
     else:
         alone = (replace(turn, origin="") for turn in turns)
         facts = find_facts(((turn, listen(store, [turn]).statements) for turn in alone), strategy)
-    events: list[Event] = []
+    events: list[FactChange] = []
     verdicts: dict[tuple[str, str], Judgement] = {}
 
     def plan(draft: Draft) -> None:

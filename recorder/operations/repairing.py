@@ -8,6 +8,7 @@ from recorder.document.entry import SECTIONS, Entry, Fate
 from recorder.document.findings import duplicate_ids, hand_edits, identity
 from recorder.document.promises import Version, broken_promises
 from recorder.language import wording
+from recorder.language.messages import tr
 from recorder.model import KIND_NAMES, TASKS, Change, Kind
 
 
@@ -31,7 +32,7 @@ def repair(draft: Draft, old: Version | None, ever_used: Callable[[int], bool]) 
             # One task in two states, as a merge by lines leaves it.
             behind = min(twins[-1], twins[0], key=lambda task: TASKS.index(task.kind))
             lifecycle.retire(draft, behind, Fate.MERGED)
-            draft.report("repaired", behind, draft.say("held"))
+            draft.report("repaired", behind, tr("already recorded"))
         else:
             # The task that was there first keeps its ID.
             lifecycle.renumber(

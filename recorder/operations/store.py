@@ -2,26 +2,35 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from contextvars import copy_context
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path
 
 from recorder.document.archive import Archive
+from recorder.document.before_write import verify
 from recorder.document.draft import Draft
 from recorder.document.findings import duplicate_ids, malformed_lines
 from recorder.document.progress import Progress
-from recorder.errors import RecorderError, cause_of
+from recorder.errors import RecorderError
 from recorder.language import language_of
 from recorder.language.messages import speak, tr
 from recorder.memory.files import SUFFIX, ContextFile, Memory
+from recorder.merger.doubts import settle_doubts
+from recorder.merger.leftovers import preview_leftovers, settle_leftovers
 from recorder.model import Change, Kind
+from recorder.operations.indexing import ask_index
 from recorder.recall.items import Item
+from recorder.recall.opening import warnings_about_rules
 from recorder.recall.record import PERSONAL, Record
+from recorder.recall.related import related_to_news
+from recorder.recall.search import search
 from recorder.settings import Settings
 from recorder.storage import authorship, clock
-from recorder.storage.files import ChangedMeanwhile, Edit, hidden_folder, read_text, save
+from recorder.storage.files import ChangedMeanwhile, Edit, read_text, save
+from recorder.storage.ids import claims_elsewhere, finished_elsewhere, first_committed_with, highest_elsewhere
+from recorder.storage.journal import note_write
 from recorder.storage.locate import Location, locate, personal_folder
 from recorder.storage.lock import locked
 from recorder.storage.repository import Git
@@ -54,8 +63,6 @@ class Store:
         A new file takes the language of `sample`.
         `prepare` mends the text of both files before they are read.
         """
-        from recorder.storage.journal import note_write
-
         with self.exclusive(dry_run):
             for _ in range(_ATTEMPTS):
                 result = self._planned(plan, sample, prepare, dry_run)
@@ -79,22 +86,11 @@ class Store:
     def _refresh_index(self) -> None:
         """The next hook then answers at once, and forgotten words do not linger there."""
         if self.location.index_file.exists():
-            from recorder.operations.indexing import ask_index
-
             with suppress(RecorderError):
                 ask_index(self.location, self.read, lambda index: None)
 
-    @contextmanager
-    def exclusive(self, dry_run: bool = False) -> Iterator[None]:
-        with ExitStack() as stack:
-            try:
-                for folder in [] if dry_run else self._shared_folders():
-                    stack.enter_context(locked(folder, lambda held: hidden_folder(held / ".recorder") / "lock"))
-            except OSError as error:
-                raise RecorderError(
-                    tr("Cannot write in {}: {}.", error.filename or self.location.progress.parent, cause_of(error))
-                ) from error
-            yield
+    def exclusive(self, dry_run: bool = False) -> AbstractContextManager[None]:
+        return nullcontext() if dry_run else locked(self.location)
 
     def read(self) -> Record:
         """The record as it is now. Each file is replaced in one step, so reading takes no lock."""
@@ -104,8 +100,6 @@ class Store:
         draft = self._draft(*texts, "")
         self._refuse_unfit(*texts)
         if draft.archive.exists:
-            from recorder.merger.leftovers import preview_leftovers
-
             preview_leftovers(draft)
         return self._record_of(draft)
 
@@ -138,9 +132,6 @@ class Store:
         return self.change(approved, dry_run)
 
     def search(self, query: str, limit: int) -> list[Item]:
-        from recorder.operations.indexing import ask_index
-        from recorder.recall.search import search
-
         return ask_index(self.location, self.read, lambda index: search(index, query, limit))
 
     @cached_property
@@ -164,16 +155,12 @@ class Store:
         return _rules_of(Location(path, Settings(), None), PERSONAL)
 
     def _claims(self) -> dict[str, str]:
-        from recorder.storage.ids import claims_elsewhere
-
         return claims_elsewhere(self.location)
 
     def _finished_elsewhere(self) -> dict[str, tuple[str, str]]:
         root = self.location.git_root
         if not root or not Git(root).other_worktrees():
             return {}
-        from recorder.storage.ids import finished_elsewhere
-
         return finished_elsewhere(self.location)
 
     def memory(self) -> Memory:
@@ -209,14 +196,6 @@ class Store:
         name = progress.title or location.progress.parent.name or "project"
         return Draft(progress, archive, location.settings, clock.now(), name, location.archive.name)
 
-    def _shared_folders(self) -> list[Path]:
-        folder = Path(os.path.realpath(self.location.progress)).parent
-        folder.mkdir(parents=True, exist_ok=True)
-        # Worktrees share one sequence of IDs.
-        root = self.location.git_root
-        shared = Git(root).common_folder if root else folder
-        return [shared, folder] if shared != folder and shared.is_dir() else [folder]
-
     def _planned(
         self,
         plan: Callable[[Draft], object],
@@ -224,11 +203,6 @@ class Store:
         prepare: Callable[[str, str], tuple[str, str]],
         dry_run: bool,
     ) -> Result:
-        from recorder.document.before_write import verify
-        from recorder.merger.doubts import settle_doubts
-        from recorder.merger.leftovers import settle_leftovers
-        from recorder.storage.ids import first_committed_with, highest_elsewhere
-
         location = self.location
         text, archive_text = read_text(location.progress), read_text(location.archive)
         prepared = prepare(text or "", archive_text or "")
@@ -253,8 +227,6 @@ class Store:
         self._warn_of_rules_that_do_not_fit(draft)
         result = _result(draft)
         if any(change.action in ("added", "closed") for change in draft.changes):
-            from recorder.recall.related import related_to_news
-
             result.related = related_to_news(draft)
         if draft.changes or draft.archived:
             if text is None and location.other:
@@ -274,8 +246,6 @@ class Store:
 
     def _warn_of_rules_that_do_not_fit(self, draft: Draft) -> None:
         if any(change.kind == Kind.PINNED and change.action == "added" for change in draft.changes):
-            from recorder.recall.opening import warnings_about_rules
-
             draft.warnings += warnings_about_rules(self._record_of(draft))
 
     def _refuse_unfit(self, text: str, archive_text: str) -> None:
@@ -314,6 +284,8 @@ def _result(draft: Draft) -> Result:
         skipped=draft.skipped,
         archived={"notes": len(draft.archived) - done, "done": done},
         warnings=draft.warnings,
-        _moves=[Change("moved", entry.kind, entry.id, entry.text, ref=entry.ref) for entry in draft.archived],
-        _language=draft.progress.language,
+        _moves=[
+            Change("moved", entry.kind, entry.id, entry.text, ref=entry.ref, _action_word="archived")
+            for entry in draft.archived
+        ],
     )

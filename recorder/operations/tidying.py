@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from recorder.deltas.formats import turns_in
 from recorder.deltas.git_log import LOG_FORMAT, last_touched, read_commits
 from recorder.model import Suspect
+from recorder.operations.recording import ingest, listen
 from recorder.operations.store import Store
 from recorder.recall.items import Item
 from recorder.recall.suspects import COMMIT, suspects_in
@@ -26,9 +28,6 @@ def find_suspects(store: Store) -> list[Suspect]:
 
 
 def carry_out(store: Store, lines: list[str], dry_run: bool) -> Result:
-    from recorder.deltas.formats import turns_in
-    from recorder.operations.recording import ingest, listen
-
     return ingest(store, listen(store, turns_in("\n".join(lines), "text")), dry_run=dry_run)
 
 

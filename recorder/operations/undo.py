@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from recorder.document.progress import Progress
 from recorder.document.promises import Version, broken_promises
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
@@ -24,7 +23,6 @@ def take_back(store: Store, dry_run: bool = False) -> Result:
         ends_a_rule = any((change.kind, change.action) == (Kind.PINNED, "added") for change in reversal.changes)
         if ends_a_rule and not store.drops_are_approved:
             raise RecorderError(tr("That would take back a rule. The owner can run `recorder undo`."))
-        language = Progress(read_text(location.progress) or "").language
         if not dry_run:
             keep_taken(location, reversal.last_id)
             try:
@@ -33,7 +31,7 @@ def take_back(store: Store, dry_run: bool = False) -> Result:
                 raise RecorderError(tr("{} was just edited, so the undo stopped.", location.progress.name)) from None
             journal.forget_last_write(location)
     changes = [replace(change, action="undone", why=change.action) for change in reversal.changes]
-    return Result(changes=changes, _language=language, _edits=reversal.edits)
+    return Result(changes=changes, _edits=reversal.edits)
 
 
 def _refuse_if_committed(location: Location, edits: list[Edit]) -> None:

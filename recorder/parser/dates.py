@@ -4,7 +4,7 @@ import datetime
 import re
 from functools import cache
 
-from recorder.language import LANGUAGES, data, fold, form, items, lists, meanings, worded
+from recorder.language import LANGUAGES, fold, form, items, lists, meanings, table, worded
 
 
 def _any(words: list[str]) -> str:
@@ -39,7 +39,7 @@ def read_date(text: str, today: datetime.date, past: bool = False) -> datetime.d
 def read_time_ago(text: str, today: datetime.date) -> datetime.date | None:
     """ "3 days ago", "last week", "last Friday"."""
     for language in LANGUAGES:
-        words = data(language)["ago"]
+        words = table(language, "ago")
         if not (match := re.fullmatch(words["pattern"], fold(text).strip())):
             continue
         count, unit, weekday = match.groups()

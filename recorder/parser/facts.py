@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from recorder.language import data, fold, items, language_of, say
+from recorder.language import fold, items, language_of, table
 from recorder.language.lexicon import Token, lexicon
 from recorder.language.patterns import patterns
 from recorder.language.terms import term_of
@@ -27,9 +27,11 @@ def find_facts(sorted_turns: Iterable[tuple[Turn, list[Statement]]], strategy: s
             continue
         for fact in (fact for blocks in read_parts(turn.text, 1) for fact in _facts_in(blocks, turn.speaker)):
             # In a summary it must be clear whose fact it is.
-            who = turn.name or (say(language_of(fact), "assistant") if turn.speaker == ASSISTANT else "")
+            who = turn.name or (
+                table(language_of(fact), "fact_wording")["assistant"] if turn.speaker == ASSISTANT else ""
+            )
             facts.append(
-                who + data(language_of(fact))["file"]["colon"] + fact if who and strategy == "summary" else fact
+                who + table(language_of(fact), "file")["colon"] + fact if who and strategy == "summary" else fact
             )
         if strategy == "summary":
             outcomes = (said for said in statements if said.kind in (*PROTECTED, Kind.DONE) and said.part_of is None)
@@ -88,14 +90,14 @@ def _match(tokens: list[Token]) -> tuple[str, str, list[Token]] | None:
     """The language, the kind of fact, and the tokens of its value."""
     if not tokens:
         return None
-    table = patterns("facts", tokens)
-    hits = table.find(tokens)
-    name = next((name for name in table.names if name in hits), "nothing")
+    known = patterns("facts", tokens)
+    hits = known.find(tokens)
+    name = next((name for name in known.names if name in hits), "nothing")
     if name == "nothing":
         return None
     value = tokens[hits[name].start :]
     return (
-        (table.language, name, value)
+        (known.language, name, value)
         if any(term_of(token) and "@courtesy" not in token.tags for token in value)
         else None
     )
@@ -103,7 +105,9 @@ def _match(tokens: list[Token]) -> tuple[str, str, list[Token]] | None:
 
 def _worded(text: str, language: str, name: str, value: list[Token]) -> str:
     """The fact in the third person."""
-    grammar = {key: [rule.split(">") for rule in items(rules)] for key, rules in data(language)["fact_grammar"].items()}
+    grammar = {
+        key: [rule.split(">") for rule in items(rules)] for key, rules in table(language, "fact_grammar").items()
+    }
     pronouns = {rule[0]: rule[1] for rule in grammar["pronouns"]}
     words, position = "", value[0].start
     for token in value:
@@ -120,7 +124,7 @@ def _worded(text: str, language: str, name: str, value: list[Token]) -> str:
         if folded.isalpha() and not folded.isascii()
     }
     fact = (
-        data(language)["fact_wording"][name]
+        table(language, "fact_wording")[name]
         .translate(own_script)
         .format(tidy(words), verb=tidy(f"{next(forms, verb)} {rest}"))
     )

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from functools import cache
 
-from recorder.document.fields import field_at, handles_in, split_fields
+from recorder.document.fields import field_at, handles_in, is_scope, split_fields
 from recorder.document.names import column_named, priority_named
 from recorder.language import fold, lists, meanings
 from recorder.model import OPEN, Kind
@@ -71,7 +71,7 @@ def stated_fields(kind: Kind, text: str) -> tuple[str, dict[str, str]]:
     rest, fields = split_fields(text)
     # A line that is copied from the record and said again is no longer a guess.
     fields = {name: value for name, value in fields.items() if name not in ("added", "source")}
-    if not rest:
+    if not rest or ("scope" in fields and not is_scope(fields["scope"])):
         return text, {}
     named = [(name, match) for match in _NAMED.finditer(rest) if (name := field_at(match, kind))]
     for name, match in reversed(named):

@@ -1,8 +1,9 @@
 """The entries in an SQLite database with a full-text index. It is only ever a cache, on disk or in memory."""
 
 import json
+import re
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,17 +12,19 @@ from recorder.model import Kind
 from recorder.recall.items import Item
 from recorder.text.sub_lines import undated
 
+# Raise it when the tables, or what they hold, change.
+LAYOUT = 2
 _SCHEMA = (
     "CREATE TABLE entries (id INTEGER PRIMARY KEY, part, line, ref, date, scope, successor, bookkeeping, item)",
     "CREATE INDEX by_part ON entries (part)",
     "CREATE INDEX by_ref ON entries (ref)",
     "CREATE INDEX by_date ON entries (date)",
     "CREATE INDEX by_scope ON entries (scope) WHERE scope != ''",
-    "CREATE VIRTUAL TABLE words USING fts5 (title, rest, tokenize = 'porter unicode61 remove_diacritics 2')",
     # The words as they were written, to find the one that a typo stands for.
     "CREATE TABLE spellings (word PRIMARY KEY) WITHOUT ROWID",
     "CREATE TABLE facts (name PRIMARY KEY, value)",
 )
+_FULL_TEXT = "CREATE VIRTUAL TABLE words USING fts5 (title, rest, tokenize = 'porter unicode61 remove_diacritics 2')"
 _COLUMNS = "entries.id, line, successor, bookkeeping, item"
 # A word in an entry's sub-lines or fields counts for less than one in its text.
 _BM25 = "bm25(words, 1.0, 0.5)"
@@ -35,6 +38,8 @@ class Row(NamedTuple):
     # Whether it is a Note that only says how other entries are linked.
     is_bookkeeping: bool = False
     id: int = 0
+    # A regular expression for the paths in its scope. Only the index reads it.
+    covered: str = ""
 
 
 class Index:
@@ -53,6 +58,15 @@ class Index:
     def create(self) -> None:
         for statement in _SCHEMA:
             self._run(statement)
+        try:
+            self._run(_FULL_TEXT)
+        except sqlite3.DatabaseError:
+            # This SQLite was built without FTS5. Entries are still found by REF and by scope.
+            self._run("CREATE TABLE words (title, rest)")
+
+    @property
+    def finds_words(self) -> bool:
+        return bool(self._run("SELECT 1 FROM sqlite_master WHERE name = 'words_config'").fetchone())
 
     def facts(self) -> dict[str, str]:
         """What it was built from. Empty if it has not been created."""
@@ -66,10 +80,9 @@ class Index:
     def add(self, part: str, rows: Iterable[Row]) -> None:
         entries, texts, spellings = [], [], set[str]()
         first_id = self._run("SELECT coalesce(max(id), 0) + 1 FROM entries").fetchone()[0]
-        for number, (item, successor, is_bookkeeping, _) in enumerate(rows, first_id):
-            scope = item.fields.get("scope", "")
+        for number, (item, successor, is_bookkeeping, _, covered) in enumerate(rows, first_id):
             entries.append(
-                (number, part, item.line, item.ref, item.date, scope, successor, is_bookkeeping, _packed(item))
+                (number, part, item.line, item.ref, item.date, covered, successor, is_bookkeeping, _packed(item))
             )
             title, rest = map(keywords, searched_text(item))
             texts.append((number, " ".join(title), " ".join(rest)))
@@ -99,6 +112,8 @@ class Index:
 
     def best(self, spellings: Iterable[str], count: int) -> list[tuple[Row, float]]:
         """The rows with any of the words, each with its BM25 score. Of equals, the newer comes first."""
+        if not self.finds_words:
+            return []
         query = (
             f"SELECT {_COLUMNS}, -{_BM25} AS score FROM words JOIN entries ON entries.id = words.rowid"
             " WHERE words MATCH ? ORDER BY score DESC, date DESC LIMIT ?"
@@ -118,13 +133,16 @@ class Index:
         """The newest rows that have the text's words in a row."""
         phrase = " ".join(keywords(text))
         where = "id IN (SELECT rowid FROM words WHERE words MATCH ?) ORDER BY date DESC, id DESC LIMIT ?"
-        return list(self._rows(where, f'"{phrase}"', count)) if phrase else []
+        return list(self._rows(where, f'"{phrase}"', count)) if phrase and self.finds_words else []
 
     def with_ref(self, ref: str) -> list[Row]:
         return list(self._rows("ref = ? ORDER BY id", ref))
 
-    def scoped(self) -> list[Row]:
-        return list(self._rows("scope != '' ORDER BY date DESC, line DESC"))
+    def covering(self, paths: Sequence[str]) -> list[Row]:
+        """The rows whose scope covers any of the paths, newest first."""
+        query = f"SELECT scope, {_COLUMNS} FROM entries WHERE scope != '' ORDER BY date DESC, line DESC"
+        rows = self._run(query) if paths else []
+        return [_row(*columns) for covered, *columns in rows if any(re.match(covered, path) for path in paths)]
 
     def spellings(self) -> list[str]:
         return [word for (word,) in self._run("SELECT word FROM spellings")]

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from recorder.language import fold, say
+from recorder.language import fold
+from recorder.language.messages import tr
 from recorder.model import Kind
 from recorder.text.sub_lines import REMARK, undated
 
@@ -79,13 +80,13 @@ class Item:
     def is_about_a_rule(self) -> bool:
         return self.fields.get("about", "").startswith("p-")
 
-    def wait_notes(self, language: str) -> list[str]:
+    def wait_notes(self) -> list[str]:
         """The reason for a wait stands as it was typed."""
         why = self.fields.get("waiting", "")
         tasks = [handle for handle in self.waits_for if handle != why]
-        notes = [say(language, "waits_for", what=", ".join(tasks))] if tasks else []
+        notes = [tr("waits for {what}", what=", ".join(tasks))] if tasks else []
         if why in self.waits_for:
-            notes.append(say(language, "blocked_by", why=why))
+            notes.append(tr("blocked: {why}", why=why))
         return notes
 
     def is_owned_by(self, name: str) -> bool:

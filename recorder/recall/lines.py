@@ -2,7 +2,7 @@
 
 import re
 
-from recorder.language import say
+from recorder.language.messages import tr
 from recorder.model import KIND_NAMES, Kind
 from recorder.recall.items import Item
 from recorder.text.cleaning import one_line, printable
@@ -13,14 +13,14 @@ _LONGEST_NOTE = 140
 _TELLING_FIELDS = ("reason", "mitigation")
 
 
-def line_for(item: Item, language: str, in_full: bool = True) -> str:
+def line_for(item: Item, in_full: bool = True) -> str:
     """Its REF, kind, date and words. `in_full` adds its reason."""
     is_rule = item.kind == Kind.PINNED
     text = _cut(item.text, _LONGEST_RULE if is_rule else _LONGEST_TEXT)
     if item.outcome:
         text += f" → {_cut(item.outcome, _LONGEST_NOTE)}"
     head = " ".join(filter(None, (item.handle, kind_shown(item), item.date)))
-    return as_data(f"- {head}: {text}{notes_on(item, language, in_full)}")
+    return as_data(f"- {head}: {text}{notes_on(item, in_full)}")
 
 
 def kind_shown(item: Item) -> str:
@@ -30,17 +30,17 @@ def kind_shown(item: Item) -> str:
     return f"{name} P0" if item.priority == "P0" else name
 
 
-def notes_on(item: Item, language: str, in_full: bool) -> str:
+def notes_on(item: Item, in_full: bool) -> str:
     notes = ["auto"] if item.auto else []
     if item.request:
-        notes.append(say(language, "is_requested"))
+        notes.append(tr("in force; the owner is asked to lift it"))
     if item.dormant:
-        notes.append(say(language, "is_dormant"))
+        notes.append(tr("dormant"))
     if item.confirmed and item.kind != Kind.PINNED:
-        notes.append(say(language, "confirmed_on", date=item.confirmed))
+        notes.append(tr("confirmed {date}", date=item.confirmed))
     if "scope" in item.fields:
-        notes.append(say(language, "only_in", scope=item.fields["scope"]))
-    notes += item.wait_notes(language)
+        notes.append(tr("only in {scope}", scope=item.fields["scope"]))
+    notes += item.wait_notes()
     if item.kind == Kind.DOING and "owner" in item.fields:
         notes.append(item.fields["owner"])
     if in_full:

@@ -1,9 +1,9 @@
 """What a session opens with: the rules, a few live tasks, and where the last session stopped. The rest comes later."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from recorder.document.links import is_bookkeeping
-from recorder.language import say
 from recorder.language.messages import tr
 from recorder.model import Kind
 from recorder.recall.items import Item
@@ -65,27 +65,33 @@ def requests_for_the_owner(record: Record) -> list[str]:
     ]
 
 
-def rules_part(record: Record, with_scoped: bool) -> Part:
-    """Without `with_scoped`, a scoped rule waits until one of its files is touched."""
-    language = record.progress.language
+def rules_part(record: Record, waiting_scopes: Container[str] = ()) -> Part:
+    """A rule with one of the `waiting_scopes` waits until one of its files is touched."""
     rules = rules_in_force(record)
-    due = [rule for rule in rules if with_scoped or "scope" not in rule.fields or rule.file == PERSONAL]
+    due = [rule for rule in rules if rule.fields.get("scope", "") not in waiting_scopes or rule.file == PERSONAL]
     shown = rules_that_fit(record, due)
     lines = [_rule_line(record, rule) for rule in shown]
     if len(shown) < len(due):
-        lines.append(say(language, "more_rules", count=len(due) - len(shown)))
+        lines.append(
+            tr(
+                "- … and {count} more rules, which bind you too. Run `recorder list pinned` before you start.",
+                count=len(due) - len(shown),
+            )
+        )
     if scopes := dict.fromkeys(rule.fields["scope"] for rule in rules if rule not in due):
-        lines.append(as_data(say(language, "scoped_rules", scopes=shorten(", ".join(scopes), 300))))
-    return Part([say(language, "rules_heading"), *lines] if lines else [], shown)
+        lines.append(
+            as_data(tr("More rules come when you touch these paths: {scopes}", scopes=shorten(", ".join(scopes), 300)))
+        )
+    return Part([tr("Pinned rules, which bind you:"), *lines] if lines else [], shown)
 
 
 def work_parts(record: Record, room: int) -> list[Part]:
     """The tasks at hand, then the newest entries, in at most `room` bytes."""
-    language = record.progress.language
+
     doing = _newest_first([task for task in record.select([Kind.DOING]) if not (task.dormant or task.finished_in)])
     ready = _newest_first([task for task in record.select(ready=True) if not task.dormant])
     ready.sort(key=lambda task: task.priority)
-    tasks = _part(say(language, "tasks_heading"), doing[:_MOST_IN_PROGRESS] + ready[:_MOST_READY], language, room)
+    tasks = _part(tr("Tasks:"), doing[:_MOST_IN_PROGRESS] + ready[:_MOST_READY], room)
     room = min(room - size_of(tasks.lines), _ROOM_FOR_LATEST)
     shown = {item.ref for item in tasks.items}
     others = [item for item in record.live if item.kind != Kind.PINNED and item.ref not in shown]
@@ -98,13 +104,20 @@ def work_parts(record: Record, room: int) -> list[Part]:
     )
     return [
         tasks,
-        _part(say(language, "latest_heading"), _across_kinds(latest)[:_MOST_LATEST], language, room),
+        _part(tr("Recorded last:"), _across_kinds(latest)[:_MOST_LATEST], room),
     ]
 
 
 def suspects_part(record: Record, suspects: list[Item], room: int) -> Part:
-    language = record.progress.language
-    return _part(say(language, "suspects_heading"), suspects, language, room)
+
+    return _part(
+        tr(
+            "These may be out of date. If your work shows which, record `Done: REF`, `Cancelled: REF why` or "
+            "`Confirmed: REF`:"
+        ),
+        suspects,
+        room,
+    )
 
 
 def _newest_first(items: list[Item]) -> list[Item]:
@@ -121,10 +134,10 @@ def _across_kinds(items: list[Item]) -> list[Item]:
     return [items[at] for at in sorted(range(len(items)), key=order.__getitem__, reverse=True)]
 
 
-def _part(heading: str, items: list[Item], language: str, room: int) -> Part:
+def _part(heading: str, items: list[Item], room: int) -> Part:
     part = Part([heading], [])
     for item in items:
-        line = line_for(item, language, in_full=False)
+        line = line_for(item, in_full=False)
         if size_of([*part.lines, line]) > room:
             break
         part.lines.append(line)
@@ -137,7 +150,7 @@ def _rule_line(record: Record, rule: Item) -> str:
     line = f"- {rule.ref} {shorten(rule.text, 1500)}"
     if rule.details:
         line += ": " + shorten("; ".join(rule.details), 300)
-    line += notes_on(rule, record.progress.language, in_full=False)
+    line += notes_on(rule, in_full=False)
     if rule.file != record.names[0]:
         line += f" ({rule.file})"
     if record.age(rule.last_touched) >= _OLD_RULE_DAYS:

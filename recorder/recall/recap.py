@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
-from itertools import accumulate
 from typing import NamedTuple
 
 from recorder.document.entry import Entry
@@ -12,12 +11,14 @@ from recorder.document.fields import write_fields
 from recorder.document.line import DATED, STATE_TAGS
 from recorder.document.links import is_bookkeeping, marks_a_conflict
 from recorder.document.steps import steps_of
-from recorder.language import say
+from recorder.language import headlines
 from recorder.language.messages import tr
 from recorder.model import KIND_NAMES, OPEN, Kind
 from recorder.recall.digest import digest
+from recorder.recall.index import Index
 from recorder.recall.items import Item
 from recorder.recall.record import Record
+from recorder.recall.search import matches_for
 from recorder.text.cleaning import one_line, printable, shorten
 from recorder.text.markdown import escape, unescape
 from recorder.text.regex import regex
@@ -90,25 +91,20 @@ def recap(
     budget: int | None = None,
     about: str | None = None,
     owner: str | None = None,
-    room_for_rules: int | None = None,
 ) -> Recap:
-    """The rules may exceed the budget, but not `room_for_rules` bytes."""
+    """Only the rules may exceed the budget."""
     budget = DEFAULT_BUDGET if budget is None else budget
-    language = record.progress.language
+
     everything = _current(record)
     items = [
         (item, line)
         for item, line in everything
         if not owner or item.is_owned_by(owner) or item.importance >= _EVERYONES
     ]
-    title = say(language, "recap_title", name=escape(shorten(record.progress.title or record.names[0], 80)))
+    title = tr(headlines.RECAP_TITLE, name=escape(shorten(record.progress.title or record.names[0], 80)))
     title += "".join(f"\n_{escape(notice)}_" for notice in (*record.not_understood, record.other_record) if notice)
     chosen = [line for item, line in sorted(items, key=lambda pair: pair[0].auto) if line.heading == "Pinned"]
-    sizes = accumulate(len(line.text.encode()) + 1 for line in chosen)
-    unseen = sum(size > room_for_rules for size in sizes) if room_for_rules else 0
-    if unseen:
-        chosen[-unseen:] = [_Line("Pinned", say(language, "more_rules", count=unseen), is_entry=False)]
-    used = tokens_in(_render(title, chosen, say(language, "left_out", count=len(everything))))
+    used = tokens_in(_render(title, chosen, tr(headlines.RECAP_LEFT_OUT, count=len(everything))))
     is_over = chosen and used > budget
     warnings = (
         (tr("the Pinned rules alone take {} tokens, over the budget of {}", format(used, ".0f"), budget),)
@@ -121,7 +117,7 @@ def recap(
         tiers["history"].append(_Line("Earlier", f"- {day} › {escape('; '.join(summary))}", is_entry=False))
     chosen += _within(tiers, budget - used)
     left_out = len(everything) - sum(line.is_entry for line in chosen)
-    text = _render(title, chosen, say(language, "left_out", count=left_out))
+    text = _render(title, chosen, tr(headlines.RECAP_LEFT_OUT, count=left_out))
     return Recap(text, round(tokens_in(text)), left_out, warnings)
 
 
@@ -150,9 +146,6 @@ def _current(record: Record) -> list[tuple[Item, _Line]]:
 def _tiers(items: list[tuple[Item, _Line]], about: str | None) -> dict[str, list[_Line]]:
     topical = [0.0] * len(items)
     if about:
-        from recorder.recall.index import Index
-        from recorder.recall.search import matches_for
-
         matches = matches_for(Index.of(item for item, _ in items), about, len(items))
         for match in matches:
             topical[match.row.id - 1] = match.coverage + match.score / matches[0].score / 10
@@ -216,17 +209,17 @@ def _written(entry: Entry, item: Item, record: Record, claimant: str, *notes: st
     language, prefix = record.progress.language, f"[{item.handle}] "
     marks = ["auto", *notes] if item.auto else list(notes)
     if item.request:
-        marks.append(say(language, "is_requested"))
+        marks.append(tr("in force; the owner is asked to lift it"))
     if item.confirmed:
-        marks.append(say(language, "confirmed_on", date=item.confirmed))
-    marks += item.wait_notes(language)
+        marks.append(tr("confirmed {date}", date=item.confirmed))
+    marks += item.wait_notes()
     if item.finished_in:
-        marks.append(say(language, "finished_in", name=item.finished_in))
+        marks.append(tr("finished in the worktree {name}", name=item.finished_in))
     if claimant and entry.kind is Kind.TODO:
-        marks.append(say(language, "claimed_by", owner=claimant))
+        marks.append(tr("claimed by {owner} in another worktree", owner=claimant))
     shows_its_date = entry.kind in DATED and item.date and not entry.is_failed_approach
     if not shows_its_date and (age := record.age(item.last_touched)) > _FRESH_DAYS:
-        marks.append(say(language, "days_old", count=age))
+        marks.append(tr("{count} days old", count=age))
     if entry.kind in OPEN:
         prefix = f"[{item.priority}][{STATE_TAGS[entry.kind]}]{prefix}"
     elif entry.kind in (Kind.RISK, Kind.ASSUMPTION):

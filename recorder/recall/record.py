@@ -10,7 +10,8 @@ from recorder.document.entry import DEFAULT_PRIORITY, Entry, Fate
 from recorder.document.findings import misspelt_headings
 from recorder.document.links import heir_named_by, superseded, waits_for
 from recorder.document.progress import Progress
-from recorder.language import LANGUAGES, say
+from recorder.language import LANGUAGES
+from recorder.language.messages import tr
 from recorder.model import OPEN, Kind
 from recorder.recall.dormancy import mark_dormant
 from recorder.recall.items import Item
@@ -77,7 +78,13 @@ class Record:
         lines = []
         if unread:
             where = ", ".join([*places, "…"] if len(unread) > 3 else places)
-            lines.append(say(self.progress.language, "unread", count=sum(count for *_, count in unread), name=where))
+            lines.append(
+                tr(
+                    "List items under headings that recorder does not read: {count}, in {name}.",
+                    count=sum((count for *_, count in unread)),
+                    name=where,
+                )
+            )
         return lines + [f"{name}:{fault.line}: {fault.message}" for fault in misspelt_headings(self.progress)]
 
     def archived(self, only_recent: bool = False) -> list[Item]:
@@ -180,7 +187,7 @@ class Record:
     def _finished_in(self, task: Entry) -> str:
         """A task that was reopened here is still finished in a worktree that is behind."""
         name, day = self._finished.get(task.ref, ("", ""))
-        reopened = tuple(say(language, "history_reopened") for language in LANGUAGES)
+        reopened = tuple(tr("Reopened") for language in LANGUAGES)
         is_reopened = task.date >= day and any(undated(detail).startswith(reopened) for detail in task.details)
         return "" if is_reopened or task.retired else name
 

@@ -8,7 +8,9 @@ from recorder.document.fields import write_fields
 from recorder.document.links import is_bookkeeping, subjects_of, superseded
 from recorder.language import fold
 from recorder.model import KIND_NAMES, OPEN, PROTECTED, Kind, Related
+from recorder.recall.index import Index
 from recorder.recall.items import Item
+from recorder.recall.ranker import rank, terms_in
 from recorder.text.sub_lines import undated
 
 _MOST = 3
@@ -67,9 +69,6 @@ def _share_a_scope(new: Entry, old: Entry) -> bool:
 
 
 def _near(words: str, entries: list[Entry], size: int) -> list[tuple[float, Entry]]:
-    from recorder.recall.index import Index
-    from recorder.recall.ranker import rank, terms_in
-
     terms = terms_in(words)
     entries, common = _worth_indexing(entries, [word for (word,) in terms])
     if not entries:

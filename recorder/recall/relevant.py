@@ -8,9 +8,10 @@ from recorder.model import Kind
 from recorder.recall.index import Index, Row, searched_text
 from recorder.recall.items import Item
 from recorder.recall.ranker import Match, current, rank, terms_in
-from recorder.recall.scopes import covers, names, paths_in
+from recorder.recall.scopes import names, paths_in
 
 _MOST_NAMING_A_FILE = 5
+_LONGEST_PATH = 300
 _REF = r"(?<![\w&-])(?:(?<!PR )(?<!issue )#(\d{1,9})|([pdtran]-[0-9a-f]{5}))\b"
 # A message calls for recall if one entry shares rare enough words with it, or enough of a short message's words.
 _ENOUGH_EVIDENCE = 4.5
@@ -66,13 +67,16 @@ def _worth(match: Match) -> float:
 
 def _endings(paths: list[str]) -> list[str]:
     """A message may give a path from anywhere above the project."""
-    return [path.split("/", start)[-1] for path in paths[:30] for start in range(path.count("/") + 1)]
+    endings = []
+    for path in paths[:30]:
+        parts = path[-_LONGEST_PATH:].split("/")
+        endings += ["/".join(parts[start:]) for start in range(len(parts))]
+    return endings
 
 
 def _scoped_to(index: Index, paths: Sequence[str]) -> list[Row]:
-    rows = [row for row in index.scoped() if not row.item.superseded] if paths else []
-    covering = [row for row in rows if any(covers(row.item.fields["scope"], path) for path in paths)]
-    return sorted(covering, key=lambda row: row.item.kind != Kind.PINNED)
+    rows = [row for row in index.covering(paths) if not row.item.superseded]
+    return sorted(rows, key=lambda row: row.item.kind != Kind.PINNED)
 
 
 def _current_items(index: Index, rows: Iterable[Row], told: Container[str]) -> list[Item]:

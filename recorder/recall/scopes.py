@@ -1,28 +1,30 @@
 """Which files a Scope covers, and which files a text names."""
 
 import re
-from fnmatch import fnmatchcase
+from collections.abc import Iterable
 
 from recorder.text.regex import regex
 
-_PATTERN = regex(r"(?:\{[^{}]*\}|[^\s,，、;；`])+")
-_CHOICE = regex(r"\{([^{}]*)\}")
-_PATH = regex(r"[\w.\[\]/\\-]*(?:[/\\][\w\[\]-]*|\.[A-Za-z]\w*|[a-z]file\b)", re.ASCII)
+_WORD = regex(r"[\w.\[\]/\\-]+", re.ASCII)
+_PATH = regex(r".*(?:[/\\][\w\[\]-]*|\.[A-Za-z]\w*|[a-z]file\b)", re.ASCII)
+_NOTHING = "(?!)"
 
 
-def covers(scope: str, path: str) -> bool:
-    """As in .gitignore: a folder covers all within it, and a pattern without a slash applies in every folder."""
-    for pattern in _PATTERN.findall(scope.replace("\\", "/")):
-        for choice in _spelt_out(pattern):
-            parts = choice.removeprefix("./").strip("/").split("/")
-            if _matches(parts if "/" in choice.rstrip("/") else ["**", *parts], path.split("/")):
-                return True
-    return False
+def pattern_for(globs: Iterable[str]) -> str:
+    """A regular expression for the paths that the globs cover. Those that start with "!" are exceptions."""
+    covered, excepted = [], []
+    for glob in globs:
+        if glob.startswith("!"):
+            excepted += _translated(glob[1:])
+        else:
+            covered += _translated(glob)
+    return f"(?!{'|'.join(excepted) or _NOTHING})(?:{'|'.join(covered)})"
 
 
 def paths_in(text: str) -> list[str]:
     """Whatever looks like a path or a file's name, with forward slashes."""
-    return [path.replace("\\", "/").removeprefix("./").rstrip("/") for path in _PATH.findall(text)]
+    paths = (match[0] for word in _WORD.findall(text) if (match := _PATH.match(word)))
+    return [path.replace("\\", "/").removeprefix("./").rstrip("/") for path in paths]
 
 
 def names(text: str, path: str) -> bool:
@@ -30,23 +32,19 @@ def names(text: str, path: str) -> bool:
     return any(f"/{path}".endswith(f"/{named}") for named in paths_in(text))
 
 
-def _spelt_out(pattern: str) -> list[str]:
-    """ "*.{ts,js}" is "*.ts" and "*.js"."""
-    if not (choice := _CHOICE.search(pattern)):
-        return [pattern]
-    endings = _spelt_out(pattern[choice.end() :])
-    return [pattern[: choice.start()] + option + ending for option in choice[1].split(",") for ending in endings][:64]
+def _translated(glob: str) -> list[str]:
+    """As in .gitignore: a folder covers all within it, and a glob without a slash applies in every folder."""
+    # Hooks only match what the index has stored.
+    from wcmatch import glob as library
 
-
-def _matches(pattern: list[str], path: list[str]) -> bool:
-    # How many parts of the path may have been matched so far.
-    reached = {0}
-    for part in pattern:
-        if part == "**":
-            reached = set(range(min(reached), len(path) + 1))
-        else:
-            # Some frameworks name folders "[id]", which as a glob would mean "i" or "d".
-            reached = {at + 1 for at in reached if at < len(path) and (path[at] == part or fnmatchcase(path[at], part))}
-        if not reached:
-            return False
-    return True
+    path = glob.removeprefix("./").strip("/")
+    if "/" not in glob.rstrip("/"):
+        path = f"**/{path}"
+    # Some frameworks name folders "[id]", which as a glob would mean "i" or "d".
+    spellings = dict.fromkeys([path, path.replace("[", r"\[")])
+    flags = library.GLOBSTAR | library.DOTGLOB | library.BRACE | library.FORCEUNIX
+    try:
+        return library.translate([one + end for one in spellings for end in ("", "/**")], flags=flags)[0]
+    except Exception:
+        # Its braces spell out too many globs. The library does not export that error.
+        return [_NOTHING]

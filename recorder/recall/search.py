@@ -3,6 +3,7 @@
 import re
 
 from recorder.errors import RecorderError
+from recorder.language import headlines
 from recorder.language.keywords import keywords, subject_words
 from recorder.language.messages import tr
 from recorder.recall.index import Index, searched_text
@@ -28,6 +29,8 @@ def search(index: Index, query: str, limit: int) -> list[Item]:
 
 
 def matches_for(index: Index, query: str, count: int) -> list[Match]:
+    if not index.finds_words:
+        raise RecorderError(tr(headlines.NO_FULL_TEXT))
     words = subject_words(query) or keywords(query)
     known = index.spellings()
     return rank(index, [_spellings_of(word, index, known) for word in words[:60]], count)

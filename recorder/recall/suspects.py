@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from recorder.document.links import ASKS_TO_REOPEN, is_bookkeeping, subjects_of
-from recorder.language import say
+from recorder.language.messages import tr
+from recorder.merger.conflicts import are_rivals
 from recorder.model import OPEN, PROTECTED, Kind, Suspect
 from recorder.recall.index import Index
 from recorder.recall.items import Item
@@ -19,6 +20,12 @@ COMMIT = "commit"
 _FINISHES = 0.5
 _REPEATS = 0.6
 _CANDIDATES = 8
+
+_WHY = {
+    "finished": 'it may have been finished by {ref} "{text}"',
+    "duplicate": 'it may be repeated by {ref} "{text}"',
+    "conflict": 'it may be contradicted by {ref} "{text}"',
+}
 
 
 def suspects_in(record: Record, commits: Sequence[Item], gone_paths: Mapping[str, str]) -> list[Suspect]:
@@ -48,14 +55,14 @@ class _Search:
         for entry, item in zip(entries, self._record.live, strict=True):
             may_be_archived = entry.fields.get("kind") == ASKS_TO_REOPEN
             if not standing.issuperset(subjects_of(entry, entries)) and not may_be_archived:
-                why = self._say("subject_gone")
+                why = tr("what it asked about has gone")
                 yield _suspect(item, "orphan", why, f"Cancelled: {item.handle} {why}")
 
     def dormant(self) -> Iterator[Suspect]:
         for item in self._live:
             if item.dormant:
-                why = self._say("why_dormant", date=item.last_touched)
-                yield _suspect(item, "dormant", why, f"Cancelled: {item.handle} {self._say('not_planned')}")
+                why = tr("the project has moved on since {date}", date=item.last_touched)
+                yield _suspect(item, "dormant", why, f"Cancelled: {item.handle} {tr('no longer planned')}")
 
     def finished(self) -> Iterator[Suspect]:
         for task in (item for item in self._live if item.kind in OPEN):
@@ -66,13 +73,13 @@ class _Search:
                     fix = f"Cancelled: {task.handle} → {work.handle}"
                     if work.kind == COMMIT:
                         fix = f"Done: {task.handle} (evidence: commit {work.ref})"
-                    why = self._say("why_finished", ref=work.handle, text=shorten(work.text, 80))
+                    why = tr(
+                        'it may have been finished by {ref} "{text}"', ref=work.handle, text=shorten(work.text, 80)
+                    )
                     yield _suspect(task, "finished", why, fix)
 
     def pairs(self) -> Iterator[Suspect]:
         """Of two that repeat or contradict each other, the older is the suspect."""
-        from recorder.merger.conflicts import are_rivals
-
         for old in (item for item in self._live if item.kind not in (Kind.DONE, Kind.NEEDS_CONFIRMATION)):
             matches = self._matches(old)
             for new, share in ((match.row.item, match.coverage * (match.words > 1)) for match in matches):
@@ -89,7 +96,7 @@ class _Search:
                 )
                 if is_conflict or is_repeated:
                     code = "conflict" if is_conflict else "duplicate"
-                    why = self._say(f"why_{code}", ref=new.handle, text=shorten(new.text, 80))
+                    why = tr(_WHY[code], ref=new.handle, text=shorten(new.text, 80))
                     yield _suspect(old, code, why, f"Cancelled: {old.handle} → {new.handle}")
 
     def missing(self, gone_paths: Mapping[str, str]) -> Iterator[Suspect]:
@@ -98,8 +105,8 @@ class _Search:
             for path in paths_in(" ".join([item.text, item.fields.get("scope", ""), item.fields.get("context", "")])):
                 day = gone_paths.get(path, "")
                 if day and item.last_written <= day and item.confirmed < day:
-                    why = self._say("why_missing", path=path, date=day)
-                    fix = f"Cancelled: {item.handle} {self._say('path_gone', path=path)}"
+                    why = tr("{path} has not been in the repository since {date}", path=path, date=day)
+                    fix = f"Cancelled: {item.handle} {tr('{path} is gone', path=path)}"
                     yield _suspect(item, "missing-path", why, fix)
 
     def _like(self, item: Item, share: float) -> list[Item]:
@@ -113,9 +120,6 @@ class _Search:
     def _index(self) -> Index:
         archived = (item for item in self._record.archived(only_recent=True) if item.kind == Kind.DONE)
         return Index.of([*self._live, *(item for item in archived if not item.superseded), *self._commits])
-
-    def _say(self, name: str, **values: object) -> str:
-        return say(self._record.progress.language, name, **values)
 
 
 def _numbers(item: Item) -> set[str]:

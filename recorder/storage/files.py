@@ -112,7 +112,10 @@ def _put_in_place(copy: Path | None, remaining: Sequence[Edit]) -> None:
         if any(read_text(edit.path) != edit.before for edit in remaining):
             raise ChangedMeanwhile
         try:
-            os.replace(copy, target) if copy else target.unlink()
+            if copy:
+                os.replace(copy, target)
+            else:
+                target.unlink()
             return _sync(target.parent)
         except PermissionError:
             if not tries_left:

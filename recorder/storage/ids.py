@@ -19,9 +19,7 @@ _LAST_ID = regex(r"^[ \t]*<!-- recorder: last-id (\d{1,9}) -->", re.MULTILINE)
 
 
 def highest_elsewhere(location: Location, dry_run: bool = False) -> int:
-    # 0.1.0 kept an undone ID with the undo data.
-    found = [state.number(state.recall(location.state, f"undo-{location.progress.stem}"), "last_id")]
-    found += [state.number(state.recall(folder, "taken"), name) for folder, name in _ledgers(location)]
+    found = [state.number(state.recall(folder, "taken"), name) for folder, name in _ledgers(location)]
     if location.git_root:
         git = Git(location.git_root)
         names = [git.name_of(path) for path in (location.progress, location.archive)]

@@ -97,8 +97,7 @@ def last_write(location: Location, texts: Mapping[Path, str | None] | None = Non
 
 def _reversed(location: Location, file: dict[str, Any], texts: Mapping[Path, str | None]) -> Edit:
     path = _own_file(location, file["name"])
-    # Undo data from 0.1.0 has no check.
-    if file.get("check") not in (None, _digest(repr(file["old"]))):
+    if file["check"] != _digest(repr(file["old"])):
         raise ValueError
     text = texts[path] if path in texts else read_text(path)
     if _digest(text) != file["digest"]:
@@ -150,4 +149,7 @@ def _recipe(old: str, new: str) -> list[Any]:
 
 def _cook(recipe: list[Any], new: str) -> str:
     lines = new.split("\n")
-    return "\n".join(line for part in recipe for line in ([part] if isinstance(part, str) else lines[slice(*part)]))
+    old = []
+    for part in recipe:
+        old += [part] if isinstance(part, str) else lines[slice(*part)]
+    return "\n".join(old)

@@ -9,7 +9,7 @@ from recorder.language.messages import tr
 from recorder.settings import Settings
 from recorder.storage.files import Edit
 from recorder.storage.repository import Git
-from recorder.storage.settings_files import SETTINGS_FILES, naming, settings_in
+from recorder.storage.settings_files import SETTINGS_FILES, settings_in, with_file_setting
 
 _USUAL_PLACES = ("PROGRESS.md", "Progress.md", "memory-bank/progress.md", "docs/progress.md", "docs/PROGRESS.md")
 
@@ -126,20 +126,27 @@ def personal_folder() -> Path:
 
 
 def choice_of(progress: Path, folder: Path) -> list[Edit]:
-    """The change to the settings that makes this the project's record from now on, if one is needed and possible."""
+    """The change to the settings that makes this the record from now on, if one is needed and possible.
+
+    It is made in the folder where the user stands, so that a package's choice never becomes the whole repository's.
+    """
     usual = locate(folder)
-    homes = (parent for parent in (folder, *folder.parents) if parent.is_relative_to(usual.git_root or folder))
-    home = next((parent for parent in homes if settings_in(parent)), usual.git_root or folder)
-    if usual.progress == progress or not progress.is_relative_to(home):
+    home = folder if progress.is_relative_to(folder) else usual.home or usual.root
+    is_found_by_name = progress == home / Settings.file and usual.settings.file == Settings.file
+    if usual.progress == progress or is_found_by_name or not progress.is_relative_to(home):
         return []
     if not str(progress.relative_to(home)).isprintable():
         raise RecorderError(tr("The name {} is not UTF-8 text, so no setting can hold it.", ascii(progress.name)))
     inside(home, progress.relative_to(home).as_posix(), "file")
-    return [naming(progress, home)]
+    return [with_file_setting(progress, home)]
 
 
 def git_root(folder: Path) -> Path | None:
-    return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
+    for parent in (folder, *folder.parents):
+        # Codex's sandbox shows an empty .git in whatever folder it works in.
+        if (parent / ".git" / "HEAD").exists() or (parent / ".git").is_file():
+            return parent
+    return None
 
 
 def inside(home: Path, relative: str, setting: str) -> Path:

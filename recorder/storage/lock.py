@@ -1,57 +1,41 @@
-"""One writer at a time. The system releases the lock when its holder dies, so it is never stale."""
+"""One writer at a time. The system releases a lock when its holder dies, so it is never stale."""
 
 import os
-import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from recorder.errors import RecorderError
+from recorder.errors import RecorderError, cause_of
 from recorder.language.messages import tr
+from recorder.storage.files import hidden_folder
+from recorder.storage.locate import Location
 
-_PATIENCE = 120.0
+_SECONDS_TO_WAIT = 120
 
 
 @contextmanager
-def locked(folder: Path, lock_file: Callable[[Path], Path]) -> Iterator[None]:
-    """Lock the folder itself, which nobody can delete by accident. Windows and NFS need a file instead."""
-    try:
-        descriptor = _acquire(folder, os.O_RDONLY)
-    except OSError:
-        descriptor = _acquire(lock_file(folder), os.O_RDWR | os.O_CREAT)
-    try:
+def locked(location: Location) -> Iterator[None]:
+    with ExitStack() as held:
+        # Worktrees share one sequence of IDs. But an agent's sandbox may keep .git read-only.
+        if location.git_root:
+            with suppress(OSError):
+                _acquire(location.clone_state, held)
+        folder = Path(os.path.realpath(location.progress)).parent
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            _acquire(folder / location.state.name, held)
+        except OSError as error:
+            raise RecorderError(tr("Cannot write in {}: {}.", folder, cause_of(error))) from error
         yield
-    finally:
-        os.close(descriptor)
 
 
-def _acquire(path: Path, flags: int) -> int:
-    descriptor = os.open(path, flags, 0o666)
-    deadline = time.monotonic() + _PATIENCE
+def _acquire(folder: Path, held: ExitStack) -> None:
+    # It brings asyncio with it, which only reading has no use for.
+    from filelock import FileLock, Timeout
+
     try:
-        while not _try_lock(descriptor):
-            if time.monotonic() > deadline:
-                raise RecorderError(
-                    tr("Another recorder has held the lock on {} for two minutes. Stop it, then retry.", path)
-                )
-            time.sleep(0.01)
-    except BaseException:
-        os.close(descriptor)
-        raise
-    return descriptor
-
-
-def _try_lock(descriptor: int) -> bool:
-    # Windows says "held" with EACCES, and Wine with no error number at all.
-    with suppress(OSError if sys.platform == "win32" else BlockingIOError, PermissionError):
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        return True
-    return False
+        held.enter_context(FileLock(hidden_folder(folder) / "lock", timeout=_SECONDS_TO_WAIT))
+    except Timeout:
+        raise RecorderError(
+            tr("Another recorder has held the lock on {} for two minutes. Stop it, then retry.", folder)
+        ) from None

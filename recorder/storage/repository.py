@@ -27,8 +27,12 @@ class Git(NamedTuple):
 
     def other_worktrees(self) -> set[Path]:
         common = self.common_folder
-        links = [Path(os.fsdecode(link.read_bytes()).strip()) for link in common.glob("worktrees/*/gitdir")]
-        return {link.parent.resolve() for link in (*links, common)} - {self.root.resolve()} if links else set()
+        worktrees = set()
+        for pointer in common.glob("worktrees/*/gitdir"):
+            # It holds the path of the worktree's .git, which may be relative to the pointer.
+            link = pointer.parent / os.fsdecode(pointer.read_bytes()).strip()
+            worktrees |= {link.parent.resolve(), common.parent}
+        return worktrees - {self.root.resolve()}
 
     def is_mid_operation(self) -> bool:
         """Whether a rebase, merge, cherry-pick or revert is in progress. With reftable, some refs are not files."""

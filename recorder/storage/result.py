@@ -19,7 +19,6 @@ class Result:
     left_out: list[LeftOut] = field(default_factory=list)
     _moves: list[Change] = field(default_factory=list, repr=False)
     _refusals: list[str] = field(default_factory=list, repr=False)
-    _language: str = "en"
     _edits: list[Edit] = field(default_factory=list, repr=False)
 
 

@@ -1,5 +1,6 @@
 """The language to speak: the record's, else that of the settings, else the locale's."""
 
+import locale
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -33,7 +34,5 @@ def language_here() -> str:
 def locale_language() -> str:
     name = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
     if not name:
-        import locale
-
         name = locale.getlocale()[0] or ""
     return "zh" if name.lower().startswith(("zh", "chinese")) else "en"

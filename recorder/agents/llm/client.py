@@ -1,18 +1,12 @@
-"""One request to an OpenAI-compatible server, with retries, and a reply that is checked against its schema."""
+"""One request to a model, and a reply that is checked against its schema."""
 
 import json
-import time
-from collections.abc import Callable, Iterator, Mapping
-from email.message import Message
-from email.utils import parsedate_to_datetime
-from http.client import HTTPException, HTTPResponse, IncompleteRead
+import re
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
-from urllib.error import HTTPError
-from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
-from recorder import __version__
-from recorder.agents.llm.access import Model
 from recorder.agents.llm.headless import AgentFailed, run_agent
+from recorder.agents.llm.model_choice import Model
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
 from recorder.language.secrets import MASK, mask, safe_values
@@ -29,9 +23,7 @@ _USUAL = {"temperature": 0, "max_tokens": 2000}
 _FOR_REASONING = {"max_completion_tokens": 16_000}
 # What each model has refused so far.
 _refusals: dict[str, set[type[Exception]]] = {}
-_LARGEST_REPLY = 2_000_000
-_RETRIES = 2
-_LONGEST_WAIT = 120
+_ROOM_TO_THINK = {"temperature": 0, "max_tokens": 16_000}
 _SMALLEST_CHUNK = 200
 
 
@@ -45,6 +37,10 @@ class TooLong(ModelError):
 
 
 class _RejectsOptions(ModelError):
+    pass
+
+
+class _NeedsRoomToThink(ModelError):
     pass
 
 
@@ -62,13 +58,6 @@ _SIGNS = {
     "max_tokens": _RejectsOptions,
     "temperature": _RejectsOptions,
 }
-
-
-class _NoRedirects(HTTPRedirectHandler):
-    """A redirect would take the text and the key to a place that the user did not name."""
-
-    def redirect_request(self, *_: object, **__: object) -> None:
-        return None
 
 
 def record_of(**properties: Schema) -> Schema:
@@ -105,28 +94,35 @@ def _body_for(model: Model, task: str, text: str, schema: Schema) -> dict[str, o
     if _RejectsSchema in refused:
         form, prompt = {"type": "json_object"}, f"{prompt}\nThe reply is json of this schema: {json.dumps(schema)}"
     messages = [{"role": "system", "content": prompt}, {"role": "user", "content": text}]
-    options = _FOR_REASONING if _RejectsOptions in refused else _USUAL
+    options = _ROOM_TO_THINK if _NeedsRoomToThink in refused else _USUAL
+    if _RejectsOptions in refused:
+        options = _FOR_REASONING
     return {"model": model.name, "messages": messages, "response_format": form, **options}
 
 
 def _complete(model: Model, task: str, text: str, schema: Schema) -> object:
     try:
-        raw = _post(model, _body_for(model, task, text, schema))
-    except (_RejectsOptions, _RejectsSchema) as refusal_of_form:
+        return _content_of(model, _post(model, _body_for(model, task, text, schema)))
+    except (_RejectsOptions, _RejectsSchema, _NeedsRoomToThink) as refusal:
         refused = _refusals.setdefault(model.name, set())
-        if type(refusal_of_form) in refused:
+        if type(refusal) in refused:
             raise
-        refused.add(type(refusal_of_form))
+        refused.add(type(refusal))
         return _complete(model, task, text, schema)
+
+
+def _content_of(model: Model, raw: bytes) -> object:
     try:
         choice = json.loads(raw)["choices"][0]
-        if choice["finish_reason"] == "length":
-            raise _failure(model, tr("its reply was cut off"), TooLong)
-        if refusal := choice["message"].get("refusal") or (
-            choice["finish_reason"] != "stop" and choice["finish_reason"]
-        ):
-            raise _failure(model, tr("it refused ({})", shorten(one_line(str(refusal)), 200)))
-        return json.loads(choice["message"]["content"])
+        ending, content = choice.get("finish_reason"), choice["message"].get("content") or ""
+        if ending == "content_filter" or choice["message"].get("refusal"):
+            reason = one_line(str(choice["message"].get("refusal") or ending))
+            raise _failure(model, tr("it refused ({})", shorten(reason, 200)))
+        # Some models think aloud first, and some put a fence round their answer.
+        answer = re.sub(r"(?s)^.*</think>|<think>.*", "", content).strip()
+        if ending == "length":
+            raise _failure(model, tr("its reply was cut off"), TooLong if answer else _NeedsRoomToThink)
+        return json.loads(answer[answer.index("{") : answer.rindex("}") + 1])
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise _failure(model, tr("its reply is not the JSON that was asked for")) from error
 
@@ -135,7 +131,8 @@ def in_chunks(text: str, work: Callable[[str], list[_Item]]) -> Iterator[_Item]:
     """Do the work on pieces that fit, and halve any piece that turns out to be too long."""
     if tokens_in(text) <= CHUNK_TOKENS:
         try:
-            yield from work(text) if text.strip() else ()
+            if text.strip():
+                yield from work(text)
             return
         except TooLong:
             if len(text) < _SMALLEST_CHUNK:
@@ -164,60 +161,15 @@ def _failure(model: Model, cause: str, kind: type[ModelError] = ModelError) -> M
     return error
 
 
-def _post(model: Model, body: Mapping[str, object]) -> bytes:
-    base, mark, query = model.endpoint.partition("?")
-    base = base.rstrip("/").removesuffix("/chat/completions")
-    if base.count("/") == 2:
-        base += "/v1"
-    url = f"{base}/chat/completions{mark}{query}"
-    headers = {"Content-Type": "application/json", "User-Agent": f"recorder/{__version__}"} | (
-        {"Authorization": f"Bearer {model.api_key}"} if model.api_key else {}
-    )
-    opener = build_opener(_NoRedirects, ProxyHandler({} if model.is_local else None))
-    attempt = 0
-    while True:
-        wait, seconds = 0.5 * 2**attempt, model.timeout
-        try:
-            with opener.open(Request(url, json.dumps(body).encode(), headers), timeout=seconds) as response:
-                return _body(response, model)
-        except HTTPError as error:
-            with error:
-                detail = one_line(error.read(2000).decode(errors="replace"))
-            wait = _wait(error.headers, wait)
-            may_pass = (error.code in (408, 409, 429) or error.code >= 500) and "insufficient_quota" not in detail
-            if not may_pass or attempt == _RETRIES or wait > min(_LONGEST_WAIT, model.timeout * 2):
-                kind = next((kind for sign, kind in _SIGNS.items() if sign in detail), ModelError)
-                raise _failure(
-                    model, tr("the server answered {} {}", error.code, shorten(detail, 200)).strip(), kind
-                ) from error
-        except (OSError, HTTPException, ValueError) as error:
-            cause = getattr(error, "reason", error)
-            if attempt == _RETRIES or not isinstance(cause, ConnectionResetError | BrokenPipeError | IncompleteRead):
-                late = isinstance(cause, TimeoutError)
-                raise _failure(
-                    model,
-                    tr("no answer in {} seconds", format(seconds, ".3g"))
-                    if late
-                    else tr("cannot reach it ({})", cause),
-                ) from error
-        time.sleep(wait)
-        attempt += 1
+def _post(model: Model, body: object) -> bytes:
+    from recorder.agents.llm import http
 
-
-def _body(response: HTTPResponse, model: Model) -> bytes:
-    raw = b""
-    while len(raw) < _LARGEST_REPLY and (piece := response.read1(65_536)):
-        raw += piece
-    if response.length and len(raw) < _LARGEST_REPLY:
-        raise IncompleteRead(raw)
-    return raw
-
-
-def _wait(headers: Message, default: float) -> float:
-    after = headers.get("Retry-After", "")
     try:
-        if milliseconds := headers.get("retry-after-ms"):
-            return max(0.0, float(milliseconds) / 1000)
-        return max(0.0, float(after) if after[:1].isdigit() else parsedate_to_datetime(after).timestamp() - time.time())
-    except ValueError:
-        return default
+        status, raw = http.post(model, body)
+    except http.Unreachable as error:
+        raise _failure(model, str(error)) from error
+    if status >= 300:
+        detail = one_line(raw[:2000].decode(errors="replace"))
+        kind = next((kind for sign, kind in _SIGNS.items() if sign in detail), ModelError)
+        raise _failure(model, tr("the server answered {} {}", status, shorten(detail, 200)).strip(), kind)
+    return raw

@@ -24,8 +24,8 @@ class AgentFailed(Exception):
 
 
 def _without_servers(codex: str, folder: str) -> list[str]:
-    """Codex starts the user's MCP servers unless each is switched off by name."""
-    command = [codex, "mcp", "list", "--json"]
+    """Codex starts the user's MCP servers unless each is switched off by name. A plugin's cannot be, and need not."""
+    command = [codex, "mcp", "list", "--json", "--disable", "plugins"]
     try:
         listed = subprocess.run(
             command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=30, check=False

@@ -4,8 +4,8 @@ import datetime
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from recorder.agents.llm.access import Model
 from recorder.agents.llm.client import ModelError, ask, in_chunks, list_of, most_claims_in, record_of
+from recorder.agents.llm.model_choice import Model
 from recorder.language import wording
 from recorder.language.lexicon import lexicon
 from recorder.language.messages import tr

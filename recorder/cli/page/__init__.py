@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 
 from recorder.cli.listings import kind_of, marks_of
 from recorder.errors import RecorderError
-from recorder.language import data, say
+from recorder.language import table
 from recorder.language.messages import tr
 from recorder.language.secrets import safe
 from recorder.model import OPEN
@@ -43,9 +43,9 @@ def _rendered(record: Record, options: str) -> str:
     templates.filters["words"] = _words
     templates.globals.update(
         kind_of=kind_of,
-        marks_of=lambda item: marks_of(item, language) + item.wait_notes(language),
+        marks_of=lambda item: marks_of(item) + item.wait_notes(),
         notes_of=lambda item: _notes(item, language),
-        state_of=lambda item: "ended" if item.superseded else "archived" if item.file == record.names[1] else "live",
+        state_of=lambda item: _state_of(item, record),
         is_open=lambda item: item.kind in OPEN,
     )
     return templates.get_template("page.html").render(
@@ -55,7 +55,7 @@ def _rendered(record: Record, options: str) -> str:
         title=safe(record.progress.title or record.names[0]),
         today=record.today,
         language=language,
-        text=data(language)["page"],
+        text=table(language, "page"),
         options=options,
         style=Markup((_FOLDER / "page.css").read_text("utf-8")),
         script=Markup((_FOLDER / "page.js").read_text("utf-8")),
@@ -69,14 +69,14 @@ def _anchored(items: list[Item]) -> list[tuple[Item, str]]:
 
 
 def _notes(item: Item, language: str) -> list[str]:
-    names = data(language)["fields"]
-    colon = data(language)["file"]["colon"]
+    names = table(language, "fields")
+    colon = table(language, "file")["colon"]
     notes = [
         names[name].partition(",")[0].capitalize() + colon + item.fields[name]
         for name in _SHOWN_FIELDS
         if name in item.fields
     ]
-    return [*notes, say(language, "by_guess")] if item.auto else notes
+    return [*notes, tr("guessed from a conversation")] if item.auto else notes
 
 
 def _words(text: str) -> Markup:
@@ -86,3 +86,9 @@ def _words(text: str) -> Markup:
         return escape(text)
     link = Markup('<a href="{0}" rel="noopener noreferrer">{0}</a>')
     return Markup().join(link.format(part) if number % 2 else part for number, part in enumerate(_LINK.split(text)))
+
+
+def _state_of(item: Item, record: Record) -> str:
+    if item.superseded:
+        return "ended"
+    return "archived" if item.file == record.names[1] else "live"

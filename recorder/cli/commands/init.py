@@ -1,0 +1,27 @@
+"""`recorder init`."""
+
+from pathlib import Path
+
+from recorder.cli.options import (
+    DryRun,
+    File,
+    Json,
+    open_store,
+)
+from recorder.cli.reports import report
+from recorder.model import Change
+from recorder.operations.repairing import add_missing_sections
+from recorder.storage.files import save
+from recorder.storage.locate import choice_of
+
+
+def run(file: File = None, dry_run: DryRun = False, as_json: Json = False) -> None:
+    """Create progress.md, or add its missing sections. With --file, that file is the record from now on."""
+    store = open_store(file)
+    choice = choice_of(store.location.progress, Path.cwd()) if file else []
+    result = store.change(add_missing_sections, dry_run)
+    if choice and not dry_run:
+        save(choice)
+    result.changes += [Change("updated", "file", None, edit.path.name, f"file = {file}") for edit in choice]
+    result._edits += choice
+    report(result, store.location, dry_run, as_json)

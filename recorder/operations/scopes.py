@@ -1,0 +1,44 @@
+"""Scopes, against the project's real folders and files."""
+
+import os
+import re
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+
+from recorder.recall.scopes import pattern_for
+from recorder.storage.locate import Location
+from recorder.storage.repository import Git
+from recorder.text.globs import globs_in
+
+_MOST_FILES_OUTSIDE_GIT = 20_000
+
+
+def pattern_of(scope: str, location: Location) -> str:
+    """A linked folder is covered under its real path too."""
+    globs = globs_in(scope)
+    root = location.root.resolve()
+    for glob in list(globs):
+        path = glob.removeprefix("!")
+        written = root / path.lstrip("/")
+        if (real := Path(os.path.realpath(written))) != written and real.is_relative_to(root):
+            globs.append(glob.removesuffix(path) + "/" + real.relative_to(root).as_posix())
+    return pattern_for(globs)
+
+
+def scopes_without_files(scopes: Iterable[str], location: Location) -> set[str]:
+    """No file would ever bring their rules."""
+    patterns = {scope: re.compile(pattern_of(scope, location)) for scope in scopes}
+    files = _files_of(location) if patterns else []
+    return {scope for scope, pattern in patterns.items() if not any(map(pattern.match, files))}
+
+
+def _files_of(location: Location) -> list[str]:
+    """From the project's root and, in a package with a record of its own, from there as well."""
+    if location.git_root:
+        files = Git(location.root).paths("ls-files", "--cached", "--others", "--exclude-standard")
+    else:
+        found = islice(location.root.rglob("*"), _MOST_FILES_OUTSIDE_GIT)
+        files = [path.relative_to(location.root).as_posix() for path in found]
+    package = os.path.relpath(location.progress.parent, location.root).replace(os.sep, "/") + "/"
+    return files + [name.removeprefix(package) for name in files if name.startswith(package)]
