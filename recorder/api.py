@@ -12,7 +12,7 @@ from recorder.deltas.formats import turns_in
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
 from recorder.model import OPEN, Kind, Statement, Suspect
-from recorder.operations import editing
+from recorder.operations import editing, forgetting
 from recorder.operations.history import story_with_commit
 from recorder.operations.recording import ingest, listen
 from recorder.operations.store import Store
@@ -43,7 +43,7 @@ class Project:
 
     def record(self, text: str, speaker: str | None = None, dry_run: bool = False) -> Result:
         """Sort a delta and merge it into the record."""
-        return ingest(self._store, listen(self._store, turns_in(text, speaker=speaker)), dry_run=dry_run)
+        return ingest(self._store, listen(self._store, turns_in(text, speaker=speaker), is_typed=True), dry_run=dry_run)
 
     def archive(self, *, keep: int | None = None, if_needed: bool = False, dry_run: bool = False) -> Result:
         """Move all but the newest `keep` Notes and `keep` Done entries to the archive."""
@@ -88,7 +88,9 @@ class Project:
 
     def drop(self, ref: Refs, *, reason: str | None = None, forget: bool = False, dry_run: bool = False) -> Result:
         """Move entries to the archive. With `forget`, their words are not kept."""
-        return self._store.drop(lambda draft: editing.drop(draft, _each(ref), reason, forget), dry_run)
+        if forget:
+            return forgetting.forget(self._store, _each(ref), reason, dry_run)
+        return self._store.drop(lambda draft: editing.drop(draft, _each(ref), reason), dry_run)
 
     def confirm(self, ref: Refs, *, kind: str | None = None, text: str | None = None, dry_run: bool = False) -> Result:
         """Accept Needs-Confirmation notes or guesses, or say that other entries still hold."""

@@ -38,7 +38,8 @@ def archive(draft: Draft, keep: int | None = None, if_needed: bool = False) -> N
             moved = {entry.verbatim for entry in leaving}
             for head, *_ in families:
                 if head not in leaving and head.verbatim in moved and not head.label:
-                    progress.mark_twin(head)
+                    # Otherwise it would pass for what an interrupted move leaves behind.
+                    progress.add_state_line(head, "Ref", draft.new_ref(head))
     if draft.archived and (fingerprints := progress.comment("merged")):
         draft.archive.append_comment("merged", fingerprints)
         progress.set_comment("merged", [])

@@ -205,3 +205,14 @@ class Suspect:
     code: str
     why: str
     fix: str
+
+
+# The Kind field of a doubt that asks whether the two tasks that it is About are one.
+CLOSE_CALL = "Merge"
+# Those of doubts that ask whether the entry should go, be finished, or be open again.
+ASKS_TO_DROP = "Drop"
+ASKS_TO_FINISH = "Finish"
+ASKS_TO_REOPEN = "Reopen"
+# Those of Notes: on words that contradict a rule, and on what happened to another entry.
+CONFLICT = "Conflict"
+HISTORY = "History"

@@ -102,5 +102,10 @@ def test_a_layer_knows_nothing_of_its_strangers(layer, strangers):
 
 def test_entries_change_state_in_one_place():
     calls = ("progress.update(", "progress.add(", "archive.retire(", "archive.forget(")
-    callers = [name for name in FILES if any(call in (PACKAGE / name).read_text("utf-8") for call in calls)]
+    # A merge has no draft: it writes the file that git hands it.
+    callers = [
+        name
+        for name in FILES
+        if layer_of(name) != "git" and any(call in (PACKAGE / name).read_text("utf-8") for call in calls)
+    ]
     assert callers == ["document/draft.py", "document/lifecycle.py"]

@@ -44,7 +44,7 @@ def test_the_sample_gives_the_file_that_is_shown_and_the_commands_run(folder, pa
     assert (ROOT / arguments[1]).read_text("utf-8") == blocks(page, "text")[sample]
     shutil.copytree(ROOT / "fixtures", folder.path / "fixtures")
     folder.git("init")
-    folder.run(*arguments)
+    folder.run(*arguments, env={"RECORDER_TODAY": "2026-03-02"})
     assert undated(folder.read(arguments[-1])) == undated(blocks(page, "markdown")[0])
     for script in later:
         if "venv" not in script and "pipx" not in script:

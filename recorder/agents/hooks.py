@@ -131,7 +131,7 @@ def _new_requests(call: "Call") -> list[str]:
 
     path, folder = call.location.progress, call.location.state
     rules = (
-        sorted(map(bytes.decode, re.findall(rb"About[^\w\n]{1,4}(p-[0-9a-f]{5})", path.read_bytes())))
+        sorted(map(bytes.decode, re.findall(rb"About[^\w\n]{1,4}(p-[0-9a-f]{5,7})", path.read_bytes())))
         if path.is_file()
         else []
     )

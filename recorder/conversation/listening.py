@@ -46,6 +46,8 @@ class Heard:
     objections: list[Statement] = field(default_factory=list)
     tags: list[Tag] = field(default_factory=list)
     archive: bool = False
+    # False for a document that was typed or piped.
+    may_be_replay: bool = True
     left_out: list[LeftOut] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     # Why something that was said exactly could not be stored.

@@ -22,7 +22,7 @@ _RESULTS = (
 )
 _KINDS = r"(?:Pinned|Decision|TODO|Doing|Done|Risk|Assumption|Confirm\?|Note|Question|Tried)"
 # A related entry or a suspect. The line below it is only offered, and must not act.
-_OFFER = regex(rf"(?:> )?  (?:#\d+|[a-z]-[0-9a-f]{{5}}) {_KINDS}: ")
+_OFFER = regex(rf"(?:> )?  (?:#\d+|[a-z]-[0-9a-f]{{5,7}}) {_KINDS}: ")
 
 
 def _pattern(language: str, message: str) -> str:
@@ -34,7 +34,7 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     titles = "|".join(_pattern(language, headlines.RECAP_TITLE) for language in LANGUAGES)
     results = "|".join(_pattern(language, message) for language in LANGUAGES for message in _RESULTS)
     actions = "|".join(in_language(language, action) for language in LANGUAGES for action in headlines.ACTIONS)
-    rows = rf"(?:{actions}) +{_KINDS}  |(?:#\d+|[a-z]-[0-9a-f]{{5}})  +{_KINDS} |- \d{{4}}-\d\d-\d\d(?: ›|: ~~)"
+    rows = rf"(?:{actions}) +{_KINDS}  |(?:#\d+|[a-z]-[0-9a-f]{{5,7}})  +{_KINDS} |- \d{{4}}-\d\d-\d\d(?: ›|: ~~)"
     headers = "|".join("  +".join(in_language(language, headlines.COLUMNS).split()) for language in LANGUAGES)
     return re.compile(titles), re.compile(rf"(?:{results}|{headers})$|{rows}")
 

@@ -95,7 +95,7 @@ def _listed(value: object) -> list[str]:
         text = listing[1]
     if quoted := re.fullmatch(r"""(["'])([^"']*)\1""", text):
         text = quoted[2]
-    return globs_in(text, splits_at_spaces=False)
+    return globs_in(text, as_written=True)
 
 
 def _folder_ruled_by(path: PurePath) -> str:

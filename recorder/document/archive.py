@@ -18,7 +18,7 @@ from recorder.document.reading import read_entry
 from recorder.language import table, worded, wording
 from recorder.model import KIND_NAMES
 from recorder.text.cleaning import fingerprint, newline_of, split_lines
-from recorder.text.markdown import escape
+from recorder.text.markdown import escape, unwrapped
 from recorder.text.regex import regex
 
 # An ID among the marks, date and tags that open a line. A bare "#7" counts only on a line that is not indented.
@@ -54,6 +54,9 @@ def ids_in(text: str) -> set[int]:
 
 
 def _ids_by_section(text: str) -> Iterator[tuple[str, list[int]]]:
+    if "\\]" in text:
+        # As mdformat leaves the tags.
+        text = text.replace("\\[", "[").replace("\\]", "]")
     for part in ("\n" + text).split("\n## "):
         if (name := section_named(part[:100].partition("\n")[0])) not in _WITHOUT_TASKS:
             yield name, list(map(int, _ID.findall(part)))
@@ -162,9 +165,13 @@ class Archive:
         indent = entry.lines[0][: -len(entry.lines[0].lstrip())] + "  " * (entry.form is Form.BULLET)
         self._write([f"{indent}- {fate.title()} on {today}{fields}"])
 
-    def forget(self, entry: Entry, reason: str, today: str) -> None:
-        """Keep only what the checks and a replay need: the ID, and a fingerprint of the words."""
-        line = f"- {f'[#{entry.label}] ' * bool(entry.label)}{_tombstone(entry.text)}"
+    def forget(self, entry: Entry, wordings: Iterable[str], reason: str, today: str) -> None:
+        """Keep only what the checks and a replay need: the ID or REF, and a fingerprint of each wording."""
+        marks = " ".join(dict.fromkeys(map(_tombstone, wordings)))
+        if entry.label:
+            line = f"- [#{entry.label}] {marks}"
+        else:
+            line = f"- {marks}{write_fields({'ref': entry.ref}, self._language)}"
         self.retire(Entry(entry.kind, "", lines=[line]), Fate.DROPPED, reason, today)
 
     def forgot(self, text: str) -> bool:
@@ -246,7 +253,7 @@ class Archive:
         return [entry if entry.retired else self._as_it_ended(entry) for entry in entries]
 
     def _as_it_ended(self, entry: Entry) -> Entry:
-        for start, end in self._changed_lines.get(entry.lines[0].rstrip(), ()):
+        for start, end in self._changed_lines.get(entry.lines[0].partition("\n")[0].rstrip(), ()):
             for change in self._read_lines(self._lines[start], start + 1, end):
                 # A merge may put a reopening before the line that it concerns.
                 is_later = change.line > entry.line or change.retired is Fate.REOPENED
@@ -292,7 +299,7 @@ def _retired(entry: Entry, day: str) -> Entry:
     match = _RETIRED.match(entry.lines[-1]) if len(entry.lines) > 1 else None
     if not match:
         return replace(entry, retired=Fate.EDITED)
-    fields = split_fields(entry.lines[-1].strip())[1]
+    fields = split_fields(unwrapped(entry.lines[-1]))[1]
     kind = kind_named(fields.get("kind", "")) or entry.kind
     old = read_entry(entry.lines[:-1], SECTION_OF[kind], entry.form, entry.header)
     return replace(

@@ -9,7 +9,7 @@ from recorder.document.line import write_text
 from recorder.document.names import priority_under
 from recorder.document.reading import read_entry
 from recorder.model import TASKS, Kind
-from recorder.text.markdown import BULLET, CHECKBOX
+from recorder.text.markdown import BULLET, CHECKBOX, unwrapped
 
 
 def has_box(line: str) -> bool:
@@ -42,6 +42,8 @@ def changed_in_place(old: Entry, new: Entry, language: str) -> str:
     bullet = BULLET.match(line)
     assert bullet
     box, rest = line[bullet.end() : bullet.end() + 3], line[bullet.end() + 4 :]
+    if new.text != old.text:
+        rest = unwrapped(rest)
     if new.kind is not old.kind:
         box = "[x]" if new.kind is Kind.DONE else "[ ]"
         rest = re.sub(r"^((?:\[P\d\] ?)?)\[(?:OPEN|DOING|DONE)\] ?", r"\1", rest)

@@ -3,11 +3,13 @@
 import datetime
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from recorder.document.archive import Archive, ids_in
 from recorder.document.entry import Entry
 from recorder.document.links import note_text
 from recorder.document.progress import Progress
+from recorder.document.refs import refs_taken_in, unused_ref
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
 from recorder.language.privacy import PRIVATE_TAG, is_off_the_record, screened, without_private_parts
@@ -29,8 +31,6 @@ class Draft:
     highest_elsewhere: Callable[[], int] = lambda: 0
     # Who has each task in progress in other worktrees.
     claims_elsewhere: Callable[[], Mapping[str, str]] = dict
-    # The text of both files in each commit that brought an entry's line.
-    first_committed_with: Callable[[Entry], list[str]] = lambda _: []
     # An agent cannot end a rule. It can only ask the owner to.
     by_agent: bool = False
     memory: Memory = field(default_factory=Memory)
@@ -65,10 +65,22 @@ class Draft:
         self._last_id += 1
         return str(self._last_id)
 
+    def new_ref(self, entry: Entry) -> str:
+        """A REF that neither file has had."""
+        return unused_ref(entry, self._refs_taken)
+
+    @cached_property
+    def _refs_taken(self) -> set[str]:
+        return refs_taken_in(str(self.progress), self.archive.old)
+
     def add(self, entry: Entry, details: Iterable[str] = (), action: str = "added", why: str = "") -> Entry:
-        """Add a new entry, with an ID if it is a task and a date if it has none."""
-        label = self.next_label() if entry.kind in TASKS else ""
-        written = self.progress.add(replace(entry, label=label, date=entry.date or self.today), details)
+        """Add a new entry, with an ID or a REF, and a date if it has none."""
+        entry = replace(entry, date=entry.date or self.today)
+        if entry.kind in TASKS:
+            entry.label = self.next_label()
+        else:
+            entry.stored_ref = self.new_ref(entry)
+        written = self.progress.add(entry, details)
         self.report(action, written, why)
         return written
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum
 from functools import lru_cache
 
-from recorder.language import fold, meanings, wording
-from recorder.model import KIND_NAMES, TASKS, Kind, Source, Statement, source_in
+from recorder.document.state_lines import IN_A_ROW, REF_LINE, STATE_LINE, Ending, ending_in
+from recorder.language import fold, meanings, worded, wording
+from recorder.model import ASKS_TO_DROP, HISTORY, KIND_NAMES, PROTECTED, TASKS, Kind, Source, Statement, source_in
 from recorder.text.cleaning import shorten
-from recorder.text.markdown import BULLET, CHECKBOX, unescape
+from recorder.text.markdown import BULLET, CHECKBOX, as_said, indent_of, unescape, unwrapped
 from recorder.text.regex import regex
 from recorder.text.sub_lines import undated
 
@@ -30,6 +31,7 @@ SECTION_OF = {
 DEFAULT_PRIORITY = "P1"
 
 _NUMBERED = regex(r"(?:T|TODO|TASK|ID)?[-_]?(\d{1,9})[a-z]?", re.IGNORECASE)
+_REOPENING = worded(r"(\d{4}-\d\d-\d\d): «reopened»")
 _SUB_BULLET = regex(r"^\s*(?:[-*+]\s+)?")
 
 
@@ -59,6 +61,7 @@ class Entry:
     date: str = ""
     priority: str = ""
     fields: dict[str, str] = field(default_factory=dict)
+    # A wrapped line is one member, with its line breaks.
     lines: list[str] = field(default_factory=list)
     line: int = 0
     # Where it stands. A ticked task may have been left in "todo".
@@ -77,6 +80,10 @@ class Entry:
     twin: int = 0
     # The words that its REF is made from, where those are not simply its text. See `fields.words_for_ref`.
     named_by: str = ""
+    # Likewise for its date.
+    named_on: str | None = None
+    # What its Ref field or sub-line says. Without one, its REF is made from its date and words.
+    stored_ref: str = ""
     # An After field that its own words give, as "Depends on: #1" does.
     implied_after: str = ""
     # For an old line in the archive: what happened to it, when and why.
@@ -93,11 +100,16 @@ class Entry:
         """A handle that stays the same wherever the entry moves."""
         if (number := number_of(self.label)) is not None:
             return self.label if self.label[-1].isalpha() else str(number)
-        letter = "t" if self.kind in TASKS else self.kind[0]
+        if self.stored_ref:
+            return self.stored_ref
         # A decision that is taken again on the same day is another entry.
         words = self.named_by or wording(self.text) + self.fields.get("replaces", "")
-        name = self.date + words + "'" * self.twin
-        return f"{letter}-{zlib.crc32(name.encode()) >> 12:05x}"
+        name = (self.date if self.named_on is None else self.named_on) + words + "'" * self.twin
+        return f"{self.letter}-{zlib.crc32(name.encode()) >> 12:05x}"
+
+    @property
+    def letter(self) -> str:
+        return "t" if self.kind in TASKS else self.kind[0]
 
     @property
     def handle(self) -> str:
@@ -122,7 +134,26 @@ class Entry:
 
     @property
     def fields_to_write(self) -> dict[str, str]:
-        return {name: value for name, value in self.fields.items() if (name, value) != ("after", self.implied_after)}
+        fields = {name: value for name, value in self.fields.items() if (name, value) != ("after", self.implied_after)}
+        if self.stored_ref and not self.label:
+            fields["ref"] = self.stored_ref
+        return fields
+
+    @property
+    def ending(self) -> Ending | None:
+        """When and why a rule or decision ended. None while it holds."""
+        return ending_in(self.state_lines)
+
+    @property
+    def reopened_on(self) -> str:
+        """The day on which a task was last reopened, or ""."""
+        remarks = filter(None, map(_REOPENING.match, self.details))
+        return max((remark[1] for remark in remarks), default="")
+
+    @property
+    def is_history(self) -> bool:
+        """Whether it is a Note that only tells people what happened to another entry."""
+        return self.kind is Kind.NOTE and self.fields.get("kind") == HISTORY
 
     @property
     def source(self) -> Source | None:
@@ -140,7 +171,8 @@ class Entry:
     def rule_in_question(self) -> str:
         """The REF of the rule that this asks the owner to lift, or ""."""
         about = self.fields.get("about", "")
-        return about if self.kind is Kind.NEEDS_CONFIRMATION and about.startswith("p-") else ""
+        asks_to_drop = self.kind is Kind.NEEDS_CONFIRMATION and self.fields.get("kind") == ASKS_TO_DROP
+        return about if asks_to_drop and about.startswith("p-") else ""
 
     @property
     def is_failed_approach(self) -> bool:
@@ -148,8 +180,26 @@ class Entry:
         return self.kind is Kind.NOTE and meanings("actions").get(fold(label)) == "tried"
 
     @property
+    def sub_lines(self) -> list[str]:
+        marks = IN_A_ROW.findall(self.lines[0]) if self.form is Form.ROW and self.lines else []
+        in_row = [mark.replace("\\|", "|") for mark in marks]
+        return [_words_of_sub_line(line) for line in (*in_row, *self.lines[1:]) if line.strip()]
+
+    @property
     def details(self) -> list[str]:
-        return [_words_of_sub_line(line) for line in self.lines[1:] if line.strip()]
+        """The sub-lines, but for those that give its REF or its state."""
+        lines = [line for line in self.sub_lines if not REF_LINE.match(line)]
+        states = self.state_lines
+        return [line for line in lines if line not in states]
+
+    @property
+    def state_lines(self) -> list[str]:
+        """The Ended and Reopened lines of a rule or decision. One below another sub-line is about that line."""
+        if self.kind not in PROTECTED:
+            return []
+        depth = min((indent_of(line) for line in self.lines[1:] if BULLET.match(line)), default=0)
+        nested = [_words_of_sub_line(line) for line in self.lines[1:] if indent_of(line) > depth + 1]
+        return [line for line in self.sub_lines if STATE_LINE.match(line) and line not in nested]
 
     def has_detail(self, text: str) -> bool:
         """Whether a sub-line has these words, whatever its date or box."""
@@ -160,9 +210,20 @@ class Entry:
         """The lines, without the differences in line ends and trailing space that git and editors make."""
         return tuple(filter(None, map(str.rstrip, self.lines)))
 
+    @property
+    def content(self) -> tuple[object, ...]:
+        """All that it says, apart from its ID or REF."""
+        return self.kind, self.text, self.priority, self.fields, self.sub_lines
+
+    @property
+    def said(self) -> tuple[str, ...]:
+        """The lines, without the differences that formatters make."""
+        first, *rest = self.lines
+        return tuple(filter(None, map(as_said, (IN_A_ROW.sub("", first), *IN_A_ROW.findall(first), *rest))))
+
 
 def _words_of_sub_line(line: str) -> str:
-    return unescape(_SUB_BULLET.sub("", line).strip())
+    return unescape(unwrapped(_SUB_BULLET.sub("", line)))
 
 
 @lru_cache(maxsize=65536)
@@ -195,12 +256,14 @@ def number_of(label: str) -> int | None:
 
 
 def moved(task: Entry, kind: Kind, date: str) -> Entry:
-    """The task in another state. A finished task carries the day it was finished, and waits for nothing."""
+    """The task in another state. A finished task is dated by that day, and keeps the day it was added as a field."""
     fields = dict(task.fields)
     if kind not in (Kind.TODO, task.kind):
         fields.pop("waiting", None)
     if (kind is Kind.DONE) == (task.kind is Kind.DONE):
         return replace(task, kind=kind, fields=fields)
-    fields.pop("added", None)
-    fields.pop("after", None)
+    if kind is not Kind.DONE:
+        return replace(task, kind=kind, date=fields.get("added", date), fields=fields)
+    if task.date and not task.stays:
+        fields.setdefault("added", task.date)
     return replace(task, kind=kind, date=date, fields=fields)

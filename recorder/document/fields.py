@@ -10,12 +10,14 @@ from recorder.text.globs import globs_in
 from recorder.text.markdown import escape, unescape
 from recorder.text.regex import regex
 
-REF = r"#\d{1,9}[a-z]?(?:\.\d{1,3})?(?![A-Za-z0-9])|(?<![A-Za-z0-9-])[pdtran]-[0-9a-f]{5}(?![A-Za-z0-9-])"
+NAMED_REF = r"[pdtran]-[0-9a-f]{5}(?:[0-9a-f]{2})?"
+REF = rf"#\d{{1,9}}[a-z]?(?:\.\d{{1,3}})?(?![A-Za-z0-9])|(?<![A-Za-z0-9-]){NAMED_REF}(?![A-Za-z0-9-])"
 
 # Only paths and globs are a scope: "all services" and "CI/CD" are not. After them comes the end, or another field.
 _BARE_PATH = r"(?![A-Z]+/[A-Z]+\b)(?=[^\s,，、;；]*(?:[/\\*]|\.[A-Za-z]|[a-z]file\b))(?:\{[^{}]*\}|[^\s,，、;；])+"
-_SPACED_PATH = r"""[`"'][^`"'/]*/[^`"']*[`"']|[^\s,，、;；]+/(?:[^\s,，、;；/]+ )+[^\s,，、;；/]+/[^\s,，、;；]*"""
-_PATH = f"(?:{_SPACED_PATH}|{_BARE_PATH})"
+_QUOTED_PATH = r"""`[^`]*(?:[/\\*.]|file)[^`]*`|["'][^"'/]*/[^"']*["']"""
+_SPACED_PATH = r"[^\s,，、;；]+/(?:[^\s,，、;；/]+ )+[^\s,，、;；/]+/[^\s,，、;；]*"
+_PATH = f"(?:{_QUOTED_PATH}|{_SPACED_PATH}|{_BARE_PATH})"
 # These only look like a file's name.
 _PRODUCT = regex(r"(?:Node|Next|Nuxt|Nest|Vue|React|Express|Ember|Angular|Three|D3)\.js|\w*\.(?:NET|IO)")
 _PATHS = rf"{_PATH}(?:(?:[,，、;；] ?| ){_PATH})*+(?:$|[,，;；] ?[^\W\d]{{2,12}}[:：])"
@@ -29,9 +31,9 @@ class Field(NamedTuple):
     opening: str = ""
 
 
-# In the order that they are written. A priority stands in front of its task instead.
+# In the order that they are written. An open task has its priority in front instead.
 FIELDS = {
-    "priority": Field(OPEN, OPEN),
+    "priority": Field(OPEN, OPEN, r"P\d(?:$|[,，])"),
     "scope": Field(tuple(Kind), tuple(Kind), _PATHS),
     "owner": Field(tuple(Kind), (*TASKS, Kind.RISK)),
     "context": Field(tuple(Kind), OPEN),
@@ -44,12 +46,17 @@ FIELDS = {
     "waiting": Field(OPEN, OPEN),
     "replaces": Field(tuple(Kind), tuple(Kind), REF),
     "about": Field((), (), REF),
+    # In the Note on a renumbered task: its old ID and its title.
+    "was": Field((), (), r"#\d+ "),
     "source": Field((), (), rf"(?:{'|'.join(Guessed)})(?:[,，]|$)"),
     "kind": Field((), (Kind.NEEDS_CONFIRMATION,)),
     "added": Field((), ()),
+    "ref": Field((), (), f"{NAMED_REF}$"),
 }
-ORDER = tuple(FIELDS)[1:]
+ORDER = tuple(FIELDS)
 
+_MAY_BE_PATHS = ("context", "evidence")
+_MARKED_PATH = regex(r"(?!http)(?=.*(?:\*|\b_))(?=.*[/.])[\w./*:-]+")
 _OPENING = regex(r"(?<!\\)[(（]([^\W\d]{2,12})[:：][ \xa0]?")
 _ESCAPED_OPENING = regex(r"\\([(（][^\W\d]{2,12}[:：])")
 _AUTO_SOURCE = regex(r"[(（][^\W\d]{2,12}[:：] ?auto[^()（）]*[)）]$")
@@ -83,7 +90,7 @@ def fields_among(options: Mapping[str, Any]) -> dict[str, str | None]:
 
 def refs_in(value: str) -> list[str]:
     """The REFs in the value of a field that links entries, without "#"."""
-    return re.findall(r"[a-z]-[0-9a-f]{5}|\d+[a-z]?", value)
+    return re.findall(r"[a-z]-[0-9a-f]{5,7}|\d+[a-z]?", value)
 
 
 def handle_of(ref: str) -> str:
@@ -110,11 +117,11 @@ def split_fields(text: str) -> tuple[str, dict[str, str]]:
 def words_for_ref(text: str) -> str:
     """What the REF of a line is made from, given its text and brackets.
 
-    A REF never changes. So this still reads the line as release 0.2.0 did: only the last bracket holds fields, Scope
-    is not one, and any Source that starts with "auto" is.
+    This is for a line without a Ref field, and can never change: only the last bracket holds fields, Scope and
+    Priority open none, and any Source that starts with "auto" is one.
     """
     rest, fields = _split_last_bracket(text)
-    if next(iter(fields), "") == "scope":
+    if next(iter(fields), "") in ("scope", "priority"):
         return wording(text)
     if (
         not fields
@@ -153,14 +160,29 @@ def _split_last_bracket(text: str) -> tuple[str, dict[str, str]]:
             # In src\*.py, the backslash is Windows's and not Markdown's.
             value = re.sub(r"(?<=[^\W_])\\(?=\*)", r"\\\\", value)
         value = unescape(re.sub(r"\\(?=[()（）:：])", "", value)) if "\\" in value else value
+        if name == "scope":
+            value = ", ".join(globs_in(value, as_written=True))
+        elif name in _MAY_BE_PATHS and _MARKED_PATH.fullmatch(value.removeprefix("`").removesuffix("`")):
+            value = value.strip("`")
         fields[name] = f"{fields[name]}, {value}" if name in fields else value
     return text[: opening.start()].rstrip(), fields
 
 
 def write_fields(fields: Mapping[str, str], language: str) -> str:
     style = table(language, "file")
-    parts = [style["fields"][name] + style["colon"] + _inert(fields[name]) for name in ORDER if fields.get(name)]
+    parts = [
+        style["fields"][name] + style["colon"] + _written(name, fields[name]) for name in ORDER if fields.get(name)
+    ]
     return str(style["brackets"]).format(style["comma"].join(parts)) if parts else ""
+
+
+def _written(name: str, value: str) -> str:
+    """Globs stand in backticks, and so does any path that a formatter might change."""
+    if name == "scope":
+        value = ", ".join(f"`{glob}`" for glob in globs_in(value, as_written=True))
+    elif name in _MAY_BE_PATHS and _MARKED_PATH.fullmatch(value):
+        value = f"`{value}`"
+    return _inert(value)
 
 
 def _inert(value: str) -> str:

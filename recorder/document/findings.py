@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from recorder.document.archive import Archive, without_stamp
 from recorder.document.entry import TASK_SECTIONS, Entry, describe
-from recorder.document.links import note_text
+from recorder.document.links import history_notes
 from recorder.document.names import is_placeholder
 from recorder.document.progress import Progress
-from recorder.language import LANGUAGES
 from recorder.language.messages import tr
 from recorder.model import TASKS, Kind
 from recorder.text.markdown import BULLET, FENCE
@@ -46,6 +45,16 @@ def duplicate_ids(progress: Progress, archive: Archive) -> Iterator[Finding]:
                 yield Finding("duplicate-id", task.line, message, entry=task)
 
 
+def shared_refs(progress: Progress) -> Iterator[Finding]:
+    """Two lines without a Ref field may come to the same REF, and a copied line brings its Ref along."""
+    seen: dict[str, Entry] = {}
+    for entry in progress.entries:
+        first = seen.setdefault(entry.ref, entry)
+        if entry.id is None and first is not entry and first.verbatim != entry.verbatim:
+            message = tr("line {} has the REF {} too; `check --fix` gives this one another", first.line, entry.ref)
+            yield Finding("duplicate-ref", entry.line, message, False, entry=entry)
+
+
 def _is_pointer(task: Entry) -> bool:
     """A line whose state is "archived" is no second task."""
     return "archived" in task.lines[0].lower().replace(task.text.lower(), "")
@@ -66,7 +75,7 @@ def malformed_lines(progress: Progress) -> Iterator[Finding]:
             if isinstance(block, Entry):
                 if block.kind in TASKS and not block.label and ("[#" in block.text[:24] or block.text[:2] == "[P"):
                     yield Finding("malformed", line, tr("this task's prefix is not like [P1][OPEN][#1]"), False)
-                line += len(block.lines)
+                line += sum(max(1, own.count("\n")) for own in block.lines)
                 continue
             size = max(block.count("\n"), block.count("\r"), 1)
             opening = block.lstrip()
@@ -100,15 +109,15 @@ def _is_broken_bullet(line: str) -> bool:
 
 
 def lost_entries(old: list[Entry], kept: list[Entry]) -> Iterator[Entry]:
-    """Old entries that were kept neither verbatim nor as a task of the same ID."""
+    """Old entries that were kept neither verbatim nor under the same ID or REF."""
     lines = Counter(entry.verbatim for entry in kept)
     missing = []
     for entry in old:
         lines[entry.verbatim] -= 1
         if lines[entry.verbatim] < 0:
             missing.append(entry)
-    identities = {identity(entry) for entry in kept} - {""} if missing else set()
-    return (entry for entry in missing if identity(entry) not in identities)
+    refs = {entry.ref for entry in kept} if missing else set()
+    return (entry for entry in missing if entry.ref not in refs)
 
 
 def appended_to(old: str, new: str) -> str | None:
@@ -127,8 +136,7 @@ def appended_to(old: str, new: str) -> str | None:
 def unexplained_twins(progress: Progress, archive: Archive) -> Iterator[Entry]:
     """Archived tasks that share their ID with an earlier one, where no Note says so yet."""
     for number in sorted(archive.repeated_ids):
-        notes = [note_text(language, "archived_twice", id=number) for language in LANGUAGES]
-        explained = any(note in archive.old for note in notes) or any(entry.text in notes for entry in progress.entries)
-        twins = [] if explained else archive.with_id(number)
+        about = [note.fields.get("about") for note in history_notes(progress, archive) if "was" not in note.fields]
+        twins = [] if f"#{number}" in about else archive.with_id(number)
         if len(twins) > len({twin.ref for twin in twins}):
             yield twins[0]

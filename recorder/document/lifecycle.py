@@ -10,15 +10,14 @@ from recorder.document import lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, Fate, Form, describe, moved, quoted
 from recorder.document.fields import handles_in, refs_in
-from recorder.document.line import write_text
-from recorder.document.links import ASKS_TO_DROP, renumbering_note, superseded, waits_for
+from recorder.document.links import renumbering_note, unfinished_tasks, waits_for
 from recorder.document.names import is_numbering
 from recorder.document.reading import named_values
 from recorder.document.steps import steps_of, ticked
 from recorder.errors import RecorderError
-from recorder.language import fold, table, wording
+from recorder.language import fold, headlines, table, wording
 from recorder.language.messages import tr
-from recorder.model import KIND_NAMES, OPEN, PROTECTED, TASKS, Kind
+from recorder.model import ASKS_TO_DROP, KIND_NAMES, OPEN, PROTECTED, TASKS, Kind
 from recorder.text.markdown import unescape
 from recorder.text.sub_lines import undated
 
@@ -50,7 +49,7 @@ def revise(
     if named and (changes_kind or named != old.fields.get("replaces")):
         replaced = [entry for entry in replaced_by(draft, new.kind, named) if entry is not old]
         new = replace(new, fields={name: value for name, value in new.fields.items() if name != "replaces"})
-    if _state(new) == _state(old) and not details:
+    if new.content == old.content and not details:
         put_in_place_of(draft, old, replaced)
         if not replaced:
             draft.skip(old, tr("already recorded"))
@@ -58,15 +57,24 @@ def revise(
     _refuse_to_answer(draft, old)
     if changes_kind and new.kind in TASKS and not new.label and not old.stays:
         new = replace(new, label=draft.next_label())
+    if not old.stays or new.text != old.text:
+        new = replace(new, stored_ref=_ref_after_change(draft, old, new))
     written = draft.progress.update(old, new, details)
-    # An entry without an ID is known only by its lines.
-    loses_its_name = written.id is None and old.line and not old.stays
-    if keep_old or loses_its_name or _overwrites_a_field(old, new) or _overwrites_own_words(old, written):
+    is_renamed = written.ref != old.ref and written.id is None and old.line
+    if keep_old or is_renamed or _overwrites_a_field(old, new) or _overwrites_own_words(old, written):
         successor = f"→ {written.handle}" if written.ref != old.ref else ""
         draft.archive.retire(old, Fate.EDITED, successor, draft.today)
     draft.report(action or (_MOVES.get(new.kind, "updated") if changes_kind else "updated"), written)
     put_in_place_of(draft, written, replaced)
     return written
+
+
+def _ref_after_change(draft: Draft, old: Entry, new: Entry) -> str:
+    """Rewording and refiling keep a REF. But an ID is only for tasks, and a rule is known by its letter."""
+    if new.label:
+        return ""
+    becomes_a_rule = new.kind is Kind.PINNED and old.kind is not Kind.PINNED
+    return draft.new_ref(new) if old.label or becomes_a_rule else old.ref
 
 
 def reword(draft: Draft, old: Entry, new: Entry, details: Iterable[str] = ()) -> Entry:
@@ -83,7 +91,7 @@ def reword(draft: Draft, old: Entry, new: Entry, details: Iterable[str] = ()) ->
     if old in draft.progress:
         return revise(draft, old, new, details, keep_old=True)
     fields = {name: value for name, value in new.fields.items() if name != "replaces"}
-    written = draft.progress.add(replace(new, fields=fields, named_by=""), details)
+    written = draft.progress.add(replace(new, fields=fields, stored_ref=_ref_after_change(draft, old, new)), details)
     retire(draft, old, Fate.EDITED, f"→ {written.handle}" if written.ref != old.ref else "")
     draft.report("updated", written)
     return written
@@ -91,17 +99,13 @@ def reword(draft: Draft, old: Entry, new: Entry, details: Iterable[str] = ()) ->
 
 def confirm(draft: Draft, entry: Entry) -> None:
     """It still holds, so its age counts from today."""
-    if entry in superseded(draft.progress, draft.archive):
-        draft.skip(entry, tr("superseded; to bring it back, add (Replaces: REF) or use `recorder add`"))
+    if entry.ending:
+        draft.skip(entry, tr(headlines.HAS_ENDED))
     elif draft.archive.confirmations().get(entry.ref) == draft.today:
         draft.skip(entry, tr("already recorded"))
     else:
         draft.archive.confirm(entry, draft.today)
         draft.report("confirmed", entry, tr("still holds"))
-
-
-def _state(entry: Entry) -> tuple[object, ...]:
-    return entry.kind, entry.text, entry.priority, entry.fields, entry.lines
 
 
 def _overwrites_a_field(old: Entry, new: Entry) -> bool:
@@ -143,6 +147,9 @@ def advance(
     ):
         if more and f", {more}, " not in f", {evidence}, ":
             evidence = f"{evidence}, {more}" if evidence else more
+    open_steps = [words for is_ticked, words in steps_of(task) if not is_ticked]
+    if kind is Kind.DONE and task.kind is not Kind.DONE and open_steps:
+        draft.warnings.append(tr("{} still has open steps: {}", describe(task), quoted("; ".join(open_steps))))
     others = ", ".join(old.handle for old in replaced if old not in reports)
     new = with_fields(moved(task, kind, date), {**values, "evidence": evidence, "replaces": others})
     return revise(draft, task, new, details)
@@ -172,10 +179,9 @@ def claim(draft: Draft, task: Entry, owner: str) -> None:
                     task.ref,
                 )
             )
-    if "after" in task.fields:
-        open_refs = {entry.ref for entry in draft.progress.entries if entry.kind in OPEN}
-        if before := waits_for(moved(task, Kind.DOING, ""), open_refs):
-            draft.warnings.append(tr("{} still waits for {}", describe(task), ", ".join(before)))
+    unfinished = unfinished_tasks(draft.progress, draft.archive) if "after" in task.fields else set()
+    if unfinished and (before := waits_for(moved(task, Kind.DOING, ""), unfinished)):
+        draft.warnings.append(tr("{} still waits for {}", describe(task), ", ".join(before)))
 
 
 def tick(draft: Draft, task: Entry, number: int, details: Iterable[str] = ()) -> Entry:
@@ -208,6 +214,19 @@ def reopen(draft: Draft, task: Entry, why: str, date: str, kind: Kind = Kind.TOD
     return written
 
 
+def bring_back(draft: Draft, entry: Entry, why: str, date: str) -> None:
+    """Put a rule or decision in force again, or fetch any other entry that was dropped. Its successor stays."""
+    if entry not in draft.progress:
+        retire(draft, entry, Fate.REOPENED, why)
+        entry = draft.progress.add(replace(entry, stored_ref=entry.ref))
+    elif not entry.ending:
+        draft.skip(entry, tr("already recorded"))
+        return
+    if entry.kind in PROTECTED:
+        draft.progress.add_state_line(entry, "Reopened", date, reason=why)
+    draft.report("reopened", entry, why)
+
+
 def _reopening_remark(draft: Draft, task: Entry, why: str) -> str:
     style = table(draft.progress.language, "file")
     remark = tr("Reopened")
@@ -230,21 +249,13 @@ def file_properly(draft: Draft, task: Entry) -> None:
 
 
 def renumber(draft: Draft, task: Entry) -> None:
+    """Nothing says which of the two tasks another comes after, so it waits for both."""
     new = draft.progress.update(task, replace(task, label=draft.next_label()))
     draft.add(renumbering_note(draft.progress.language, task, new), action="repaired")
+    other = lookup.live(draft.progress, task.ref)
     for dependant in _dependants(draft, task):
-        if dependant is new:
-            continue
-        # Which task it meant shows in the records that it was written in. Two clones may have written the same line.
-        holders = [_holders_in(record, task) for record in draft.first_committed_with(dependant)]
-        means_the_other, means_this = {False} in holders, {True} in holders
-        if means_this or not means_the_other:
-            _hand_on(draft, dependant, task, [task, new] if means_the_other else [new])
-
-
-def _holders_in(record: str, task: Entry) -> set[bool]:
-    """For each line with the task's ID, whether it is this task."""
-    return {write_text(task) in line for line in record.split("\n") if f"[#{task.label}]" in line}
+        if dependant is not new:
+            _hand_on(draft, dependant, task, [other, new] if other and other is not dependant else [new])
 
 
 def retire(draft: Draft, entry: Entry, fate: Fate, reason: str = "") -> None:
@@ -255,25 +266,40 @@ def retire(draft: Draft, entry: Entry, fate: Fate, reason: str = "") -> None:
         draft.progress.remove(entry)
 
 
-def drop(draft: Draft, entry: Entry, reason: str, forget: bool = False) -> None:
+def drop(draft: Draft, entry: Entry, reason: str) -> None:
     if _is_for_the_owner(draft, entry):
         ask_owner(draft, entry, reason)
         return
-    was_superseded = superseded(draft.progress, draft.archive) if "replaces" in entry.fields else {}
-    if forget:
-        _refuse_to_answer(draft, entry)
-        draft.archive.forget(entry, reason, draft.today)
-        draft.progress.remove(entry)
-    else:
-        retire(draft, entry, Fate.DROPPED, reason)
+    retire(draft, entry, Fate.DROPPED, reason)
     draft.report("dropped", entry, reason)
-    if forget:
-        draft.changes[-1] = replace(draft.changes[-1], text=tr("forgotten"))
-    if was_superseded:
-        still_superseded = superseded(draft.progress, draft.archive)
-        for old in was_superseded:
-            if old not in still_superseded and old is not entry:
-                draft.warnings.append(tr("{} is in force again", describe(old)))
+    if not reason.startswith("→ "):
+        _warn_those_that_wait(draft, entry)
+
+
+def forget(draft: Draft, entry: Entry, wordings: list[str], reason: str) -> None:
+    """Drop an entry, and keep only fingerprints of its words."""
+    _refuse_to_answer(draft, entry)
+    if _is_for_the_owner(draft, entry):
+        raise RecorderError(
+            tr("Only the owner can have a rule forgotten, with `recorder drop {} --forget`.", entry.ref)
+        )
+    draft.archive.forget(entry, wordings, reason, draft.today)
+    if entry in draft.progress:
+        draft.progress.remove(entry)
+    draft.report("dropped", replace(entry, text=tr("forgotten"), stored_ref=entry.ref), reason)
+    _warn_those_that_wait(draft, entry)
+
+
+def _warn_those_that_wait(draft: Draft, dropped: Entry) -> None:
+    for task in _dependants(draft, dropped):
+        draft.warnings.append(
+            tr(
+                "{} was to come after {}, so it is not ready. `Unblocked: {} why` lets it go ahead",
+                describe(task),
+                dropped.handle,
+                task.handle,
+            )
+        )
 
 
 def replaced_by(draft: Draft, kind: Kind, value: str) -> list[Entry]:
@@ -298,22 +324,21 @@ def add_in_place_of(draft: Draft, new: Entry, details: Iterable[str], replaced: 
 
 
 def put_in_place_of(draft: Draft, heir: Entry, replaced: list[Entry]) -> None:
-    """A protected line that is replaced keeps its bytes. Any other, such as a question now answered, is retired."""
+    """A protected line stays, marked as ended. Any other, such as a question now answered, is retired."""
     for old in replaced:
-        if old.kind in PROTECTED and old.ref in refs_in(heir.fields.get("replaces", "")):
-            draft.report("superseded", old, f"→ {heir.handle}")
-        elif old.kind in PROTECTED:
-            withdraw(draft, old, f"→ {heir.handle}")
+        if old.kind in PROTECTED:
+            withdraw(draft, old, f"→ {heir.handle}", heir.date)
         else:
             drop(draft, old, f"→ {heir.handle}")
-        if old.kind in OPEN and heir.kind in OPEN:
+        if old.kind in OPEN and heir.kind in TASKS:
             for dependant in _dependants(draft, old):
                 if dependant is not heir:
                     _hand_on(draft, dependant, old, [heir])
 
 
 def _dependants(draft: Draft, task: Entry) -> list[Entry]:
-    return [entry for entry in draft.progress.entries if task.handle in handles_in(entry.fields.get("after", ""))]
+    tasks = (entry for entry in draft.progress.entries if entry.kind in OPEN)
+    return [entry for entry in tasks if task.handle in handles_in(entry.fields.get("after", ""))]
 
 
 def _hand_on(draft: Draft, dependant: Entry, old: Entry, heirs: list[Entry]) -> None:
@@ -323,17 +348,18 @@ def _hand_on(draft: Draft, dependant: Entry, old: Entry, heirs: list[Entry]) -> 
     revise(draft, dependant, replace(dependant, fields={**dependant.fields, "after": ", ".join(dict.fromkeys(after))}))
 
 
-def withdraw(draft: Draft, old: Entry, why: str) -> None:
+def withdraw(draft: Draft, old: Entry, why: str, date: str = "") -> None:
     """End a rule or decision and leave its bytes. `why` may be "→ REF", for the entry that takes its place."""
-    if old in superseded(draft.progress, draft.archive):
+    if old.ending:
         draft.skip(old, tr("already recorded"))
     elif _is_for_the_owner(draft, old):
         ask_owner(draft, old, why)
     else:
         heir = _heir_in(draft, why)
-        name = "overturned" if heir and old.kind is Kind.DECISION else "withdrawn"
-        text = draft.note_text(name, old=quoted(old.text), new=quoted(heir.text if heir else why))
-        supersede(draft, old, Entry(Kind.NOTE, text))
+        date = max(date or draft.today, old.date)
+        draft.progress.add_state_line(old, "Ended", date, heir.handle if heir else "", "" if heir else quoted(why))
+        draft.progress.show_ref(old)
+        draft.report("superseded", old, why)
 
 
 def ask_owner(draft: Draft, rule: Entry, why: str) -> None:
@@ -372,9 +398,3 @@ def _refuse_to_answer(draft: Draft, entry: Entry) -> None:
                 entry.rule_in_question,
             )
         )
-
-
-def supersede(draft: Draft, old: Entry, note: Entry, action: str = "added") -> None:
-    """End a protected entry by a Note that names it. Dropping the Note puts it back in force."""
-    written = draft.add(replace(note, fields={**note.fields, "replaces": old.ref}), action=action)
-    draft.report("superseded", old, f"→ {written.handle}")

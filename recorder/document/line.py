@@ -30,6 +30,8 @@ _TAG = worded(
     r"|(?P<word>[^\W\d][\w-]{1,20})(?:\*\*)?(?=[:：]| \|))"
     r"(?:\*\*)?\s*(?:[:：|](?:\*\*(?=\s))?|[–—-](?=\s))?\s*"
 )
+# As mdformat leaves them. Where we escape a bracket, it is only the opening one.
+_ESCAPED_TAGS = regex(r"^(?:\d{4}-\d\d-\d\d: )?(?:\\\[[^\[\]\\]{1,24}\\\] ?)+")
 _ESCAPED_TAG = regex(r"^([^\W\d][\w-]{1,20})\\(?=[:：])")
 # Kinds that share a section are told apart by a word in front.
 _SIBLINGS = {
@@ -44,9 +46,12 @@ def read_line(entry: Entry, line: str) -> None:
     """Fill in an entry, whose section is known, from its first line without the list mark."""
     line, entry.comment = _split_comment(line)
     head, entry.fields = split_fields(line)
-    text = _take_tags(entry, head)
+    entry.stored_ref = entry.fields.pop("ref", "")
+    if entry.kind in TASKS:
+        entry.priority = entry.fields.pop("priority", entry.priority)
+    text = _take_tags(entry, _ESCAPED_TAGS.sub(lambda tags: tags[0].replace("\\", ""), head))
     entry.text = unescape(unescape_brackets(_ESCAPED_TAG.sub(r"\1", text))) if "\\" in text else text
-    if not entry.label and line.endswith((")", "）")):
+    if not entry.label and not entry.stored_ref and line.endswith((")", "）")):
         entry.named_by = words_for_ref(text + line[len(head) :])
 
 
@@ -67,7 +72,13 @@ def write_tags(entry: Entry, like: str = "") -> str:
 def write_body(entry: Entry, language: str, is_dated: bool, elsewhere: tuple[str, ...] = ()) -> str:
     """The text, and those fields that have no place `elsewhere`, such as in a table's columns."""
     fields = {name: value for name, value in entry.fields_to_write.items() if name not in elsewhere}
-    fields["added"] = "" if is_dated or "added" in elsewhere else entry.fields.get("added", entry.date)
+    if entry.kind is Kind.DONE:
+        if entry.priority != DEFAULT_PRIORITY and "priority" not in elsewhere:
+            fields["priority"] = entry.priority
+    elif is_dated or "added" in elsewhere:
+        fields["added"] = ""
+    else:
+        fields.setdefault("added", entry.date)
     kind = KIND_NAMES[entry.kind] + table(language, "file")["colon"] if entry.kind in _NAMED_IN_FRONT else ""
     return kind + write_text(entry) + write_fields(fields, language) + entry.comment
 
@@ -115,7 +126,7 @@ def _take_tags(entry: Entry, head: str) -> str:
         taken.add("date")
     while (tag := _TAG.match(head)) and tag.end() < len(head):
         role = _role_of(tag, entry)
-        if not role or role in taken or (role == "date" and taken - {"box"} and not _stands_before_the_id(tag, entry)):
+        if not role or role in taken or (role == "date" and taken - {"box"} and not _stands_beside_the_id(tag, entry)):
             break
         taken.add(role)
         take(entry, role, _value_of(tag))
@@ -126,9 +137,11 @@ def _take_tags(entry: Entry, head: str) -> str:
     return head
 
 
-def _stands_before_the_id(date: re.Match[str], entry: Entry) -> bool:
-    """As in "[P1][DONE] 2026-03-05: [#4]"."""
-    return not entry.label and entry.section in TASK_SECTIONS and date.string.startswith("[#", date.end())
+def _stands_beside_the_id(date: re.Match[str], entry: Entry) -> bool:
+    """As in "[P1][DONE] 2026-03-05: [#4]", and in "#012 [2026-03-04]"."""
+    if entry.label:
+        return date[0].startswith("[")
+    return entry.section in TASK_SECTIONS and date.string.startswith("[#", date.end())
 
 
 def _value_of(tag: re.Match[str]) -> str:

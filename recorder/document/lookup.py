@@ -1,8 +1,9 @@
 """Finding the entry that a REF names."""
 
 from recorder.document.archive import Archive
-from recorder.document.entry import Entry, describe
-from recorder.document.former import former_refs
+from recorder.document.entry import Entry, Fate, describe
+from recorder.document.fields import handle_of
+from recorder.document.migration import former_refs
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
@@ -41,7 +42,7 @@ def live(progress: Progress, ref: str | int) -> Entry | None:
 
 
 def set_aside(progress: Progress, ref: str | int) -> Entry | None:
-    """A line of a legend, or one that is out of scope. Release 0.2.0 read those as tasks, and gave them REFs."""
+    """A line of a legend, or one that is out of scope."""
     wanted = _spelt(ref)[0]
     asides = (entry for section in progress.sections for entry in section.asides)
     return next((entry for entry in asides if wanted in (entry.ref.lower(), *former_refs(entry))), None)
@@ -53,6 +54,16 @@ def archived(archive: Archive, ref: str | int) -> list[Entry]:
     if number is None:
         return _named(archive.entries, ref) or [entry for entry in archive.entries if wanted in former_refs(entry)]
     return _named(list(archive.containing(str(number)))[::-1], ref) if number in archive.ids else []
+
+
+def forms_of(archive: Archive, ref: str) -> list[Entry]:
+    """Every line of an entry in the archive, oldest first. A wording that had another REF points to the next."""
+    handles, forms = {handle_of(ref)}, []
+    for old in reversed(archive.entries):
+        if old.handle in handles or (old.retired is Fate.EDITED and old.retired_why.removeprefix("→ ") in handles):
+            handles.add(old.handle)
+            forms.append(old)
+    return forms[::-1]
 
 
 def last_form(archive: Archive, ref: str | int) -> Entry | None:

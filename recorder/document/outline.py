@@ -96,8 +96,9 @@ def _tell_twins_apart(tasks: Iterable[Entry]) -> None:
     """Each phase of a plan may have its own "Write tests"."""
     seen: Counter[str] = Counter()
     for task in tasks:
-        task.twin = seen[wording(task.text)]
-        seen[wording(task.text)] += 1
+        words = task.named_by if "\n" in task.lines[0].rstrip() else wording(task.text)
+        task.twin = seen[words]
+        seen[words] += 1
 
 
 @dataclass
@@ -117,6 +118,7 @@ class _SectionReader:
         # What holds for the line in hand: its table, its sub-heading's kind and day, and any label over its list.
         self._header: tuple[str, ...] = ()
         self._group, self._group_date = name, ""
+        self._is_under_a_day = any(map(iso_date, self.opening.above))
         self._is_roll_call = name == "people"
         self._label = ""
         # The headings and list items above, each with its level; an item's is beyond any heading's.
@@ -190,7 +192,7 @@ class _SectionReader:
         entry = self._entry(self.lines[index:stop], self._group if self._is_read else "", form, self._header)
         entry.line = index + self.first_line
         entry.is_loose = self.opening.is_loose and not self.everything
-        entry.is_in_diary = bool(self._group_date) and form is not Form.BLOCK
+        entry.is_in_diary = bool(self._group_date or self._is_under_a_day) and form is not Form.BLOCK
         if self._group_date and not entry.date and not entry.stays:
             entry.date = self._group_date
         if entry.kind is Kind.RISK and not self.everything and not self._group_date:

@@ -11,7 +11,8 @@ from recorder.document.headings import Opening
 from recorder.document.names import is_placeholder
 from recorder.document.outline import Section, read_sections
 from recorder.document.placement import archivable_families, make_room, runs_backwards
-from recorder.document.writing import Style, sub_line, write_entry
+from recorder.document.state_lines import REF_LINE, state_line
+from recorder.document.writing import Style, sub_line, with_state_line, write_entry
 from recorder.language import language_of, table, worded
 from recorder.model import TASKS, Kind
 from recorder.text.cleaning import CHINESE, newline_of, split_lines
@@ -174,7 +175,9 @@ class Progress:
         own = self.section("assumptions") if entry.kind is Kind.ASSUMPTION else None
         section = own or self.section(name) or self.add_section(name)
         entry = replace(entry, section=section.name)
-        if entry.lines[:1] and (details := list(details)):
+        # A line that was copied from the record must not bring another entry's REF.
+        details = [detail for detail in details if not REF_LINE.match(detail)]
+        if entry.lines and details:
             entry.lines = entry.lines + [sub_line(detail, entry.lines[0], self.newline) for detail in details]
         if section not in self._backwards:
             self._backwards[section] = runs_backwards(section)
@@ -262,9 +265,17 @@ class Progress:
             else:
                 blocks += [self.newline, line] if blocks and str(blocks[-1]).strip() else [line]
 
-    def mark_twin(self, entry: Entry) -> None:
-        """Say that an entry is one of its own, although the archive has a line just like it."""
-        self.set_comment("twins", sorted({*self.comment("twins"), entry.ref[2:]}))
+    def add_state_line(self, entry: Entry, word: str, value: str, successor: str = "", reason: str = "") -> None:
+        """The entry stays the same object, and all its old lines stay."""
+        entry.lines = with_state_line(entry, state_line(self.language, word, value, successor, reason), self.newline)
+        if word == "Ref":
+            entry.stored_ref = value
+            self._indexes.clear()
+
+    def show_ref(self, entry: Entry) -> None:
+        """A line that another names must show that name, for whoever has only the file."""
+        if not entry.stored_ref and entry.id is None:
+            self.add_state_line(entry, "Ref", entry.ref)
 
     def stamp(self, now: datetime.datetime) -> None:
         """Bring the Last updated line, if there is one, up to date in its own format."""

@@ -4,11 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import chain
 
-from recorder.document.archive import Archive, without_stamp
+from recorder.document.archive import FORGOTTEN, Archive, without_stamp
 from recorder.document.entry import Entry, describe
-from recorder.document.findings import Finding, duplicate_ids, hand_edits, identity, malformed_lines, unexplained_twins
+from recorder.document.findings import (
+    Finding,
+    duplicate_ids,
+    hand_edits,
+    identity,
+    malformed_lines,
+    shared_refs,
+    unexplained_twins,
+)
+from recorder.document.lookup import forms_of
+from recorder.document.masking import may_quote
+from recorder.document.migration import migrate
 from recorder.document.progress import Progress
 from recorder.language import wording
 from recorder.language.messages import tr
@@ -17,20 +27,22 @@ from recorder.language.terms import terms_of
 from recorder.model import PROTECTED, TASKS
 from recorder.settings import Settings
 from recorder.text.cleaning import shorten
-from recorder.text.markdown import conflict_line
+from recorder.text.markdown import as_said, conflict_line
 
 _LARGE_FILE = 200_000
 
 
 class Version:
-    """Both files at one moment."""
+    """Both files at one moment, in today's format."""
 
     def __init__(self, text: str | None, archive_text: str | None) -> None:
         self.text, self.archive_text = text or "", archive_text or ""
 
     @cached_property
     def progress(self) -> Progress:
-        return Progress(self.text)
+        progress = Progress(self.text)
+        migrate(progress, self.archive)
+        return progress
 
     @cached_property
     def archive(self) -> Archive:
@@ -78,6 +90,7 @@ def _warnings(version: Version, settings: Settings) -> Iterator[Finding]:
         yield Finding("missing-section", 1, tr("missing sections: ") + ", ".join(map(progress.heading, missing)), False)
     yield from malformed_lines(progress)
     yield from hand_edits(progress)
+    yield from shared_refs(progress)
     if progress.outgrows(settings.archive_threshold):
         yield Finding("archive-due", 1, tr("Notes and Done are past the threshold; run `recorder archive`"), False)
     if len(version.text) > _LARGE_FILE:
@@ -97,31 +110,39 @@ def _warnings(version: Version, settings: Settings) -> Iterator[Finding]:
 
 def broken_promises(new: Version, old: Version, ever_used: Callable[[int], bool]) -> Iterator[Finding]:
     yield from _lost_archive_lines(new.archive_text, old.archive_text)
-    live = new.progress.entries
-    verbatim = Counter((entry.kind, entry.verbatim) for entry in live)
     old_lines = {entry.verbatim for entry in old.progress.entries}
-    changed = [entry for entry in live if entry.verbatim not in old_lines]
-    by_id = {identity(entry): entry for entry in live if entry.id is not None}
-    for entry in old.progress.entries:
-        verbatim[entry.kind, entry.verbatim] -= 1
-        if verbatim[entry.kind, entry.verbatim] >= 0 or new.archive.forgot(entry.text):
-            continue
-        if _is_the_owners(entry, old.progress):
+    changed = [entry for entry in new.progress.entries if entry.verbatim not in old_lines]
+    by_id = {identity(entry): entry for entry in new.progress.entries if entry.id is not None}
+    for entry in _not_kept(old, new):
+        if new.archive.forgot(entry.text) or _is_the_owners(entry, old.progress):
             continue
         if entry.kind in PROTECTED:
             kept = [other for other in changed if other.kind is entry.kind]
-            archived = new.archive.containing(entry.text.partition(MASK)[0][:12])
-            retired = (line for line in archived if line.retired)
-            if not any(_keeps(candidate, entry) for candidate in chain(kept, retired)):
+            if not any(_keeps(other, entry) for other in kept) and not _was_dropped(entry, new.archive):
                 yield Finding("protected", entry.line, tr("{} was edited or removed", describe(entry)), entry=entry)
         elif entry.kind in TASKS and not _survives(entry, by_id.get(identity(entry)), changed, new):
-            holder = by_id.get(identity(entry))
-            if holder:
-                yield Finding(
-                    "reused-id", holder.line, tr("ID #{} belonged to {}", entry.label, describe(entry)), entry=holder
-                )
+            if holder := by_id.get(identity(entry)):
+                message = tr("ID #{} belonged to {}", entry.label, describe(entry))
+                yield Finding("reused-id", holder.line, message, entry=holder)
             yield Finding("vanished", entry.line, tr("{} vanished", describe(entry)), entry=entry)
     yield from _revived_ids(changed, new, old, ever_used)
+
+
+def lost_in_merge(merged: Version, parent: Version, base: Version) -> Iterator[Finding]:
+    """What one side of a merge brought, and the result lacks."""
+    before = {entry.said for entry in base.progress.entries}
+    for finding in broken_promises(merged, parent, lambda _: False):
+        if finding.code != "reused-id" and not (finding.entry and finding.entry.said in before):
+            yield finding._replace(code="lost-in-merge", message=tr("{} in the merge", finding.message))
+
+
+def _not_kept(old: Version, new: Version) -> Iterator[Entry]:
+    """The old entries that the new version does not have byte for byte."""
+    left = Counter((entry.kind, entry.verbatim) for entry in new.progress.entries)
+    for entry in old.progress.entries:
+        left[entry.kind, entry.verbatim] -= 1
+        if left[entry.kind, entry.verbatim] < 0:
+            yield entry
 
 
 def _is_the_owners(entry: Entry, progress: Progress) -> bool:
@@ -158,30 +179,54 @@ def _is_rewording(old: Entry, new: Entry) -> bool:
     return terms_of(old.text).overlap(terms_of(" ".join([new.text, *new.details]))) != 0 or MASK in new.text
 
 
+def _was_dropped(entry: Entry, archive: Archive) -> bool:
+    """Its state no longer matters then: one branch may have dropped what another ended."""
+    lines = archive.containing(entry.text.partition(MASK)[0][:12])
+    return any(
+        line.retired and _same_line(line.said[0], entry.said[0]) and len(line.details) >= len(entry.details)
+        for line in lines
+    )
+
+
 def _keeps(new: Entry, old: Entry) -> bool:
-    """Whether all the old lines are still there. Sub-lines may have been added."""
-    return len(new.verbatim) >= len(old.verbatim) and all(map(_same_line, new.verbatim, old.verbatim))
+    """Whether all the old lines still say the same. Sub-lines may have been added."""
+    (first, *rest), (old_first, *old_rest) = new.said, old.said
+    return _same_line(first, old_first) and all(any(_same_line(line, was) for line in rest) for was in old_rest)
 
 
 def _same_line(new: str, old: str) -> bool:
     """A secret may be replaced by the mask, anywhere."""
     if MASK not in new:
         return new == old
-    first, *rest = new.split(MASK)
-    return bool(
-        re.fullmatch(re.escape(first) + "".join(rf"\S+(?: \S+){{0,3}}{re.escape(part)}" for part in rest[:6]), old)
-    )
+    return bool(re.fullmatch(r"\S+(?: \S+){0,3}".join(map(re.escape, new.split(MASK)[:7])), old))
 
 
 def _lost_archive_lines(new: str, old: str) -> Iterator[Finding]:
     """Lines are compared as a set, because a git merge puts one parent's lines after the other's."""
     if new == old or without_stamp(new).startswith(without_stamp(old)):
         return
-    lines = Counter(line.rstrip() for line in without_stamp(new).lstrip("\ufeff").split("\n"))
-    masked = [line for line in lines if MASK in line]
-    for number, raw in enumerate(without_stamp(old).lstrip("\ufeff").split("\n"), 1):
-        line = raw.rstrip()
-        if line and line not in lines and not any(_same_line(masked_line, line) for masked_line in masked):
-            yield Finding(
-                "archive-changed", number, tr('lost or changed the line "{}"', shorten(line, 60)), in_archive=True
-            )
+    old_lines, new_lines = (without_stamp(text).lstrip("\ufeff").splitlines() for text in (old, new))
+    verbatim = set(new_lines)
+    missing = [(number, line) for number, line in enumerate(old_lines, 1) if line.strip() and line not in verbatim]
+    # A formatter may have wrapped them anew.
+    reworded = [as_said(line) for line in new_lines] if missing else []
+    running = "".join(reworded).replace(" ", "")
+    masked = [line for line in reworded if MASK in line]
+    forgotten = {entry.ref for entry in Archive(new).containing(FORGOTTEN) if entry.text.startswith(FORGOTTEN)}
+    excused = _lines_about(forgotten, Archive(old)) if forgotten and missing else set()
+    for number, line in missing:
+        said = as_said(line)
+        if number in excused or said.replace(" ", "") in running or any(_same_line(kept, said) for kept in masked):
+            continue
+        message = tr('lost or changed the line "{}"', shorten(line, 60))
+        yield Finding("archive-changed", number, message, in_archive=True)
+
+
+def _lines_about(refs: set[str], archive: Archive) -> set[int]:
+    """The numbers of the lines that are masked when these entries are forgotten."""
+    entries = [form for ref in refs for form in forms_of(archive, ref)]
+    entries += filter(may_quote, archive.entries)
+    # The line after a retired entry says why it went.
+    return {
+        entry.line + step for entry in entries for step in range("".join(entry.lines).count("\n") + bool(entry.retired))
+    }

@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from recorder.document.entry import Entry, Form
-from recorder.document.fields import FIELDS
+from recorder.document.fields import FIELDS, field_named, split_fields
 from recorder.document.line import read_line, take
 from recorder.document.names import column_named, is_named, is_numbering, iso_date, priority_named, state_named
-from recorder.language import fold, worded
+from recorder.document.state_lines import IN_A_ROW, REF_LINE
+from recorder.language import fold, worded, wording
 from recorder.model import OPEN, Kind
-from recorder.text.markdown import BULLET, cells
+from recorder.text.markdown import BULLET, FENCE, cells, unwrapped
 from recorder.text.regex import regex
 from recorder.text.sub_lines import REMARK
 
@@ -37,11 +38,13 @@ _DEPENDS = worded(
 
 def read_entry(lines: list[str], section: str, form: Form = Form.BULLET, header: tuple[str, ...] = ()) -> Entry:
     """`section` may be "assumptions", or "" in an archive whose headings say nothing."""
+    if form is Form.BULLET and len(lines) > 1:
+        lines = _with_wrapped_lines_as_one(lines)
     entry = Entry(_SECTION_KIND.get(section, Kind.NOTE), "", lines=lines, section=section, form=form, header=header)
     if form is Form.ROW:
         _read_row(entry)
     elif bullet := BULLET.match(lines[0]):
-        read_line(entry, lines[0][bullet.end() :].strip())
+        read_line(entry, unwrapped(lines[0][bullet.end() :]))
     else:
         read_line(entry, re.sub(r"^\s*#+", "", lines[0]).strip())
     if form is Form.BLOCK:
@@ -54,9 +57,41 @@ def read_entry(lines: list[str], section: str, form: Form = Form.BULLET, header:
     entry.date = entry.date or iso_date(entry.fields.get("added", ""))
     if section == "done" or (not section and entry.label):
         entry.kind = Kind.DONE
+    if len(lines) > 1 or form is Form.ROW:
+        named = [match[1] for match in map(REF_LINE.match, entry.sub_lines) if match]
+        entry.stored_ref = named[-1] if named else entry.stored_ref
+    if "\n" in lines[0].rstrip():
+        # Without a Ref field, its REF has always been made from the first line alone.
+        first = read_entry([lines[0].partition("\n")[0]], section)
+        entry.named_by = first.named_by or wording(first.text)
+        entry.named_on = None if first.date == entry.date else first.date
     if entry.kind in OPEN and "after" not in entry.fields and (after := _dependencies_in_words(entry)):
         entry.fields["after"] = entry.implied_after = after
     return entry
+
+
+def _with_wrapped_lines_as_one(lines: list[str]) -> list[str]:
+    joined = lines[:1]
+    for number, line in enumerate(lines[1:], 1):
+        if FENCE.match(line):
+            return joined + lines[number:]
+        if _continues(joined[-1], line):
+            joined[-1] += line
+        else:
+            joined.append(line)
+    return joined
+
+
+def _continues(item: str, line: str) -> bool:
+    """Whether the line goes on with a list item's sentence."""
+    words = line.strip()
+    if not words or not BULLET.match(item) or BULLET.match(line) or words.startswith(("|", ">", "<!--", "# ")):
+        return False
+    if len(re.findall("[(（]", item)) > len(re.findall("[)）]", item)):
+        return True
+    label = re.match(r"([^\W\d]{2,12})[:：]", words)
+    is_a_field = BLOCK_FIELD.match(line) or (label and field_named(label[1]))
+    return not is_a_field and not split_fields(unwrapped(item))[1]
 
 
 def _dependencies_in_words(task: Entry) -> str:
@@ -87,7 +122,7 @@ def column_roles(header: str) -> tuple[str, ...]:
 def named_values(entry: Entry) -> Sequence[tuple[str, str, str]]:
     """The name, role and value of a row's cells or a block's fields. A value that does not fit its role has none."""
     if entry.form is Form.ROW:
-        return _named_cells(entry.header[0], entry.lines[0])
+        return _named_cells(entry.header[0], IN_A_ROW.sub("", entry.lines[0]))
     fields = filter(None, map(BLOCK_FIELD.match, entry.lines[1:]))
     return [_named(field[1], column_named(field[1]), field[2].strip()) for field in fields]
 

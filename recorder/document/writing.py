@@ -48,6 +48,15 @@ def sub_line(text: str, head: str, newline: str) -> str:
     return f"{indent}- {box}{escape(text[len(box) :])}{newline}"
 
 
+def with_state_line(entry: Entry, words: str, newline: str) -> list[str]:
+    """The entry's lines, and one more."""
+    if entry.form is not Form.ROW:
+        return [*entry.lines, sub_line(words, entry.lines[0], newline)]
+    row = entry.lines[0]
+    end = len(row.rstrip().removesuffix("|").rstrip())
+    return [row[:end] + " <br>" + escape(words).replace("|", "\\|") + row[end:]]
+
+
 def _bullet(entry: Entry, style: Style) -> str:
     sample = style.neighbour.lines[0] if style.neighbour else ""
     bullet = BULLET.match(sample)

@@ -2,8 +2,9 @@
 
 from collections import Counter
 
-from recorder.document.archive import without_stamp
+from recorder.document.archive import Archive, without_stamp
 from recorder.document.entry import Entry, Form
+from recorder.document.masking import without_what_was_forgotten
 from recorder.document.outline import Section, read_sections
 from recorder.document.progress import BOM, STAMP
 from recorder.git.sections import Block, key_of, text_of
@@ -13,6 +14,7 @@ from recorder.text.markdown import HEADING
 
 def merge_archives(ours: str, theirs: str) -> str:
     """Ours, then what only theirs holds, each line under its own heading."""
+    ours, theirs = without_what_was_forgotten(ours, Archive(theirs)), without_what_was_forgotten(theirs, Archive(ours))
     if not ours.strip() or without_stamp(theirs).startswith(without_stamp(ours)):
         return theirs
     our_sections, their_sections = (

@@ -1,15 +1,17 @@
 """Checking the record against git, and repairing it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
+from recorder.document import lookup
 from recorder.document.archive import ids_in
 from recorder.document.draft import Draft
 from recorder.document.findings import Finding
-from recorder.document.promises import Version, broken_promises, check
+from recorder.document.progress import Progress
+from recorder.document.promises import Version, broken_promises, check, lost_in_merge
 from recorder.errors import RecorderError
 from recorder.git.archives import merge_archives
-from recorder.git.branches import merge_progress
 from recorder.git.sections import sides_of
+from recorder.git.sides import merge_with_git, version_at
 from recorder.language.messages import tr
 from recorder.model import Change
 from recorder.operations.repairing import repair
@@ -24,13 +26,16 @@ from recorder.text.markdown import conflict_line
 
 def check_record(location: Location, staged: bool = False, against: str | None = None) -> list[Finding]:
     if staged:
-        new = _version(repository(location.git_root), "", location)
+        new = version_at(repository(location.git_root), "", location)
     else:
         new = Version(read_text(location.progress), read_text(location.archive))
     old, ever_used = _base(location, against)
     if not new.text and not new.archive_text and not (old and (old.text or old.archive_text)):
         return []
-    return check(new, old, location.settings, ever_used)
+    findings = check(new, old, location.settings, ever_used)
+    if not any(finding.code == "conflict-markers" for finding in findings):
+        findings[:0] = [finding for _, losses in _losses_by_parent(location, new) for finding in losses]
+    return findings
 
 
 def fix(store: Store, against: str | None = None, dry_run: bool = False) -> Result:
@@ -43,6 +48,9 @@ def fix(store: Store, against: str | None = None, dry_run: bool = False) -> Resu
         resolved, whole = _without_markers(location, text, archive, dry_run)
         if old and any(finding.in_archive for finding in broken_promises(Version(old.text, whole), old, ever_used)):
             whole = merge_archives(old.archive_text, whole)
+        for parent, losses in _losses_by_parent(location, Version(resolved, whole)):
+            if losses:
+                resolved, whole = _with_losses_restored(resolved, losses), merge_archives(whole, parent.archive_text)
         pairs = ((location.progress, text, resolved), (location.archive, archive, whole))
         mended[:] = [Change("repaired", "file", None, path.name) for path, before, after in pairs if before != after]
         return resolved or (old.text if old else ""), whole
@@ -56,10 +64,6 @@ def fix(store: Store, against: str | None = None, dry_run: bool = False) -> Resu
     return store.change(plan, dry_run, prepare=prepare)
 
 
-def _version(git: Git, revision: str, location: Location) -> Version:
-    return Version(git.text(revision, location.progress), git.text(revision, location.archive))
-
-
 def _base(location: Location, against: str | None) -> tuple[Version | None, Callable[[int], bool]]:
     git = repository(location.git_root) if against or location.git_root else None
     commit = git.commit(against or "HEAD") if git else ""
@@ -67,10 +71,32 @@ def _base(location: Location, against: str | None) -> tuple[Version | None, Call
         raise RecorderError(tr("git knows no revision {}. In CI, fetch it first.", repr(against)))
     if not git or not commit:
         return None, lambda _: False
+    # What the other branch has gained since they parted, this one has not lost.
+    commit = git.line("merge-base", commit, "HEAD") or commit
     name = git.name_of(location.progress)
-    return _version(git, commit, location), lambda number: bool(
+    return version_at(git, commit, location), lambda number: bool(
         git.line("log", "-1", f"-S[#{number}]", commit, "--", name)
     )
+
+
+def _losses_by_parent(location: Location, merged: Version) -> Iterator[tuple[Version, list[Finding]]]:
+    """During a merge, and while it is the last commit."""
+    if not location.git_root:
+        return
+    git = Git(location.git_root)
+    parents = ["HEAD", "MERGE_HEAD"] if git.is_merging else ["HEAD^1", "HEAD^2"]
+    if fork := git.line("merge-base", *parents):
+        base = version_at(git, fork, location)
+        for parent in (version_at(git, revision, location) for revision in parents):
+            if not conflict_line(parent.text):
+                yield parent, list(lost_in_merge(merged, parent, base))
+
+
+def _with_losses_restored(text: str, losses: list[Finding]) -> str:
+    progress = Progress(text)
+    for entry in (loss.entry for loss in losses if loss.entry):
+        progress.restore(entry, lookup.live(progress, entry.ref) if entry.id is None else None)
+    return str(progress)
 
 
 def _without_markers(location: Location, text: str, archive: str, dry_run: bool) -> tuple[str, str]:
@@ -80,7 +106,8 @@ def _without_markers(location: Location, text: str, archive: str, dry_run: bool)
     if conflict_line(text):
         highest = max(highest_elsewhere(location, dry_run), max(ids_in(archive), default=0))
         our_archive = Git(location.git_root).text("HEAD", location.archive) if location.git_root else ""
-        text = merge_progress(*_three_versions(location, sides_of(text)), highest, our_archive or "")
+        base, ours, theirs = _three_versions(location, sides_of(text))
+        text = merge_with_git(location, base, Version(ours, our_archive), theirs, highest)
         if conflict_line(text):
             clash = text.partition("<<<<<<< ours")[2].strip().partition("\n")[0]
             raise RecorderError(

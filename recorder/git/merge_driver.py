@@ -5,9 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from recorder.document.progress import Progress
+from recorder.document.promises import Version
 from recorder.errors import RecorderError
 from recorder.git.archives import merge_archives
-from recorder.git.branches import merge_progress
+from recorder.git.sides import merge_with_git
 from recorder.language.messages import tr
 from recorder.storage.files import read_text
 from recorder.storage.ids import highest_elsewhere
@@ -37,5 +38,5 @@ def _merged(name: str, base: str, ours: str, theirs: str) -> str:
         raise RecorderError(tr("one side has none of recorder's sections"))
     location = locate(Path.cwd(), name)
     # Git has not touched the working copy yet, so the archive there is ours.
-    archive = read_text(location.archive) or ""
-    return merge_progress(base, ours, theirs, highest_elsewhere(location, dry_run=True), archive)
+    our_version = Version(ours, read_text(location.archive))
+    return merge_with_git(location, base, our_version, theirs, highest_elsewhere(location, dry_run=True))

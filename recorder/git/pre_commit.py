@@ -49,7 +49,8 @@ def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], No
     watched, status = [], 0
     for location in records:
         names = [git.name_of(path) for path in (location.progress, location.archive)]
-        is_staged = not set(names).isdisjoint(staged)
+        # A merge that takes only our side stages no change to the record.
+        is_staged = git.is_merging or not set(names).isdisjoint(staged)
         try:
             watched += [
                 *names,
@@ -78,15 +79,18 @@ def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], No
         and not os.environ.get("PRE_COMMIT")
         and not any(record.settings.hook_commits for record in records)
     ):
-        mark_idle(watched)
+        mark_idle([*watched, str(git.own_folder / "MERGE_HEAD")])
     return status
 
 
 def _errors(location: Location, git: Git) -> list[Finding]:
-    """A merge or rebase may bring in what was let through elsewhere, but never conflict markers."""
+    """A merge or rebase may bring in what was let through elsewhere, but never conflict markers or a loss."""
     errors = [finding for finding in check_record(location, staged=True) if finding.is_error]
+    if not git.is_merging:
+        # The last merge is committed, and may have been meant.
+        errors = [error for error in errors if error.code != "lost-in-merge"]
     if errors and git.is_mid_operation():
-        return [error for error in errors if error.code == "conflict-markers"]
+        return [error for error in errors if error.code in ("conflict-markers", "lost-in-merge")]
     return errors
 
 

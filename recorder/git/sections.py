@@ -110,7 +110,9 @@ def _clash(replaced: list[Block], mine: list[Block], other: list[Block], section
     def rewrites(old: Block, new: Block) -> bool:
         if isinstance(old, str) or isinstance(new, str):
             return type(old) is type(new) and bool(key_of(old) and key_of(new)) and not is_placeholder(key_of(old))
-        return section in ("pinned", "decisions", "risks") and SequenceMatcher(None, old.text, new.text).ratio() > 0.6
+        # With a Ref of its own it is another entry, however alike.
+        is_a_rewording = section in ("pinned", "decisions", "risks") and not new.stored_ref
+        return is_a_rewording and SequenceMatcher(None, old.text, new.text).ratio() > 0.6
 
     return any(all(any(rewrites(old, new) for new in side) for side in (mine, other)) for old in replaced)
 

@@ -35,3 +35,4 @@ NO_FULL_TEXT = (
     "This Python's SQLite lacks FTS5, so entries cannot be found by their words. Install recorder with a Python "
     "that has it, such as one from python.org."
 )
+HAS_ENDED = "it has ended; `Reopened: REF why` brings it back"

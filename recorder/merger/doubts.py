@@ -3,9 +3,9 @@
 from recorder.document import lifecycle
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, Fate
-from recorder.document.links import ASKS_TO_DROP, ASKS_TO_FINISH, ASKS_TO_REOPEN, subjects_of
+from recorder.document.links import subjects_of
 from recorder.language.messages import tr
-from recorder.model import Kind
+from recorder.model import ASKS_TO_DROP, ASKS_TO_FINISH, ASKS_TO_REOPEN, Kind
 
 # What happens to an entry that answers each kind of question about it.
 _ANSWERS = {
@@ -18,7 +18,7 @@ _ANSWERS = {
 def settle_doubts(draft: Draft, before: list[Entry]) -> None:
     """`before` are the entries as the command found them."""
     notes = [entry for entry in draft.progress.entries if entry.kind in (Kind.NEEDS_CONFIRMATION, Kind.NOTE)]
-    doubts = {note: subjects for note in notes if (subjects := subjects_of(note, before))}
+    doubts = {note: subjects for note in notes if (subjects := subjects_of(note))}
     if not doubts:
         return
     gone = {entry.ref for entry in (*before, *draft.progress.written)} - {entry.ref for entry in draft.progress.entries}

@@ -5,13 +5,24 @@ from dataclasses import replace
 from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, moved
-from recorder.document.links import ASKS_TO_DROP, ASKS_TO_REOPEN, superseded
 from recorder.language import wording
 from recorder.language.messages import tr
 from recorder.language.terms import listed, share, terms_of
 from recorder.merger.index import WordingIndex
 from recorder.merger.merge import Merger
-from recorder.model import KIND_NAMES, OPEN, PROTECTED, TASKS, Action, Guessed, Kind, Source, Statement
+from recorder.model import (
+    ASKS_TO_DROP,
+    ASKS_TO_REOPEN,
+    KIND_NAMES,
+    OPEN,
+    PROTECTED,
+    TASKS,
+    Action,
+    Guessed,
+    Kind,
+    Source,
+    Statement,
+)
 
 _MOST_DOUBTS_WAITING = 10
 _OBJECTED_TO = {Kind.TODO: OPEN, Kind.PINNED: PROTECTED, Kind.DONE: (Kind.DONE,)}
@@ -59,10 +70,9 @@ def _merge_guess(draft: Draft, merger: Merger, guess: Statement, entry: Entry | 
 
 def _objected_to(draft: Draft, objection: Statement) -> Entry | None:
     """The entry that a sentence names by its ID, or the one whose words it repeats best."""
-    gone = superseded(draft.progress, draft.archive)
     # An entry that has no line yet was added by this very delta.
     entries = [entry for entry in draft.progress.entries if entry.kind in _OBJECTED_TO[objection.kind] and entry.line]
-    entries = [entry for entry in entries if entry not in gone]
+    entries = [entry for entry in entries if not entry.ending]
     if objection.task is not None:
         return next((entry for entry in entries if entry.id == objection.task), None)
     words = " ".join([objection.text, *objection.aliases])

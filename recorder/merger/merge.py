@@ -9,7 +9,7 @@ from recorder.document.draft import Draft
 from recorder.document.entry import Entry, describe, entry_for
 from recorder.document.fields import FIELDS, refs_in
 from recorder.document.order import circle_through, unknown_predecessor
-from recorder.language import wording
+from recorder.language import headlines, wording
 from recorder.language.messages import tr
 from recorder.language.terms import listed, terms_of
 from recorder.merger.index import LiveIndex
@@ -21,24 +21,35 @@ from recorder.model import LATER_ENTRIES, LONGEST_TEXT, OPEN, PROTECTED, TASKS, 
 from recorder.text.cleaning import fingerprint
 
 
-def merge(draft: Draft, statements: Sequence[Statement], confirm: Confirm = lambda draft, refs: None) -> None:
-    """`confirm` is the command of that name, which itself merges what it promotes."""
+def merge(
+    draft: Draft,
+    statements: Sequence[Statement],
+    confirm: Confirm = lambda draft, refs: None,
+    may_be_replay: bool = False,
+) -> None:
+    """`confirm` is the command of that name, which itself merges what it promotes.
+
+    A file or a transcript `may_be_replay`. Otherwise, a line that names a REF acts on that entry as it now stands.
+    """
     merger = Merger(draft)
     # "Done: #7" may rightly come again after a reopening, so it is the whole delta that is known as a replay.
     delta = fingerprint(*(f"{said.action or said.kind} {wording(said.text)} {said.fields}" for said in statements))
     is_replay = merger.holdings.knows(delta)
     written_before = len(draft.progress.written)
     for statement, steps in _with_their_steps(statements):
-        if not statement.refs and not statement.action:
-            to_merge = merger.with_steps(statement, steps)
-        elif is_replay and not _confirms_anew(draft, statement):
+        names_a_ref = bool(statement.refs or "replaces" in statement.fields)
+        acts_once = may_be_replay if names_a_ref else bool(statement.action)
+        if acts_once:
+            merger.holdings.learn(delta)
+        if acts_once and is_replay and not _confirms_anew(draft, statement):
             to_merge = steps
             draft.skip_statement(
                 statement, tr("this delta was recorded before; to do it again, use the command, or other words")
             )
-        else:
+        elif statement.refs or statement.action:
             to_merge = act(draft, statement, confirm) + steps
-            merger.holdings.learn(delta)
+        else:
+            to_merge = merger.with_steps(statement, steps)
         for remaining in to_merge:
             count = len(draft.progress.written)
             merger.merge(remaining)
@@ -104,6 +115,9 @@ class Merger:
     def merge(self, statement: Statement) -> None:
         if "replaces" in statement.fields and self._links_an_entry_it_repeats(statement):
             return
+        if self.holdings.recurs(statement):
+            self.tasks.add_again(statement)
+            return
         why, holder = self.holdings.why_held(statement)
         if not why and (holder := self._same_outlook(statement)):
             why = tr("already recorded")
@@ -126,23 +140,16 @@ class Merger:
         if statement.source or statement.kind is Kind.NEEDS_CONFIRMATION:
             return False
         named = refs_in(statement.fields["replaces"])
-        mark = fingerprint("replaces", wording(statement.text), *named)
-        is_replay = self.holdings.knows(mark)
-        gone = self._protected.superseded if statement.kind in PROTECTED else set()
         for entry in self.holdings.live(statement.text):
             is_same = entry.kind is statement.kind and entry.fields.get("scope") == statement.fields.get("scope")
-            if not is_same or entry.is_guess or entry in gone or entry.ref in named:
+            if not is_same or entry.is_guess or entry.ending or entry.ref in named:
                 continue
             live = (lookup.live(self._draft.progress, ref) for ref in named)
-            if is_replay or not any(old and old not in gone for old in live):
+            if not any(old and not old.ending for old in live):
                 self._draft.skip_statement(statement, tr("already recorded"), entry)
             else:
-                self.holdings.learn(mark)
                 lifecycle.put_in_place_of(self._draft, entry, replaced_in(self._draft, statement))
             return True
-        if self._draft.by_agent and statement.kind is Kind.PINNED:
-            # The rule that it names stays in force, so nothing else would show that this was asked before.
-            self.holdings.learn(mark)
         return False
 
     def _same_outlook(self, statement: Statement) -> Entry | None:
@@ -163,10 +170,9 @@ class Merger:
             self._make_exact(holder, statement)
         else:
             self._warn_of_other_fields(holder, statement)
-            is_superseded = holder.kind in PROTECTED and holder in self._protected.superseded
             self._draft.skip_statement(
                 statement,
-                tr("superseded; to bring it back, add (Replaces: REF) or use `recorder add`") if is_superseded else why,
+                tr(headlines.HAS_ENDED) if holder.ending else why,
                 holder,
             )
 

@@ -1,17 +1,16 @@
-"""Merging a rule or a decision. Old ones are never touched: they are superseded, or the new one is refused."""
+"""Merging a rule or a decision. Old lines never change: they are marked as ended, or the new one is refused."""
 
 from dataclasses import replace
 
 from recorder.document import lifecycle
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, entry_for, quoted
-from recorder.document.links import superseded
 from recorder.language.messages import tr
 from recorder.language.terms import terms_of
 from recorder.merger.conflicts import are_rivals, contradiction, gives_up
 from recorder.merger.index import LiveIndex
 from recorder.merger.replay import Holdings, new_details
-from recorder.model import KIND_NAMES, PROTECTED, Kind, Statement
+from recorder.model import CONFLICT, HISTORY, KIND_NAMES, PROTECTED, Kind, Statement
 
 _COMPARED = 12
 
@@ -21,7 +20,6 @@ class Protected:
         self._draft = draft
         self._holdings = holdings
         self._indexes = {kind: LiveIndex(draft.progress, (kind,)) for kind in PROTECTED}
-        self.superseded = set(superseded(draft.progress, draft.archive))
 
     def merge(self, statement: Statement, replaced: list[Entry]) -> None:
         rules = self._near(Kind.PINNED, statement, replaced)
@@ -40,16 +38,11 @@ class Protected:
         for old in decisions:
             if statement.precedes(old.date):
                 if gives_up(statement.text, old.text):
-                    self.superseded.add(entry)
                     lifecycle.withdraw(self._draft, entry, f"→ {old.ref}")
             elif gives_up(old.text, statement.text) or (old.is_guess and are_rivals(old.text, statement.text)):
-                self.superseded.add(old)
-                lifecycle.supersede(
-                    self._draft,
-                    old,
-                    self._note("overturned", old, statement, tr("the new one replaces what the old one chose")),
-                    "flagged",
-                )
+                note = self._note("overturned", old, statement, tr("the new one replaces what the old one chose"))
+                self._draft.add(note, action="flagged")
+                lifecycle.withdraw(self._draft, old, f"→ {entry.ref}", entry.date)
 
     def _merge_rule(self, statement: Statement, rules: list[Entry], replaced: list[Entry]) -> None:
         said = terms_of(statement.text)
@@ -68,12 +61,11 @@ class Protected:
         """Entries of different scopes never conflict."""
         near = self._indexes[kind].near(statement.text, _COMPARED)
         near = [entry for entry in near if entry.fields.get("scope") == statement.fields.get("scope")]
-        return [entry for entry in near if entry not in self.superseded and entry not in replaced]
+        return [entry for entry in near if not entry.ending and entry not in replaced]
 
     def _add(self, statement: Statement, replaced: list[Entry]) -> Entry:
         entry = lifecycle.add_in_place_of(self._draft, entry_for(statement), statement.details, replaced)
         self._holdings.cover(entry, statement)
-        self.superseded.update(replaced)
         return entry
 
     def _ask_to_replace(self, old: Entry, guess: Statement) -> None:
@@ -86,7 +78,8 @@ class Protected:
 
     def _note(self, message: str, old: Entry, new: Statement, reason: str) -> Entry:
         text = self._draft.note_text(message, old=quoted(old.text), new=new.text)
-        return Entry(Kind.NOTE, text, date=entry_for(new).date, fields={"reason": reason})
+        fields = {"reason": reason, "about": old.ref, "kind": CONFLICT if message == "conflict" else HISTORY}
+        return Entry(Kind.NOTE, text, date=entry_for(new).date, fields=fields)
 
 
 def _contradicted(rules: list[Entry], statement: Statement) -> list[Entry]:

@@ -8,7 +8,7 @@ from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, describe, moved
 from recorder.document.fields import FIELDS, handles_in
-from recorder.document.links import ASKS_TO_DROP, ASKS_TO_REOPEN, superseded
+from recorder.document.links import unfinished_tasks
 from recorder.document.order import check_order
 from recorder.errors import RecorderError
 from recorder.language import lists, wording
@@ -17,7 +17,7 @@ from recorder.language.terms import terms_of
 from recorder.merger.index import WordingIndex
 from recorder.merger.matching import Likeness, compare
 from recorder.merger.replay import new_details
-from recorder.model import OPEN, PROTECTED, TASKS, Action, Kind, Statement
+from recorder.model import ASKS_TO_DROP, ASKS_TO_REOPEN, OPEN, PROTECTED, TASKS, Action, Kind, Statement
 from recorder.text.sub_lines import undated
 
 Confirm = Callable[[Draft, list[str]], None]
@@ -86,7 +86,7 @@ def replaced_in(draft: Draft, statement: Statement) -> list[Entry]:
 
 def _attempt(draft: Draft, entry: Entry, statement: Statement, step: int | None = None) -> list[Statement]:
     """A line that cannot act does not stop the rest of its delta."""
-    if statement.precedes(entry.date) and (statement.action or statement.kind is not Kind.NOTE):
+    if statement.precedes(max(entry.date, entry.reopened_on)) and (statement.action or statement.kind is not Kind.NOTE):
         draft.skip_statement(statement, tr("the entry that it names is newer than this line"), entry)
         return []
     try:
@@ -144,13 +144,15 @@ def _candidates(draft: Draft, action: Action) -> list[Entry]:
         entries += [entry for entry in draft.archive.recent if not entry.retired]
     if action in _NAMED:
         return [entry for entry in entries if entry.kind in _NAMED[action]]
-    gone = superseded(draft.progress, draft.archive)
-    return [entry for entry in entries if entry.kind is not Kind.DONE and not entry.is_question and entry not in gone]
+    return [entry for entry in entries if entry.kind is not Kind.DONE and not entry.is_question and not entry.ending]
 
 
 def _apply(draft: Draft, entry: Entry, statement: Statement, step: int | None) -> list[Statement]:
     action, date = statement.action, str(statement.date or draft.today)
     why = "; ".join(filter(None, (statement.remark, statement.fields.get("reason"), *statement.details)))
+    if entry.kind not in TASKS and action is Action.REOPENED and (entry.retired or entry.kind in PROTECTED):
+        lifecycle.bring_back(draft, entry, why, date)
+        return []
     if entry.kind not in TASKS and (action in _NAMED or statement.kind in TASKS):
         raise RecorderError(tr("{} is not a task.", describe(entry)))
     if step is not None and (action or statement.kind not in (Kind.DONE, Kind.NOTE)):
@@ -171,19 +173,24 @@ def _apply(draft: Draft, entry: Entry, statement: Statement, step: int | None) -
         _block(draft, entry, statement, why, date)
     elif action:
         new = moved(entry, Kind.TODO, date) if action is Action.REOPENED else entry
-        lifecycle.revise(
-            draft, entry, lifecycle.with_fields(new, {"waiting": ""}), lifecycle.remarks(entry, [why], date)
-        )
+        new = lifecycle.with_fields(new, {"waiting": "", "after": _without_dropped_tasks(draft, entry)})
+        lifecycle.revise(draft, entry, new, lifecycle.remarks(entry, [why], date))
     else:
         _note_or_advance(draft, entry, statement, step, date)
     return []
+
+
+def _without_dropped_tasks(draft: Draft, task: Entry) -> str:
+    """Its After field."""
+    dropped = unfinished_tasks(draft.progress, draft.archive) - {entry.ref for entry in draft.progress.entries}
+    return ", ".join(handle for handle in handles_in(task.fields.get("after", "")) if handle.lstrip("#") not in dropped)
 
 
 def _cancel(draft: Draft, entry: Entry, why: str) -> None:
     """A line may be quoted from anywhere, so about a rule it only asks, whoever wrote it."""
     if entry.kind not in PROTECTED:
         lifecycle.drop(draft, entry, why)
-    elif entry.kind is Kind.PINNED and not entry.is_guess and entry not in superseded(draft.progress, draft.archive):
+    elif entry.kind is Kind.PINNED and not entry.is_guess and not entry.ending:
         lifecycle.ask_owner(draft, entry, why)
     else:
         lifecycle.withdraw(draft, entry, why)

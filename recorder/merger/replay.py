@@ -1,16 +1,22 @@
 """Recognising what the record already holds, so that a replay changes nothing."""
 
+import datetime
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 
 from recorder.document.draft import Draft
 from recorder.document.entry import DEFAULT_PRIORITY, Entry, Fate
+from recorder.document.names import iso_date
 from recorder.language import wording
 from recorder.language.messages import tr
 from recorder.model import OPEN, PROTECTED, TASKS, Kind, Statement
 from recorder.text.cleaning import fingerprint
 from recorder.text.regex import regex
 
+_UNTIL_A_TASK_RECURS = datetime.timedelta(weeks=4)
+_NAME_IN_CODE = regex(r"\b(?:[A-Za-z0-9]+(?:_[A-Za-z0-9]+)+|[a-z]{2,}(?:[A-Z][a-z0-9]*)+)\b", re.ASCII)
 _MERGED = regex(r"<!-- recorder: merged ([0-9a-f ]+) -->")
 
 
@@ -32,7 +38,20 @@ class Holdings:
 
     def live(self, text: str) -> list[Entry]:
         self._add(self._draft.progress.written[self._seen :])
-        return [entry for entry in self._live.get(wording(text), []) if entry in self._draft.progress]
+        alike = (entry for entry in self._live.get(wording(text), []) if entry in self._draft.progress)
+        return [entry for entry in alike if not spell_a_name_differently(entry.text, text)]
+
+    def recurs(self, statement: Statement) -> bool:
+        """Whether a finished task is due again. "By Friday", replayed next week, is not far enough off for that."""
+        if statement.kind not in OPEN or not (due := iso_date(statement.fields.get("due", ""))):
+            return False
+        earlier = [*self.live(statement.text), *self.archived(statement.text)]
+        if not earlier or any(task.kind in OPEN and not task.retired for task in earlier):
+            return False
+        last = max(iso_date(task.fields.get("due", "")) or task.date for task in earlier)
+        with suppress(ValueError, OverflowError):
+            return last <= str(datetime.date.fromisoformat(due) - _UNTIL_A_TASK_RECURS)
+        return False
 
     def why_held(self, statement: Statement) -> tuple[str, Entry | None]:
         """Where the statement is already, in words for people, or ""; and the entry that holds it."""
@@ -80,8 +99,14 @@ class Holdings:
 
     def archived(self, text: str) -> Iterator[Entry]:
         for entry in self._draft.archive.containing(text):
-            if wording(entry.text) == wording(text):
+            if wording(entry.text) == wording(text) and not spell_a_name_differently(entry.text, text):
                 yield entry
+
+
+def spell_a_name_differently(one: str, other: str) -> bool:
+    """As with user_id and userId. To code they are two names, though they have the same wording."""
+    ours, theirs = ({wording(name): name for name in _NAME_IN_CODE.findall(text)} for text in (one, other))
+    return any(ours[key] != theirs[key] for key in ours.keys() & theirs.keys())
 
 
 def _fingerprint(statement: Statement) -> str:

@@ -4,15 +4,14 @@ from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import DEFAULT_PRIORITY, Entry, entry_for, moved, quoted
 from recorder.document.fields import refs_in
-from recorder.document.links import CLOSE_CALL
 from recorder.errors import RecorderError
 from recorder.language import wording
 from recorder.language.messages import tr
 from recorder.language.terms import terms_of
 from recorder.merger.index import LiveIndex, WordingIndex
 from recorder.merger.matching import Likeness, compare, says_more
-from recorder.merger.replay import Holdings, new_details
-from recorder.model import OPEN, TASKS, Kind, Statement
+from recorder.merger.replay import Holdings, new_details, spell_a_name_differently
+from recorder.model import CLOSE_CALL, OPEN, TASKS, Kind, Statement
 
 
 class Tasks:
@@ -44,6 +43,9 @@ class Tasks:
         else:
             self._add(statement, task, finished if statement.kind in OPEN else None)
 
+    def add_again(self, statement: Statement) -> None:
+        self._add(statement, None, _nearest(self._finished, statement, closing=False)[1])
+
     def _named(self, statement: Statement) -> Entry | None:
         if statement.task is None:
             return None
@@ -51,7 +53,7 @@ class Tasks:
 
     def _best(self, statement: Statement) -> tuple[Likeness, Entry | None]:
         match, task = self._likest(statement)
-        if task and statement.kind is not Kind.TODO and statement.precedes(task.date):
+        if task and statement.kind is not Kind.TODO and statement.precedes(max(task.date, task.reopened_on)):
             return Likeness.DIFFERENT, None
         return match, task
 
@@ -113,7 +115,12 @@ class Tasks:
         text = self._draft.note_text(
             "close_call", old=f"#{old.ref}", new=f"#{new.ref}", old_text=quoted(old.text), new_text=quoted(new.text)
         )
-        doubt = Entry(Kind.NEEDS_CONFIRMATION, text, date=new.date, fields={"kind": CLOSE_CALL})
+        doubt = Entry(
+            Kind.NEEDS_CONFIRMATION,
+            text,
+            date=new.date,
+            fields={"about": f"{old.handle}, {new.handle}", "kind": CLOSE_CALL},
+        )
         self._draft.add(doubt, action="flagged")
 
 
@@ -122,6 +129,9 @@ def _nearest(index: WordingIndex, statement: Statement, closing: bool) -> tuple[
     earlier = refs_in(statement.fields.get("after", ""))
     near = [task for task in index.near(statement.text) if task.ref not in earlier]
     matches = {task: compare(task.text, statement.text, closing) for task in near}
+    for task in near:
+        if spell_a_name_differently(task.text, statement.text):
+            matches[task] = min(matches[task], Likeness.CLOSE)
     best = max(matches.values(), default=Likeness.DIFFERENT)
     if best is Likeness.DIFFERENT:
         return best, None

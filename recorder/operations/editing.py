@@ -8,15 +8,7 @@ from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, Fate, describe, moved
 from recorder.document.fields import FIELDS, handles_in, is_scope, split_fields
-from recorder.document.links import (
-    ASKS_TO_DROP,
-    ASKS_TO_FINISH,
-    ASKS_TO_REOPEN,
-    CLOSE_CALL,
-    close_call_refs,
-    opening_of,
-    superseded,
-)
+from recorder.document.links import subjects_of
 from recorder.document.names import kind_named, priority_named
 from recorder.document.order import check_order
 from recorder.errors import RecorderError
@@ -26,11 +18,24 @@ from recorder.language.messages import tr
 from recorder.language.terms import terms_of
 from recorder.merger.conflicts import are_rivals
 from recorder.merger.merge import merge
-from recorder.model import KIND_NAMES, LONGEST_ENTRY, OPEN, PROTECTED, TASKS, Kind, Statement
+from recorder.model import (
+    ASKS_TO_DROP,
+    ASKS_TO_FINISH,
+    ASKS_TO_REOPEN,
+    CLOSE_CALL,
+    KIND_NAMES,
+    LONGEST_ENTRY,
+    OPEN,
+    PROTECTED,
+    TASKS,
+    Kind,
+    Statement,
+)
 from recorder.parser.dates import read_date
 from recorder.parser.fields import read_fields
 from recorder.parser.wording import without_hedge
 from recorder.text.cleaning import clean, one_line
+from recorder.text.globs import globs_in
 
 Refs = Iterable[str | int]
 Values = Mapping[str, str | None]
@@ -76,7 +81,8 @@ def _normalised(draft: Draft, name: str, value: str) -> str:
     if name == "due":
         return str(read_date(value, draft.now.date()) or "")
     if name == "scope":
-        return value if is_scope(value) else ""
+        scope = ", ".join(globs_in(value, as_written=True))
+        return scope if is_scope(scope) else ""
     if name == "after":
         return ", ".join(handles_in(value))
     if name == "priority":
@@ -117,22 +123,19 @@ def add(draft: Draft, kind: Kind, text: str, values: Values, details: Iterable[s
     entry = _with(draft, Entry(kind, ""), text, values)
     named = entry.fields.get("replaces")
     old = lifecycle.replaced_by(draft, kind, named) if named else _rivals_of_revived(draft, entry)
-    entry = lifecycle.add_in_place_of(draft, entry, details, old)
-    if not entry.label and draft.archive.has_had(entry):
-        draft.progress.mark_twin(entry)
+    lifecycle.add_in_place_of(draft, entry, details, old)
 
 
 def _rivals_of_revived(draft: Draft, entry: Entry) -> list[Entry]:
-    """To say a superseded rule or decision again is to replace whatever took its place."""
-    gone = superseded(draft.progress, draft.archive) if entry.kind in PROTECTED else {}
-    twins = [old for old in gone if old.kind is entry.kind and wording(old.text) == wording(entry.text)]
-    if not twins:
+    """To say an ended rule or decision again is to replace whatever took its place."""
+    peers = [other for other in draft.progress.entries if other.kind is entry.kind]
+    successors = {old.ref: ending.successor for old in peers if (ending := old.ending)}
+    heirs = {old.ref for old in peers if old.ending and wording(old.text) == wording(entry.text)}
+    if not heirs:
         return []
-    heirs = {gone[old] for old in twins}
-    for _ in gone:
-        heirs |= {gone[heir] for heir in heirs if heir in gone}
-    in_force = (other for other in draft.progress.entries if other.kind is entry.kind and other not in gone)
-    return [rival for rival in in_force if rival in heirs or are_rivals(entry.text, rival.text)] or twins[-1:]
+    for _ in successors:
+        heirs |= {successors[ref] for ref in heirs if ref in successors}
+    return [rival for rival in peers if not rival.ending and (rival.ref in heirs or are_rivals(entry.text, rival.text))]
 
 
 def advance(draft: Draft, refs: Refs, kind: Kind, values: Values, note: str | None = None) -> None:
@@ -177,18 +180,13 @@ def edit(
     lifecycle.reword(draft, old, _with(draft, new, text, values), _remarks(draft, old, note))
 
 
-def drop(draft: Draft, refs: Refs, reason: str | None, forget: bool = False) -> None:
+def drop(draft: Draft, refs: Refs, reason: str | None) -> None:
     reason = typed(draft, reason or "")
-    find = lookup.find if forget else lookup.standing
-    entries = [find(draft.progress, draft.archive, ref) for ref in refs]
+    entries = [lookup.standing(draft.progress, draft.archive, ref) for ref in refs]
     for entry in {(entry.ref, entry.line): entry for entry in entries}.values():
-        if not reason and not forget and entry.kind is not Kind.NEEDS_CONFIRMATION:
+        if not reason and entry.kind is not Kind.NEEDS_CONFIRMATION:
             raise RecorderError(tr("Say why {} goes, with --reason. The archive keeps both.", describe(entry)))
-        lifecycle.drop(draft, entry, reason, forget)
-        if forget and any(entry.text in text for text in (draft.archive.old, str(draft.progress))):
-            draft.warnings.append(
-                tr("the words of {} also stand elsewhere; `recorder search` shows where", entry.handle)
-            )
+        lifecycle.drop(draft, entry, reason)
 
 
 def withdraw(draft: Draft, ref: str, why: str) -> None:
@@ -227,8 +225,11 @@ def _confirm(draft: Draft, doubt: Entry, kind: Kind | None, text: str | None) ->
     elif named == ASKS_TO_FINISH:
         advance(draft, [doubt.fields.get("about", "")], Kind.DONE, {}, text or doubt.fields.get("reason"))
     elif named == ASKS_TO_REOPEN:
-        why = "" if doubt.text.startswith(opening_of("cancelled_elsewhere")) else doubt.text
+        why = doubt.fields.get("reason") or doubt.text
         edit(draft, doubt.fields.get("about", ""), None, Kind.TODO, {}, text or why)
+        task = _find(draft, doubt.fields["about"])
+        if news := [detail for detail in doubt.details if not task.has_detail(detail)]:
+            lifecycle.revise(draft, task, task, news)
     else:
         _promote(draft, doubt, kind or (Kind.DECISION if doubt.is_question else kind_named(named)), text)
 
@@ -259,12 +260,12 @@ def _promote(draft: Draft, doubt: Entry, kind: Kind | None, text: str | None) ->
 
 def _is_in_force(draft: Draft, ref: str) -> bool:
     entry = lookup.live(draft.progress, ref)
-    return bool(entry) and entry not in superseded(draft.progress, draft.archive)
+    return entry is not None and not entry.ending
 
 
 def _unite(draft: Draft, doubt: Entry, text: str | None) -> None:
     """The older task keeps its ID, and gains the other's state, fields and words."""
-    refs = close_call_refs(doubt.text)
+    refs = subjects_of(doubt)
     live = {entry.ref for entry in draft.progress.entries}
     if len(refs) < 2 or not live.issuperset(refs):
         raise RecorderError(tr("One of the two tasks has left the record. Use `recorder drop {}` instead.", doubt.ref))

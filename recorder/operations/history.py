@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from recorder.document.archive import Archive
-from recorder.document.progress import Progress
+from recorder.document.promises import Version
 from recorder.operations.store import Store
 from recorder.recall.record import Record
 from recorder.recall.story import Story, story
@@ -31,6 +30,6 @@ def record_at(store: Store, now: Record, revision: str) -> tuple[Record, str] | 
     git = Git(location.git_root) if location.git_root else None
     if not git or not (commit := git.commit(revision)):
         return None
-    progress, archive = (git.text(commit, path) or "" for path in (location.progress, location.archive))
-    then = Record(Progress(progress), Archive(archive), now.settings, now.today, now.names)
+    version = Version(git.text(commit, location.progress), git.text(commit, location.archive))
+    then = Record(version.progress, version.archive, now.settings, now.today, now.names)
     return then, git.line("log", "-1", "--format=%cs", commit)

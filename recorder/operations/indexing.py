@@ -13,7 +13,6 @@ from recorder import __version__
 from recorder.errors import RecorderError
 from recorder.operations.scopes import pattern_of
 from recorder.recall.index import LAYOUT, Index, Row, searched_text
-from recorder.recall.items import Item
 from recorder.storage.files import hidden_folder
 from recorder.storage.locate import Location, locate
 
@@ -90,7 +89,9 @@ def _update(index: Index, facts: dict[str, str], files: dict[str, str], record: 
     elif facts["made for"] != files["made for"] or not index.finds_words:
         raise _Outdated
     archive_facts = _update_archived(index, facts, record, location)
-    rows = [_row(record, entry, item) for entry, item in zip(record.progress.entries, record.live, strict=True)]
+    rows = [
+        Row(item, record.successor_of(entry)) for entry, item in zip(record.progress.entries, record.live, strict=True)
+    ]
     rows += map(Row, [*record.memory, *record.inherited()])
     _add(index, "live", index.keep_only("live", rows), location)
     index.set_facts({**files, **archive_facts, "language": record.progress.language})
@@ -107,7 +108,12 @@ def _update_archived(index: Index, facts: dict[str, str], record: "Record", loca
     entries = record.archive.entries_after(known.count("\n")) if known != text else []
     if facts and any(_changes_the_past(entry, index) for entry in entries):
         raise _Outdated
-    _add(index, "archive", [_row(record, entry, record.item(entry, record.names[1])) for entry in entries], location)
+    _add(
+        index,
+        "archive",
+        [Row(record.item(entry, record.names[1]), record.successor_of(entry)) for entry in entries],
+        location,
+    )
     return {"archive length": str(len(text)), "archive": _checksum(text)}
 
 
@@ -121,12 +127,6 @@ def _changes_the_past(entry: "Entry", index: Index) -> bool:
         not row.item.superseded and row.item.file.endswith(".archive.md") for row in index.with_ref(entry.ref)
     )
     return entry.text.startswith(FORGOTTEN) or any(is_archived)
-
-
-def _row(record: "Record", entry: "Entry", item: Item) -> Row:
-    from recorder.document.links import is_bookkeeping
-
-    return Row(item, record.successor_of(entry), is_bookkeeping(entry.text))
 
 
 def _add(index: Index, part: str, rows: list[Row], location: Location) -> None:

@@ -19,8 +19,17 @@ from recorder.storage.result import Result
 from recorder.text.cleaning import shorten
 
 
-def listen(store: Store, turns: Iterable[Turn], adviser: Adviser | None = None, as_document: bool = False) -> Heard:
-    return hear(with_gaps_marked(store, turns), store.location.settings, clock.now().date(), adviser, as_document)
+def listen(
+    store: Store,
+    turns: Iterable[Turn],
+    adviser: Adviser | None = None,
+    as_document: bool = False,
+    is_typed: bool = False,
+) -> Heard:
+    marked = with_gaps_marked(store, turns)
+    heard = hear(marked, store.location.settings, clock.now().date(), adviser, as_document)
+    heard.may_be_replay = not is_typed or any(turn.origin for turn in marked)
+    return heard
 
 
 def with_gaps_marked(store: Store, turns: Iterable[Turn]) -> list[Turn]:
@@ -37,7 +46,7 @@ def ingest(store: Store, heard: Heard, archive: bool = False, dry_run: bool = Fa
 
     def plan(draft: Draft) -> None:
         for delta in filter(None, (*heard.deltas, doubted)):
-            merge(draft, delta, editing.confirm)
+            merge(draft, delta, editing.confirm, heard.may_be_replay)
         if heard.guesses or heard.objections:
             merge_guesses(draft, heard.guesses, heard.objections)
         for (group, key), value in values.items():

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from recorder.document import lifecycle
 from recorder.document.draft import Draft
 from recorder.document.entry import SECTIONS, Entry, Fate
-from recorder.document.findings import duplicate_ids, hand_edits, identity
+from recorder.document.findings import duplicate_ids, hand_edits, identity, shared_refs
 from recorder.document.promises import Version, broken_promises
 from recorder.language import wording
 from recorder.language.messages import tr
@@ -38,6 +38,9 @@ def repair(draft: Draft, old: Version | None, ever_used: Callable[[int], bool]) 
             lifecycle.renumber(
                 draft, next((task for task in reversed(twins) if task.verbatim not in old_lines), twins[-1])
             )
+    for entry in [finding.entry for finding in shared_refs(draft.progress) if finding.entry]:
+        draft.progress.add_state_line(entry, "Ref", draft.new_ref(entry))
+        draft.report("repaired", entry)
     for task in [finding.entry for finding in hand_edits(draft.progress) if finding.entry]:
         lifecycle.file_properly(draft, task)
 
@@ -45,7 +48,7 @@ def repair(draft: Draft, old: Version | None, ever_used: Callable[[int], bool]) 
 def _restore(draft: Draft, old: Version, ever_used: Callable[[int], bool]) -> None:
     current = Version(None, draft.archive.old)
     current.progress = draft.progress
-    old_lines = {entry.verbatim for entry in old.progress.entries}
+    old_lines = {entry.said for entry in old.progress.entries}
     floor = draft.highest_elsewhere
     draft.highest_elsewhere = lambda: max(floor(), old.progress.last_id)
     for finding in list(broken_promises(current, old, ever_used)):
@@ -55,13 +58,14 @@ def _restore(draft: Draft, old: Version, ever_used: Callable[[int], bool]) -> No
             lifecycle.renumber(draft, entry)
             continue
         rewritten = [
-            other for other in draft.progress.entries if other.kind is entry.kind and other.verbatim not in old_lines
+            other for other in draft.progress.entries if other.kind is entry.kind and other.said not in old_lines
         ]
         edit = _edited_form(entry, rewritten) if finding.code == "protected" else None
         draft.report("restored", draft.progress.restore(entry, edit))
         if edit:
-            # The edit may have been meant, so it waits for confirmation.
             lifecycle.retire(draft, edit, Fate.EDITED)
+        if edit and (edit.text, edit.fields, edit.details) != (entry.text, entry.fields, entry.details):
+            # The edit may have been meant, so it waits for confirmation.
             doubt = Entry(
                 Kind.NEEDS_CONFIRMATION, edit.text, fields={"kind": KIND_NAMES[entry.kind], "replaces": entry.ref}
             )
@@ -71,5 +75,6 @@ def _restore(draft: Draft, old: Version, ever_used: Callable[[int], bool]) -> No
 def _edited_form(entry: Entry, candidates: list[Entry]) -> Entry | None:
     from rapidfuzz.process import extractOne
 
+    candidates = [other for other in candidates if other.stored_ref in ("", entry.ref) or other.text == entry.text]
     best = extractOne(entry.text, [candidate.text for candidate in candidates], score_cutoff=70)
     return candidates[best[2]] if best else None

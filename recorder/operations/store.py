@@ -5,20 +5,21 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 from contextvars import copy_context
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
 
 from recorder.document.archive import Archive
 from recorder.document.before_write import verify
 from recorder.document.draft import Draft
 from recorder.document.findings import duplicate_ids, malformed_lines
+from recorder.document.migration import migrate
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError
 from recorder.language import language_of
 from recorder.language.messages import speak, tr
 from recorder.memory.files import SUFFIX, ContextFile, Memory
 from recorder.merger.doubts import settle_doubts
-from recorder.merger.leftovers import preview_leftovers, settle_leftovers
+from recorder.merger.repair import reconcile_with_archive
 from recorder.model import Change, Kind
 from recorder.operations.indexing import ask_index
 from recorder.recall.items import Item
@@ -29,7 +30,7 @@ from recorder.recall.search import search
 from recorder.settings import Settings
 from recorder.storage import authorship, clock
 from recorder.storage.files import ChangedMeanwhile, Edit, read_text, save
-from recorder.storage.ids import claims_elsewhere, finished_elsewhere, first_committed_with, highest_elsewhere
+from recorder.storage.ids import claims_elsewhere, finished_elsewhere, highest_elsewhere
 from recorder.storage.journal import note_write
 from recorder.storage.locate import Location, locate, personal_folder
 from recorder.storage.lock import locked
@@ -39,6 +40,12 @@ from recorder.storage.user_language import language_of_record, locale_language
 from recorder.text.markdown import conflict_line
 
 _ATTEMPTS = 5
+_MIGRATED = "{} is now in format 4: each rule or decision that has ended says so in an Ended line"
+Prepare = Callable[[str, str], tuple[str, str]]
+
+
+def _as_they_are(text: str, archive_text: str) -> tuple[str, str]:
+    return text, archive_text
 
 
 class Store:
@@ -56,7 +63,7 @@ class Store:
         plan: Callable[[Draft], object],
         dry_run: bool = False,
         sample: str = "",
-        prepare: Callable[[str, str], tuple[str, str]] = lambda text, archive: (text, archive),
+        prepare: Prepare = _as_they_are,
     ) -> Result:
         """Run a plan on the record.
 
@@ -99,8 +106,7 @@ class Store:
         texts = read_text(location.progress) or "", read_text(location.archive) or ""
         draft = self._draft(*texts, "")
         self._refuse_unfit(*texts)
-        if draft.archive.exists:
-            preview_leftovers(draft)
+        migrate(draft.progress, draft.archive)
         return self._record_of(draft)
 
     def _record_of(self, draft: Draft) -> Record:
@@ -122,14 +128,14 @@ class Store:
             self._finished_elsewhere,
         )
 
-    def drop(self, plan: Callable[[Draft], object], dry_run: bool) -> Result:
+    def drop(self, plan: Callable[[Draft], object], dry_run: bool, prepare: Prepare = _as_they_are) -> Result:
         """An agent is never allowed the drop command unprompted, so what it drops has the owner's approval."""
 
         def approved(draft: Draft) -> None:
             draft.by_agent = not self.drops_are_approved
             plan(draft)
 
-        return self.change(approved, dry_run)
+        return self.change(approved, dry_run, prepare=prepare)
 
     def search(self, query: str, limit: int) -> list[Item]:
         return ask_index(self.location, self.read, lambda index: search(index, query, limit))
@@ -200,7 +206,7 @@ class Store:
         self,
         plan: Callable[[Draft], object],
         sample: str,
-        prepare: Callable[[str, str], tuple[str, str]],
+        prepare: Prepare,
         dry_run: bool,
     ) -> Result:
         location = self.location
@@ -209,14 +215,14 @@ class Store:
         draft = self._draft(*prepared, sample)
         draft.highest_elsewhere = lambda: highest_elsewhere(location, dry_run)
         draft.claims_elsewhere = cache(self._claims)
-        draft.first_committed_with = partial(first_committed_with, location)
         draft.memory = self.memory()
         self._refuse_unfit(*prepared)
         old_entries = draft.progress.entries
         if draft.progress.is_blank:
             draft.progress.fill_in(draft.project_name, draft.now)
         faults = list(malformed_lines(draft.progress))
-        settle_leftovers(draft)
+        is_migrated = migrate(draft.progress, draft.archive)
+        reconcile_with_archive(draft)
         faults += duplicate_ids(draft.progress, draft.archive)
         draft.warnings += [f"{location.progress.name}:{fault.line}: {fault.message}" for fault in faults]
         draft.by_agent = self.by_agent
@@ -231,6 +237,8 @@ class Store:
         if draft.changes or draft.archived:
             if text is None and location.other:
                 raise RecorderError(self.other_record())
+            if is_migrated:
+                draft.warnings.append(tr(_MIGRATED, location.progress.name))
             new_text, new_archive = draft.finish()
             verify(old_entries, draft.archive, new_text, new_archive)
             # The archive goes first: after a crash an entry is in both files, never in neither.

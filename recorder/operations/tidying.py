@@ -28,7 +28,7 @@ def find_suspects(store: Store) -> list[Suspect]:
 
 
 def carry_out(store: Store, lines: list[str], dry_run: bool) -> Result:
-    return ingest(store, listen(store, turns_in("\n".join(lines), "text")), dry_run=dry_run)
+    return ingest(store, listen(store, turns_in("\n".join(lines), "text"), is_typed=True), dry_run=dry_run)
 
 
 def history_of(location: Location) -> History:

@@ -70,7 +70,7 @@ def stated_fields(kind: Kind, text: str) -> tuple[str, dict[str, str]]:
     """Fields that the author named: "(Owner: Ana)" at the end, or "…, owner: Ana"."""
     rest, fields = split_fields(text)
     # A line that is copied from the record and said again is no longer a guess.
-    fields = {name: value for name, value in fields.items() if name not in ("added", "source")}
+    fields = {name: value for name, value in fields.items() if name not in ("added", "source", "ref")}
     if not rest or ("scope" in fields and not is_scope(fields["scope"])):
         return text, {}
     named = [(name, match) for match in _NAMED.finditer(rest) if (name := field_at(match, kind))]

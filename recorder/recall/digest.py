@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from recorder.document.links import is_bookkeeping
 from recorder.model import Kind
 from recorder.recall.items import Item
 from recorder.text.cleaning import shorten
@@ -16,7 +15,7 @@ def by_day(items: Iterable[Item], since: str = "") -> dict[str, list[Item]]:
     """Newest day first, and within a day what was finished and decided first."""
     days: dict[str, list[Item]] = {}
     for item in items:
-        if item.date and item.date >= since and not item.superseded and not is_bookkeeping(item.text):
+        if item.date and item.date >= since and not item.superseded and not item.is_history:
             days.setdefault(item.date, []).append(item)
     return {day: sorted(days[day], key=_rank) for day in sorted(days, reverse=True)}
 

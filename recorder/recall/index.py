@@ -13,9 +13,9 @@ from recorder.recall.items import Item
 from recorder.text.sub_lines import undated
 
 # Raise it when the tables, or what they hold, change.
-LAYOUT = 2
+LAYOUT = 3
 _SCHEMA = (
-    "CREATE TABLE entries (id INTEGER PRIMARY KEY, part, line, ref, date, scope, successor, bookkeeping, item)",
+    "CREATE TABLE entries (id INTEGER PRIMARY KEY, part, line, ref, date, scope, successor, item)",
     "CREATE INDEX by_part ON entries (part)",
     "CREATE INDEX by_ref ON entries (ref)",
     "CREATE INDEX by_date ON entries (date)",
@@ -25,18 +25,16 @@ _SCHEMA = (
     "CREATE TABLE facts (name PRIMARY KEY, value)",
 )
 _FULL_TEXT = "CREATE VIRTUAL TABLE words USING fts5 (title, rest, tokenize = 'porter unicode61 remove_diacritics 2')"
-_COLUMNS = "entries.id, line, successor, bookkeeping, item"
+_COLUMNS = "entries.id, line, successor, item"
 # A word in an entry's sub-lines or fields counts for less than one in its text.
 _BM25 = "bm25(words, 1.0, 0.5)"
-_UNSEARCHED_FIELDS = ("source", "replaces", "about", "kind", "after", "due")
+_UNSEARCHED_FIELDS = ("source", "replaces", "about", "was", "kind", "after", "due")
 
 
 class Row(NamedTuple):
     item: Item
     # The REF of what took its place.
     successor: str = ""
-    # Whether it is a Note that only says how other entries are linked.
-    is_bookkeeping: bool = False
     id: int = 0
     # A regular expression for the paths in its scope. Only the index reads it.
     covered: str = ""
@@ -80,21 +78,19 @@ class Index:
     def add(self, part: str, rows: Iterable[Row]) -> None:
         entries, texts, spellings = [], [], set[str]()
         first_id = self._run("SELECT coalesce(max(id), 0) + 1 FROM entries").fetchone()[0]
-        for number, (item, successor, is_bookkeeping, _, covered) in enumerate(rows, first_id):
-            entries.append(
-                (number, part, item.line, item.ref, item.date, covered, successor, is_bookkeeping, _packed(item))
-            )
+        for number, (item, successor, _, covered) in enumerate(rows, first_id):
+            entries.append((number, part, item.line, item.ref, item.date, covered, successor, _packed(item)))
             title, rest = map(keywords, searched_text(item))
             texts.append((number, " ".join(title), " ".join(rest)))
             spellings.update(title, rest)
-        self._connection.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", entries)
+        self._connection.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", entries)
         self._connection.executemany("INSERT INTO words (rowid, title, rest) VALUES (?, ?, ?)", texts)
         self._connection.executemany("INSERT OR IGNORE INTO spellings VALUES (?)", zip(spellings))
 
     def keep_only(self, part: str, rows: Iterable[Row]) -> list[Row]:
         """Remove from a part all but these rows. Returns those of them that it does not hold yet."""
         held: dict[tuple[str, str], list[tuple[int, int]]] = {}
-        for number, line, successor, _, item in self._run(f"SELECT {_COLUMNS} FROM entries WHERE part = ?", [part]):
+        for number, line, successor, item in self._run(f"SELECT {_COLUMNS} FROM entries WHERE part = ?", [part]):
             held.setdefault((item, successor), []).append((number, line))
         missing, moved = [], []
         for row in rows:
@@ -176,8 +172,8 @@ def _packed(item: Item) -> str:
     return json.dumps(list({**vars(item), "line": 0}.values()), ensure_ascii=False)
 
 
-def _row(number: int, line: int, successor: str, is_bookkeeping: int, packed: str) -> Row:
+def _row(number: int, line: int, successor: str, packed: str) -> Row:
     item = Item(*json.loads(packed))
     kind = Kind(item.kind) if item.kind in tuple(Kind) else item.kind
     item = replace(item, kind=kind, line=line, details=tuple(item.details), waits_for=tuple(item.waits_for))
-    return Row(item, successor, bool(is_bookkeeping), number)
+    return Row(item, successor, number)

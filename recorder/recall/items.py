@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from recorder.language import fold
 from recorder.language.messages import tr
-from recorder.model import Kind
+from recorder.model import ASKS_TO_DROP, HISTORY, Kind
 from recorder.text.sub_lines import REMARK, undated
 
 
@@ -78,7 +78,11 @@ class Item:
 
     @property
     def is_about_a_rule(self) -> bool:
-        return self.fields.get("about", "").startswith("p-")
+        return self.fields.get("kind") == ASKS_TO_DROP and self.fields.get("about", "").startswith("p-")
+
+    @property
+    def is_history(self) -> bool:
+        return self.kind == Kind.NOTE and self.fields.get("kind") == HISTORY
 
     def wait_notes(self) -> list[str]:
         """The reason for a wait stands as it was typed."""

@@ -3,7 +3,6 @@
 from collections.abc import Container
 from typing import NamedTuple
 
-from recorder.document.links import is_bookkeeping
 from recorder.language.messages import tr
 from recorder.model import Kind
 from recorder.recall.items import Item
@@ -96,11 +95,7 @@ def work_parts(record: Record, room: int) -> list[Part]:
     shown = {item.ref for item in tasks.items}
     others = [item for item in record.live if item.kind != Kind.PINNED and item.ref not in shown]
     latest = _newest_first(
-        [
-            item
-            for item in others
-            if not (item.superseded or item.dormant or item.finished_in or is_bookkeeping(item.text))
-        ]
+        [item for item in others if not (item.superseded or item.dormant or item.finished_in or item.is_history)]
     )
     return [
         tasks,

@@ -2,10 +2,9 @@
 
 import datetime
 from collections import Counter
-from contextlib import suppress
 from typing import NamedTuple
 
-from recorder.document.links import is_bookkeeping
+from recorder.document.entry import Entry
 from recorder.model import OPEN, TASKS, Kind
 from recorder.recall.items import Item
 from recorder.recall.record import Record
@@ -62,26 +61,32 @@ def overview(record: Record) -> Overview:
         replaced,
         [item for item in standing if item.kind in (Kind.RISK, Kind.ASSUMPTION)],
         [item for entry, item in pairs if entry.is_failed_approach and not item.superseded],
-        _weeks([item for _, item in pairs if item.kind in TASKS and item.superseded in ("", "dropped")]),
-        [item for _, item in pairs if not is_bookkeeping(item.text)],
+        _weeks([entry for entry, item in pairs if item.kind in TASKS and item.superseded in ("", "dropped")]),
+        [item for _, item in pairs if not item.is_history],
     )
 
 
-def _weeks(tasks: list[Item]) -> list[Week]:
-    """A finished task no longer has the day when it was opened. IDs only grow, so later tasks show the latest day."""
+def _weeks(tasks: list[Entry]) -> list[Week]:
+    """A finished task that does not say when it was added counts only as finished."""
     opened: Counter[datetime.date] = Counter()
     finished: Counter[datetime.date] = Counter()
-    earliest = datetime.date.max
-    for task in sorted({task.ref: task for task in tasks}.values(), key=lambda task: task.id or 0, reverse=True):
-        with suppress(ValueError, OverflowError):
-            day = datetime.date.fromisoformat(task.date)
-            monday = day - datetime.timedelta(day.weekday())
-            earliest = min(earliest, monday) if task.id else monday
-            opened[earliest if task.kind == Kind.DONE else monday] += 1
-            finished[monday] += task.kind == Kind.DONE and not task.superseded
-    if not opened:
+    for task in {task.ref: task for task in tasks}.values():
+        is_done = task.kind == Kind.DONE
+        opened.update(_monday_of(task.fields.get("added", "") if is_done else task.date))
+        if is_done and not task.retired:
+            finished.update(_monday_of(task.date))
+    mondays = [*opened, *finished]
+    if not mondays:
         return []
-    last = max(opened | finished)
-    count = min(_WEEKS, (last - min(opened)).days // 7 + 1)
-    mondays = [last - datetime.timedelta(weeks=back) for back in reversed(range(count))]
-    return [Week(monday, opened[monday], finished[monday]) for monday in mondays]
+    count = min(_WEEKS, (max(mondays) - min(mondays)).days // 7 + 1)
+    shown = [max(mondays) - datetime.timedelta(weeks=back) for back in reversed(range(count))]
+    return [Week(monday, opened[monday], finished[monday]) for monday in shown]
+
+
+def _monday_of(date: str) -> list[datetime.date]:
+    """Empty if it is no valid date."""
+    try:
+        day = datetime.date.fromisoformat(date)
+        return [day - datetime.timedelta(day.weekday())]
+    except (ValueError, OverflowError):
+        return []

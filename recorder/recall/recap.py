@@ -9,7 +9,7 @@ from typing import NamedTuple
 from recorder.document.entry import Entry
 from recorder.document.fields import write_fields
 from recorder.document.line import DATED, STATE_TAGS
-from recorder.document.links import is_bookkeeping, marks_a_conflict
+from recorder.document.links import marks_a_conflict
 from recorder.document.steps import steps_of
 from recorder.language import headlines
 from recorder.language.messages import tr
@@ -136,7 +136,7 @@ def _current(record: Record) -> list[tuple[Item, _Line]]:
     lines = [
         (item, _line(entry, item, record, claims.get(item.ref, "")))
         for entry, item in pairs
-        if not item.superseded and not is_bookkeeping(item.text)
+        if not item.superseded and not item.is_history
     ]
     from_outside = record.personal() + record.inherited()
     lines[:0] = [(rule, _line(Entry(Kind.PINNED, ""), rule, record, "", rule.file)) for rule in from_outside]

@@ -8,16 +8,16 @@ from functools import cached_property
 from recorder.document.archive import Archive
 from recorder.document.entry import DEFAULT_PRIORITY, Entry, Fate
 from recorder.document.findings import misspelt_headings
-from recorder.document.links import heir_named_by, superseded, waits_for
+from recorder.document.links import unfinished_tasks, waits_for
+from recorder.document.migration import add_links
 from recorder.document.progress import Progress
-from recorder.language import LANGUAGES
+from recorder.document.state_lines import Ending
 from recorder.language.messages import tr
 from recorder.model import OPEN, Kind
 from recorder.recall.dormancy import mark_dormant
 from recorder.recall.items import Item
 from recorder.settings import Settings
 from recorder.text.cleaning import shorten
-from recorder.text.sub_lines import undated
 
 _BASE = {
     Kind.PINNED: 1.0,
@@ -67,7 +67,7 @@ class Record:
     @property
     def rules(self) -> list[Item]:
         """Those in force."""
-        rules = (entry for entry in self.progress.entries if entry.kind is Kind.PINNED and entry not in self._heirs)
+        rules = (entry for entry in self.progress.entries if entry.kind is Kind.PINNED and not entry.ending)
         return [self.item(rule, self.names[0]) for rule in rules]
 
     @property
@@ -131,9 +131,11 @@ class Record:
         ]
 
     def item(self, entry: Entry, file: str) -> Item:
-        heir = self._heirs.get(entry)
+        ending = None if entry.retired else entry.ending
+        if file == self.names[1]:
+            add_links(entry, [])
         may_wait = "after" in entry.fields or "waiting" in entry.fields
-        fate = entry.retired or ("overturned" if heir else "")
+        fate = entry.retired or ("overturned" if ending else "")
         return Item(
             entry.kind,
             entry.id,
@@ -152,10 +154,10 @@ class Record:
             entry.line,
             _SUPERSEDED if fate else self._importance(entry),
             fate,
-            heir.date if heir else entry.retired_on,
-            f"→ {heir.ref}" if heir else entry.retired_why,
+            ending.date if ending else entry.retired_on,
+            _why(ending) if ending else entry.retired_why,
             entry.is_guess,
-            tuple(waits_for(entry, self._open_refs)) if may_wait and not entry.retired else (),
+            tuple(waits_for(entry, self._unfinished)) if may_wait and not entry.retired else (),
             confirmed=self._confirmations.get(entry.ref, "") if self._confirmations else "",
             request=self._requests.get(entry.ref, "") if entry.kind is Kind.PINNED else "",
             by="guess" if entry.is_guess else self._authors.get(entry.ref, ""),
@@ -164,9 +166,8 @@ class Record:
 
     def successor_of(self, entry: Entry) -> str:
         """The REF of what took an entry's place, or "" if nothing did."""
-        if heir := self._heirs.get(entry):
-            heir = heir_named_by(heir, self.progress) if heir.kind is Kind.NOTE else heir
-            return heir.ref if heir else ""
+        if ending := entry.ending:
+            return ending.successor
         if entry.retired_why.startswith(("→ ", "#")):
             return entry.retired_why.lstrip("→ #")
         # A task that was reworded or reopened keeps its ID.
@@ -180,16 +181,10 @@ class Record:
             score *= 0.5 ** (max(0, self.age(entry.date)) / self.settings.decay_days)
         return round(min(1.0, score), 3)
 
-    @cached_property
-    def _heirs(self) -> dict[Entry, Entry]:
-        return superseded(self.progress, self.archive)
-
     def _finished_in(self, task: Entry) -> str:
         """A task that was reopened here is still finished in a worktree that is behind."""
         name, day = self._finished.get(task.ref, ("", ""))
-        reopened = tuple(tr("Reopened") for language in LANGUAGES)
-        is_reopened = task.date >= day and any(undated(detail).startswith(reopened) for detail in task.details)
-        return "" if is_reopened or task.retired else name
+        return "" if task.reopened_on >= day or task.retired else name
 
     @cached_property
     def _finished(self) -> Mapping[str, tuple[str, str]]:
@@ -208,5 +203,9 @@ class Record:
         return {entry.rule_in_question: entry.ref for entry in self.progress.entries if entry.rule_in_question}
 
     @cached_property
-    def _open_refs(self) -> set[str]:
-        return {entry.ref for entry in self.progress.entries if entry.kind in OPEN}
+    def _unfinished(self) -> set[str]:
+        return unfinished_tasks(self.progress, self.archive)
+
+
+def _why(ending: Ending) -> str:
+    return f"→ {ending.successor}" if ending.successor else ending.reason

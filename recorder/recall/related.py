@@ -5,7 +5,7 @@ from collections import Counter
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry
 from recorder.document.fields import write_fields
-from recorder.document.links import is_bookkeeping, subjects_of, superseded
+from recorder.document.links import subjects_of
 from recorder.language import fold
 from recorder.model import KIND_NAMES, OPEN, PROTECTED, Kind, Related
 from recorder.recall.index import Index
@@ -35,9 +35,8 @@ def related_to_news(draft: Draft) -> list[Related]:
     if not news:
         return []
     entries = draft.progress.entries
-    gone = superseded(draft.progress, draft.archive)
-    settled = {ref for doubt in draft.progress.written for ref in subjects_of(doubt, entries)}
-    older = [entry for entry in entries if entry.line and entry not in gone and not subjects_of(entry, entries)]
+    settled = {ref for doubt in draft.progress.written for ref in subjects_of(doubt)}
+    older = [entry for entry in entries if entry.line and not entry.ending and not subjects_of(entry)]
     pairs = []
     for new, words in news:
         kinds = _MAY_END[new.kind]
@@ -45,7 +44,7 @@ def related_to_news(draft: Draft) -> list[Related]:
         pairs += [(nearness, new, old) for nearness, old in _near(words, others, len(entries))]
     found: dict[str, Related] = {}
     for _, new, old in sorted(pairs, key=lambda pair: -pair[0]):
-        if old.ref not in settled and not is_bookkeeping(old.text):
+        if old.ref not in settled and not old.is_history:
             found.setdefault(old.ref, Related(old.ref, old.kind, old.text, _fix(new, old, draft.progress.language)))
     return list(found.values())[:_MOST]
 
@@ -55,7 +54,7 @@ def _news(draft: Draft) -> list[tuple[Entry, str]]:
     actions = {change.ref: change.action for change in draft.changes}
     news = []
     for entry in draft.progress.written:
-        if entry.kind not in _MAY_END or entry.is_guess or entry not in draft.progress or is_bookkeeping(entry.text):
+        if entry.kind not in _MAY_END or entry.is_guess or entry not in draft.progress or entry.is_history:
             continue
         if actions.get(entry.ref) == "added":
             news.append((entry, entry.text))

@@ -12,7 +12,7 @@ from recorder.recall.scopes import names, paths_in
 
 _MOST_NAMING_A_FILE = 5
 _LONGEST_PATH = 300
-_REF = r"(?<![\w&-])(?:(?<!PR )(?<!issue )#(\d{1,9})|([pdtran]-[0-9a-f]{5}))\b"
+_REF = r"(?<![\w&-])(?:(?<!PR )(?<!issue )#(\d{1,9})|([pdtran]-[0-9a-f]{5,7}))\b"
 # A message calls for recall if one entry shares rare enough words with it, or enough of a short message's words.
 _ENOUGH_EVIDENCE = 4.5
 _ENOUGH_COVERAGE = 0.2
@@ -82,6 +82,6 @@ def _scoped_to(index: Index, paths: Sequence[str]) -> list[Row]:
 def _current_items(index: Index, rows: Iterable[Row], told: Container[str]) -> list[Item]:
     items: dict[str, Item] = {}
     for row in rows:
-        if (now := current(index, row)) and now.item.ref not in told and not now.is_bookkeeping:
+        if (now := current(index, row)) and now.item.ref not in told and not now.item.is_history:
             items.setdefault(now.item.ref, now.item)
     return list(items.values())

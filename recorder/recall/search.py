@@ -12,7 +12,7 @@ from recorder.recall.ranker import Match, Term, rank
 
 _ENOUGH_OF_THE_QUERY = 0.3
 _MOST_SPELLINGS = 30
-_REF = r"#(\d{1,9}[a-z]?)|([pdtran]-[0-9a-f]{5})"
+_REF = r"#(\d{1,9}[a-z]?)|([pdtran]-[0-9a-f]{5,7})"
 
 
 def search(index: Index, query: str, limit: int) -> list[Item]:
@@ -23,7 +23,7 @@ def search(index: Index, query: str, limit: int) -> list[Item]:
     matches = [match for match in matches_for(index, query, limit) if match.coverage >= _ENOUGH_OF_THE_QUERY]
     # Whoever searches wants all of their words, and what still holds before its history.
     matches.sort(
-        key=lambda match: (-round(match.coverage, 1), match.row.is_bookkeeping, bool(match.row.item.superseded))
+        key=lambda match: (-round(match.coverage, 1), match.row.item.is_history, bool(match.row.item.superseded))
     )
     return [match.row.item for match in matches[:limit]]
 

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from recorder.document.entry import Fate
-from recorder.document.links import is_bookkeeping
 from recorder.model import Kind
 from recorder.recall.items import Item
 from recorder.recall.record import Record
@@ -31,7 +30,7 @@ def waiting_in(items: list[Item]) -> list[Item]:
 def status(record: Record, since: str = "", then: Record | None = None) -> Status:
     """What changed from the day `since` on or, given the record as it was `then`, from that."""
     items = [*record.live, *record.archived(only_recent=not since)]
-    items = [item for item in items if item.kind != Kind.NEEDS_CONFIRMATION and not is_bookkeeping(item.text)]
+    items = [item for item in items if item.kind != Kind.NEEDS_CONFIRMATION and not item.is_history]
     days = sorted({day for item in items for day in (item.date, item.superseded_on) if day})
     since = since or (days[-_USUAL_DAYS:] or [record.today.isoformat()])[0]
     standing = [item for item in items if not item.superseded]

@@ -43,4 +43,4 @@ def story(record: Record, ref: str | int) -> Story:
     history = [item for item in record.live if item.why == f"→ {entry.ref}"]
     history += [record.item(old, record.names[1]) for old in earlier if old.line != entry.line or entry in progress]
     steps = steps_of(entry) if entry.label else []
-    return Story(record.item(entry, record.names[entry not in progress]), steps, history)
+    return Story(record.item(entry, record.names[0] if entry in progress else record.names[1]), steps, history)

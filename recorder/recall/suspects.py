@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from recorder.document.links import ASKS_TO_REOPEN, is_bookkeeping, subjects_of
+from recorder.document.links import subjects_of
 from recorder.language.messages import tr
 from recorder.merger.conflicts import are_rivals
-from recorder.model import OPEN, PROTECTED, Kind, Suspect
+from recorder.model import ASKS_TO_REOPEN, OPEN, PROTECTED, Kind, Suspect
 from recorder.recall.index import Index
 from recorder.recall.items import Item
 from recorder.recall.ranker import Match, rank, terms_in
@@ -47,14 +47,14 @@ def plain_suspects_in(record: Record) -> list[Suspect]:
 class _Search:
     def __init__(self, record: Record, commits: Sequence[Item]) -> None:
         self._record, self._commits = record, commits
-        self._live = [item for item in record.live if not item.superseded and not is_bookkeeping(item.text)]
+        self._live = [item for item in record.live if not item.superseded and not item.is_history]
 
     def orphans(self) -> Iterator[Suspect]:
         entries = self._record.progress.entries
         standing = {item.ref for item in self._live}
         for entry, item in zip(entries, self._record.live, strict=True):
             may_be_archived = entry.fields.get("kind") == ASKS_TO_REOPEN
-            if not standing.issuperset(subjects_of(entry, entries)) and not may_be_archived:
+            if not standing.issuperset(subjects_of(entry)) and not may_be_archived:
                 why = tr("what it asked about has gone")
                 yield _suspect(item, "orphan", why, f"Cancelled: {item.handle} {why}")
 

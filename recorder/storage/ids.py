@@ -50,20 +50,6 @@ def claims_elsewhere(location: Location) -> dict[str, str]:
     return {task.ref: task.fields["owner"] for task in tasks if task.kind is Kind.DOING and "owner" in task.fields}
 
 
-def first_committed_with(location: Location, task: Entry) -> list[str]:
-    """Both files in each commit that brought the task's line, under any ID. The reflog has them before a rebase."""
-    if not location.git_root:
-        return []
-    git, words = Git(location.git_root), task.lines[0].rpartition(f"[#{task.label}]")[2].strip()
-    everywhere = ("--all", "--reflog", "--ignore-missing", "FETCH_HEAD", "--full-history")
-    commits = git.line("log", *everywhere, "--format=%H", f"-S{words}", "--", git.name_of(location.progress))
-    records = []
-    for commit in commits.split():
-        if words in (text := git.text(commit, location.progress) or ""):
-            records.append(text + (git.text(commit, location.archive) or ""))
-    return records
-
-
 def highest_in(raw: bytes) -> int:
     text = raw.decode(errors="replace")
     if len(text) < 1_000_000 and "<!--" in text:

@@ -153,3 +153,8 @@ def _cook(recipe: list[Any], new: str) -> str:
     for part in recipe:
         old += [part] if isinstance(part, str) else lines[slice(*part)]
     return "\n".join(old)
+
+
+def erase(location: Location) -> None:
+    """It quotes earlier text, which may hold words that are to be forgotten."""
+    state.remember(location.state, _name(location), {})

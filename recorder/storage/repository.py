@@ -42,6 +42,10 @@ class Git(NamedTuple):
         return b"commit" in (self.ask("cat-file", "--batch-check=%(objecttype)", stdin=refs) or b"").split()
 
     @property
+    def is_merging(self) -> bool:
+        return (self.own_folder / "MERGE_HEAD").exists()
+
+    @property
     def is_squashing(self) -> bool:
         return (self.own_folder / "SQUASH_MSG").exists()
 

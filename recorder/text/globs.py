@@ -7,24 +7,18 @@ from recorder.text.regex import regex
 _GLOB = regex(r"""`([^`]+)`|"([^"]+)"|'([^']+)'|((?!\s)(?:\{[^{}]*\}|[^,，、;；`"'])+)""")
 
 
-def globs_in(scope: str, splits_at_spaces: bool = True) -> list[str]:
-    """With forward slashes. Where a space may part two globs or be in a folder's name, both readings count."""
-    globs = []
-    for match in _GLOB.finditer(scope.replace("\\", "/")):
-        globs.append(match[match.lastindex or 0].strip())
-        if splits_at_spaces and match[4] and " " in globs[-1]:
-            globs += re.findall(r"(?:\{[^{}]*\}|\S)+", match[4])
-    return globs
+def globs_in(scope: str, as_written: bool = False) -> list[str]:
+    """Unless `as_written`, with forward slashes, and with both readings of a space: in a name, and between two."""
+    globs = [match[match.lastindex or 0].strip() for match in _GLOB.finditer(scope)]
+    if as_written:
+        return globs
+    halves = [half for glob in globs if " " in glob for half in re.findall(r"(?:\{[^{}]*\}|\S)+", glob)]
+    return [glob.replace("\\", "/") for glob in globs + halves]
 
 
 def scope_of(globs: list[str]) -> str:
-    """Written so that it is read back as just these globs."""
-    written = []
-    for glob in globs:
-        # A bare folder's name would not be read back as a path.
-        path = glob if re.search(r"[/*.]", glob) else f"{glob}/"
-        written.append(path if globs_in(path) == [path] else f"`{path}`")
-    return ", ".join(written)
+    # A bare folder's name would not be read back as a path.
+    return ", ".join(glob if re.search(r"[/*.]", glob) else f"{glob}/" for glob in globs)
 
 
 def within(folder: str, glob: str) -> str:

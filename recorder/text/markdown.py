@@ -13,15 +13,40 @@ RULE = regex(r"\s*+(?:-{3,}|\*{3,}|_{3,})\s*$")
 FENCE = regex(r"\s*+(`{3,}+(?!.*`)|~{3,})")
 
 _CODE_SPAN = regex(r"(?<![`\\])(`[^`]+`)(?!`)")
-_ACTIVE = regex(r"\\(?=[\\<!#\[>`~+*-])|(?<=<)!(?=--)|<(?=[A-Za-z/?])(?!https?://)|(?<=\[)#(?=\w)|!(?=\[)")
+# A formatter would take the stars of two globs, or the underscores of __init__.py, for emphasis.
+_PATH_WITH_MARKS = regex(r"(?<![!-~])(?=[!-~]{0,200}?(?:/\*|\*[/.]\w|__[/.]\w))(?!\*\*\w)[!-~]+")
+_ACTIVE = regex(r"\\(?=[\\<!#\[\]>`~+*_-])|(?<=<)!(?=--)|<(?=[A-Za-z/?])(?!https?://)|(?<=\[)#(?=\w)|!(?=\[)")
 _ACTIVE_FIRST = regex(r"\[(?![^\]]*\]\()|>|#+(?: |$)|[-+*](?: |$)|```|~~~")
-_ESCAPED = regex(r"\\([\\<!#\[>`~+*-])")
+_ESCAPED = regex(r"\\([\\<!#\[\]>`~+*_-])")
+_LINE_BREAK = regex(r"(?<=[^\0-\x7f])(?P<between_chinese>\r?\n\s*)(?=[^\0-\x7f])|\s*\n\s*")
+_EMPHASIS = regex(r"(?<![\w/.*])(\*\*?|__?)(?=[^\s*])(.{1,300}?)(?<=[^\s/])\1(?![A-Za-z0-9*])")
 
 
 def escape(text: str) -> str:
     """Text that cannot open a comment, tag, image, heading or fence, or pass for an ID."""
-    escaped = _outside_code(text, lambda part: _ACTIVE.sub(r"\\\g<0>", part))
+    escaped = _outside_code(text, _escaped)
     return "\\" + escaped if _ACTIVE_FIRST.match(escaped) else escaped
+
+
+def _escaped(prose: str) -> str:
+    prose = _ACTIVE.sub(r"\\\g<0>", prose)
+    if "*" not in prose and "__" not in prose:
+        return prose
+    return _PATH_WITH_MARKS.sub(lambda path: re.sub(r"\*|_(?=_)|(?<=_)_", r"\\\g<0>", path[0]), prose)
+
+
+def unwrapped(lines: str) -> str:
+    """The one line that was wrapped."""
+    line = lines.strip()
+    return _LINE_BREAK.sub(lambda gap: "" if gap["between_chinese"] else " ", line) if "\n" in line else line
+
+
+def as_said(lines: str) -> str:
+    """What a formatter cannot change: the words, without list marks, escapes, emphasis, wrapping and padding."""
+    bullet = BULLET.match(lines)
+    words = unwrapped(lines[bullet.end() :] if bullet else lines).replace("\\", "")
+    words = re.sub(r" *(?:\| *:?-+:?(?= *\|)|\|) *", "|", _EMPHASIS.sub(r"\2", words))
+    return " ".join(words.split())
 
 
 def unescape(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from recorder.text.regex import regex
 
-BOX = regex(r"\\?\[([ xX])\] ")
+BOX = regex(r"\\?\[([ xX])\\?\] ")
 REMARK = regex(r"(\d{4}-\d\d-\d\d): ")
 
 

@@ -62,7 +62,7 @@ def test_a_task_is_started_finished_reopened_and_reworded(repo):
     repo.run("start", "#1")
     assert entries(repo)[0]["kind"] == "doing"
     repo.run("done", "1", "--evidence", "PR #4")
-    assert "[#1] Mend the fence (evidence: PR #4)" in repo.read()
+    assert "[#1] Mend the fence (Priority: P0, evidence: PR #4, Added: " in repo.read()
     repo.run("edit", "1", "--state", "open", "--text", "Replace all posts", "--priority", "P2", "--evidence", "")
     assert "[P2][OPEN][#1] Replace all posts (Added: " in repo.read()
     repo.run("check")

@@ -93,7 +93,7 @@ def test_archiving_moves_the_oldest_whole_and_only_appends(folder, name):
         ("tables", "| T012 | pending | zz task | 2026-03-02 |\n"),
         ("emoji-checkboxes", "- [ ] [P1][OPEN][#9] zz task"),
         ("emoji-checkboxes", "### Assumptions\n- 每个谱架上都有一台平板\n- Assumption：zz premise"),
-        ("emoji-checkboxes", "## 💡 Notes\n* [2026-03-02] zz remark\n"),
+        ("emoji-checkboxes", "## 💡 Notes\n* [2026-03-02] zz remark（Ref：n-"),
         ("chinese-headings", "\n4. [P1][OPEN][#1] zz task"),
         ("chinese-headings", "### 2026-03-02\n- 2026-03-02: [#3] xx job\n"),
         ("heading-blocks", "\n\n### ID-007: zz task\n**Status**: Pending\n"),

@@ -77,7 +77,7 @@ def test_a_diary_keeps_its_bytes_and_gains_one_section(folder, today):
     folder.write(text := (FIXTURES / "dialects/foreign-diary/progress.md").read_text("utf-8"))
     assert folder.project.entries() == []
     folder.project.record("Note: rain again")
-    assert folder.read() == text + "\n## Notes\n- 2026-03-02: rain again\n"
+    assert folder.read() == text + "\n## Notes\n- 2026-03-02: rain again (Ref: n-481c7ed)\n"
 
 
 @pytest.mark.parametrize("heading", ["## TDOO", "##TODO"])

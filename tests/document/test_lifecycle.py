@@ -55,12 +55,12 @@ def holds_up(repo, delta):
         (
             "Done: #2 no migration is needed",
             lambda p: p.done(2, note="no migration is needed"),
-            "- 2026-03-05: [#2] Add PDF export\n  - 2026-03-05: no migration is needed\n",
+            "- 2026-03-05: [#2] Add PDF export (Added: 2026-03-02)\n  - 2026-03-05: no migration is needed\n",
         ),
         (
             "完成：#2，不需要迁移",
             lambda p: p.done("#2", note="不需要迁移"),
-            "[#2] Add PDF export\n  - 2026-03-05: 不需要迁移\n",
+            "[#2] Add PDF export (Added: 2026-03-02)\n  - 2026-03-05: 不需要迁移\n",
         ),
         (
             "Note: #2 ask @bo by Friday",
@@ -68,7 +68,6 @@ def holds_up(repo, delta):
             "[OPEN][#2] Add PDF export (Added: 2026-03-02)\n  - 2026-03-05: ask @bo by Friday\n",
         ),
         ("Done: #1.2", lambda p: p.done("1.2"), "  - [ ] write the header\n  - [x] stream the rows\n"),
-        ("Done: #1, #2", lambda p: p.done([1, 2]), "- 2026-03-05: [#2] Add PDF export\n- 2026-03-05: [#1]"),
         (
             "Blocked: #2 no licence yet",
             lambda p: p.edit(2, waiting="no licence yet"),
@@ -84,7 +83,7 @@ def holds_up(repo, delta):
         (
             "Tried: polling; too slow",
             lambda p: p.add("note", "Tried: polling; too slow"),
-            "- 2026-03-05: Tried: polling; too slow\n",
+            "- 2026-03-05: Tried: polling; too slow (Ref: n-",
         ),
         (
             "Cancelled: #2 nobody prints",
@@ -102,8 +101,12 @@ def holds_up(repo, delta):
             lambda p: p.drop(2, reason="nobody prints"),
             "(Reason: nobody prints, Kind: TODO)",
         ),
-        ("Resolved: r-15413 batches", lambda p: p.drop("r-15413", reason="batches"), "(Reason: batches, Kind: Risk)"),
-        ("解除：r-15413 已分批", lambda p: p.drop("r-15413", reason="已分批"), "(Reason: 已分批, Kind: Risk)"),
+        (
+            "Resolved: r-2337858 batches",
+            lambda p: p.drop("r-2337858", reason="batches"),
+            "(Reason: batches, Kind: Risk)",
+        ),
+        ("解除：r-2337858 已分批", lambda p: p.drop("r-2337858", reason="已分批"), "(Reason: 已分批, Kind: Risk)"),
     ],
 )
 def test_a_line_and_its_command_do_the_same(repo, project, delta, call, line):
@@ -120,11 +123,12 @@ def test_a_line_and_its_command_do_the_same(repo, project, delta, call, line):
 @pytest.mark.parametrize("label", ["Reopened: ", "重开："])
 def test_a_task_is_reopened_under_its_id_from_anywhere(repo, project, leave, label):
     first = "Cancelled: #2" if leave == "dropped" else "Done: #2 (evidence: PR #4)"
-    project.record(first)
+    repo.write(first, "../first.txt")
+    repo.run("record", "../first.txt", env={"RECORDER_TODAY": "2026-03-05"})
     project.archive(keep=0 if leave == "archived" else 9)
     repo.commit()
     project.record(f"{label}#2 fonts are missing")
-    assert project.record(first).changes == []
+    assert json.loads(repo.run("record", "../first.txt", "--json").stdout)["changes"] == []
     task = item(project, "PDF")
     assert (task.kind, task.id, task.fields) == ("todo", 2, {})
     assert "fonts are missing" in task.details[0]
@@ -155,7 +159,7 @@ def test_a_replaced_line_keeps_its_bytes_and_is_out_of_force(repo, project, labe
 def test_an_old_decision_can_be_taken_again(project, today, same_day):
     today(2 if same_day else 5)
     project.record("Decision: Use SQLite instead of JSON")
-    assert "Replaces" in project.record("Decision: Use JSON").skipped[0].why
+    assert "Reopened" in project.record("Decision: Use JSON").skipped[0].why
     project.add("decision", "Use JSON")
     assert [(one.text, one.superseded) for one in project.entries("decision")] == [
         ("Use JSON", "overturned"),
@@ -225,7 +229,15 @@ def test_forgetting_keeps_the_words_out_of_both_files(repo, project):
     assert not any(b"emails" in text or b"PDF" in text for text in repo.files().values())
     assert project.add("todo", "Mend the fence").changes[0].id == 3
     project.undo()
-    holds_up(repo, START)
+    repo.run("check")
+    assert project.record(START).changes == []
+    assert "nothing to undo" in repo.run("undo", status=1).stderr
+
+
+def test_finishing_a_task_names_its_open_steps(project):
+    result = project.record("Done: #1, #2")
+    assert [change.action for change in result.changes] == ["closed", "closed"]
+    assert result.warnings == ['TODO #1 "Add CSV export" still has open steps: write the header; stream the rows']
 
 
 def test_several_refs_are_one_change_or_none(repo, project):
@@ -234,7 +246,7 @@ def test_several_refs_are_one_change_or_none(repo, project):
 
 
 def test_an_entry_is_refiled_and_show_follows_it(repo, project):
-    project.edit("r-15413", text="Imports time out")
+    project.edit("r-2337858", text="Imports time out")
     project.edit(item(project, "Imports").ref, kind="todo")
     shown = repo.run("show", "3").stdout
     assert "TODO P1" in shown

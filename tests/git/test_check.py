@@ -111,7 +111,7 @@ def test_commits_close_tasks_and_neighbours_become_one_entry(kept):
     kept.run("record", "--git", f"{hashes[0]}..")
     text = kept.read()
     assert f"add crate endpoint; page the crate list (evidence: commits {hashes[1]}..{hashes[2]})" in text
-    assert f"[#2] Mend the fence (evidence: commit {hashes[6]})" in text
+    assert f"[#2] Mend the fence (evidence: commit {hashes[6]}, Added: " in text
     assert not any(word in text for word in ("WIP", "fixup", "Update the record"))
     kept.run("record", "--git", f"{hashes[1]}..")
     assert kept.read() == text

@@ -5,14 +5,15 @@ import re
 import pytest
 from helpers.folder import Folder
 from helpers.generated import WORDS, lines_of, record
-from helpers.merges import after_merging
+from helpers.merges import after_merging, merged_text
+from helpers.samples import FIXTURES
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recorder.document.archive import Archive
 from recorder.document.progress import Progress
+from recorder.document.promises import Version
 from recorder.git.archives import merge_archives
-from recorder.git.branches import merge_progress
 
 
 @pytest.fixture
@@ -75,7 +76,7 @@ def test_a_task_finished_here_and_edited_there_ends_once_in_done(clones, meet):
     assert (task.section, task.text, task.fields) == (
         "done",
         "Mend the north fence with new posts",
-        {"owner": "Bo", "evidence": "PR #4"},
+        {"owner": "Bo", "evidence": "PR #4", "added": task.date},
     )
 
 
@@ -127,7 +128,7 @@ def test_only_a_true_clash_leaves_markers(clones, words):
 def test_no_merge_loses_an_entry_or_doubles_a_live_id(first, left, right, left_day, right_day):
     base = record(("", ""), first, 2)
     ours, theirs = record(base, left, left_day), record(base, right, right_day)
-    text, archive = merge_progress(base[0], ours[0], theirs[0]), merge_archives(ours[1], theirs[1])
+    text, archive = merged_text(base, ours, theirs), merge_archives(ours[1], theirs[1])
     old = {entry.text for entry in Progress(base[0]).entries}
     for side in (ours, theirs):
         assert set(side[1].split("\n")[2:]) <= set(archive.split("\n"))
@@ -141,13 +142,30 @@ def test_no_merge_loses_an_entry_or_doubles_a_live_id(first, left, right, left_d
     }
 
 
+@given(lines_of(WORDS), st.sampled_from(["1/en", "2/zh", "3/en", "3/zh"]), st.sampled_from([1, -1]))
+def test_a_branch_in_an_old_format_merges_with_a_migrated_one(delta, sample, order):
+    base = [
+        (FIXTURES / "formats" / sample / name).read_text("utf-8") for name in ("progress.md", "progress.archive.md")
+    ]
+    migrated = record((str(Version(*base).progress), base[1]), delta, 9)
+    # The old branch replaces a decision, in the way of its format.
+    old = next(entry for entry in Version(*base).progress.entries if entry.kind == "decision" and not entry.ending)
+    line = f"- 2026-03-08: Use clay tablets (Replaces: {old.ref})\n"
+    unmigrated = base[0].replace(old.lines[0], line + old.lines[0]), base[1]
+    text = merged_text(base, *[migrated, unmigrated][::order])
+    states = {entry.ref: bool(entry.ending) for entry in Progress(text).entries}
+    assert states[old.ref]
+    assert all(states[entry.ref] for entry in Progress(migrated[0]).entries if entry.ending)
+    assert {entry.ref for entry in Progress(migrated[0]).entries} < states.keys()
+
+
 def test_a_task_reworded_on_one_side_and_archived_on_the_other_stays_finished(clones, meet):
     ours, theirs = clones
     ours.run("edit", "1", "--text", "Mend the north fence and the south gate")
     theirs.project.done(1)
     theirs.project.archive(keep=0)
-    assert "fence" not in meet()
-    assert "the south gate" in ours.read("progress.archive.md")
+    assert "[#1]" not in meet()
+    assert "the south gate" in ours.project.entries("note")[-2].text
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -155,6 +173,76 @@ def test_whoever_finished_a_task_has_the_last_word(order):
     sides = ["Done: #1 (Owner: Ana)", "Doing: #1 (Owner: Bo)"][::order]
     [task] = after_merging("TODO: Mend the fence", *sides).entries
     assert (task.kind, task.fields["owner"]) == ("done", "Ana")
+
+
+def test_the_unpublished_task_moves_when_a_clone_pulls(clones):
+    ours, published = clones
+    published.project.record("TODO: Buy paint")
+    ours.project.record("TODO: Oil the hinge\nTODO: Hang the gate (After: #3)")
+    for side in clones:
+        side.commit()
+    ours.run("install", "git")
+    ours.git("pull", "--no-rebase")
+    tasks = {task.text: task for task in ours.project.entries("tasks")}
+    assert tasks["Buy paint"].id == 3
+    assert tasks["Hang the gate"].waits_for == (tasks["Oil the hinge"].handle,) == ("#5",)
+
+
+def test_a_rebase_that_renumbers_a_task_and_then_drops_it_keeps_the_wait(clones):
+    ours, published = clones
+    published.project.record("TODO: Buy paint")
+    published.commit()
+    ours.run("install", "git")
+    for line in ("TODO: Oil the hinge", "TODO: Hang the gate (After: #3)", "Cancelled: #3 no oil"):
+        ours.project.record(line)
+        ours.commit()
+    ours.git("pull", "--rebase")
+    ours.project.record("Note: the next write")
+    assert [(task.id, task.text) for task in ours.project.entries(ready=True)][1:] == [(3, "Buy paint")]
+
+
+def test_a_merge_brings_no_forgotten_words_back(clones, meet):
+    ours, theirs = clones
+    theirs.project.edit(1, text="Call Wendelin")
+    theirs.project.record("Done: #1\nReopened: #1 Wendelin called back")
+    theirs.commit()
+    ours.git("pull")
+    ours.project.drop(1, forget=True)
+    theirs.project.record("Note: #1 ping\nCancelled: #2 it peeled")
+    assert "Wendelin" not in meet() + ours.read("progress.archive.md")
+
+
+def test_two_wordings_of_one_note_leave_one_and_a_question():
+    ref = after_merging("Note: The well is deep", "", "").entries[0].ref
+    sides = f"Updated: {ref} The well is 30 m deep", f"Updated: {ref} The well is dry"
+    note, question = after_merging("Note: The well is deep", *sides).entries
+    assert (note.ref, note.text) == (ref, "The well is 30 m deep")
+    assert (question.kind, question.text, question.fields["replaces"]) == ("needs_confirmation", "The well is dry", ref)
+
+
+def test_a_merge_that_takes_only_ours_is_stopped_and_mended(clones):
+    ours, theirs = clones
+    theirs.project.record("Pinned: Never prune in frost")
+    ours.project.record("Pinned: Always wash the crates")
+    for side in clones:
+        side.commit()
+    ours.git("pull", "--no-rebase", status=1)
+    ours.git("checkout", "--ours", "progress.md")
+    ours.git("add", "progress.md")
+    ours.run("install", "git")
+    assert "Never prune in frost" in ours.git("commit", "-m", "merge", status=1).stderr
+    ours.git("commit", "-m", "merge", "--no-verify")
+    assert "Never prune in frost" in ours.run("check", status=1).stdout
+    ours.run("check", "--fix")
+    assert {"Never prune in frost", "Always wash the crates"} <= {rule.text for rule in ours.project.entries("pinned")}
+
+
+def test_a_branch_that_is_only_behind_has_lost_nothing(clones):
+    ours, theirs = clones
+    theirs.project.record("Pinned: Never prune in frost")
+    theirs.commit()
+    ours.git("fetch")
+    ours.run("check", "--against", "origin/main")
 
 
 def test_opposite_decisions_from_two_branches_are_flagged():
@@ -185,7 +273,8 @@ def test_a_task_that_one_side_finished_and_archived_reads_as_finished_at_once(cl
         side.commit()
     ours.run("install", "git")
     ours.git("pull", "--no-rebase")
-    assert [item.kind for item in ours.project.entries()] == ["pinned"]
+    assert [item.kind for item in ours.project.entries()] == ["pinned", "note"]
+    assert "[DOING][#1]" not in ours.git("show", "HEAD:progress.md").stdout.partition("## Notes")[0]
 
 
 def test_an_id_that_is_live_here_and_dropped_there_is_mended_by_the_next_write(clones, meet):
@@ -253,7 +342,7 @@ def test_a_remark_on_a_cancelled_task_asks_the_owner(clones, meet, order):
     project.confirm(doubt.ref)
     project.add("note", "the next write")
     [task] = project.entries("tasks")
-    assert "Friday" in task.details[0]
+    assert "Friday" in task.details[-1]
     assert project.entries("needs_confirmation") == []
 
 
@@ -310,7 +399,7 @@ def work(state, steps, name, day):
 
 
 def merged(base, ours, theirs):
-    both = merge_progress(base[0], ours[0], theirs[0], our_archive=ours[1]), merge_archives(ours[1], theirs[1])
+    both = merged_text(base, ours, theirs), merge_archives(ours[1], theirs[1])
     return record(both, "Note: the next write", 9)
 
 

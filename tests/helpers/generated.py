@@ -10,8 +10,8 @@ from recorder.document.archive import Archive
 from recorder.document.before_write import verify
 from recorder.document.draft import Draft
 from recorder.document.progress import Progress
-from recorder.merger.leftovers import settle_leftovers
 from recorder.merger.merge import merge
+from recorder.merger.repair import reconcile_with_archive
 from recorder.settings import Settings
 
 WORDS = [
@@ -66,7 +66,7 @@ def record(files, delta, day, keep=None):
     old = draft.progress.entries
     if draft.progress.is_blank:
         draft.progress.fill_in("orchard", draft.now)
-    settle_leftovers(draft)
+    reconcile_with_archive(draft)
     merge(draft, recorder.parse(delta))
     if keep is not None or (draft.changes and day % 2):
         archiver.archive(draft, keep=1 if keep is None else keep)

@@ -1,15 +1,20 @@
 import json
+import re
 
 
 def notes(start, stop):
     return "".join(f"Note: observation {number}\n" for number in range(start, stop))
 
 
+def without_refs(text):
+    return re.sub(r" \(Ref: n-\w{7}\)", "", text)
+
+
 def test_recording_archives_only_above_the_threshold_and_keeps_the_newest(folder):
     done = "".join(f"Done: job{number}\n" for number in range(55))
     assert folder.project.record(notes(0, 45) + done).archived == {"notes": 0, "done": 0}
     assert folder.project.record(notes(45, 53)).archived == {"notes": 3, "done": 5}
-    archive = folder.read("progress.archive.md")
+    archive = without_refs(folder.read("progress.archive.md"))
     assert [line.split()[-1] for line in archive.splitlines() if line.startswith("- ")] == [
         *"012",
         *(f"job{number}" for number in (4, 3, 2, 1, 0)),
@@ -30,7 +35,7 @@ def test_batches_continue_on_one_day_and_get_a_dated_heading_on_the_next(folder,
         today(day)
         folder.project.record(notes(start, start + 1))
         folder.project.archive(keep=0)
-    assert folder.read("progress.archive.md") == (
+    assert without_refs(folder.read("progress.archive.md")) == (
         "# Project Archive: orchard\n_Last updated: 2026-03-03_\n\n"
         "## Archived Notes\n- 2026-03-02: observation 0\n- 2026-03-02: observation 1\n\n"
         "## Archived Notes — 2026-03-03\n- 2026-03-03: observation 2\n- 2026-03-03: observation 3\n"

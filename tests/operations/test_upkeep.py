@@ -119,7 +119,7 @@ def test_dormancy_counts_later_entries_and_a_confirmation_ends_it(folder):
     assert folder.project.entries(ready=True)[-1].dormant
     say(folder, "Confirmed: #1", "2026-01-07")
     assert suspects(folder) == {}
-    assert say(folder, "Confirmed: #1", "2026-01-08")["changes"] == []
+    assert say(folder, "Confirmed: #1", "2026-01-07")["changes"] == []
     move_on(folder, "2026-01-09")
     assert suspects(folder) == {"Try WebGL": "dormant"}
     say(folder, "Confirmed: #1", "2026-01-10")

@@ -73,7 +73,7 @@ def test_a_path_after_a_hex_dump_brings_its_rule(repo):
         (".claude/rules/a.md", 'paths: [\n  "a/**",\n  "b/**"\n]', "a/**, b/**"),
         (".claude/rules/a.md", "paths: **/*.ts", "**/*.ts"),
         (".claude/rules/a.md", 'paths: ["app/[...slug]/**", "!app/x/**"]', "app/[...slug]/**, !app/x/**"),
-        (".claude/rules/a.md", 'paths: "docs/My Notes/**"', "`docs/My Notes/**`"),
+        (".claude/rules/a.md", 'paths: "docs/My Notes/**"', "docs/My Notes/**"),
         ("web/.claude/rules/a.md", 'paths: ["src/**", "*.css"]', "web/src/**, web/**/*.css"),
         ("web/.claude/rules/a.md", "", "web/**"),
         (".cursor/rules/a.mdc", "globs: app/[...slug]/**,*.tsx\nalwaysApply: false", "app/[...slug]/**, *.tsx"),

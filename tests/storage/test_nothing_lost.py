@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -60,6 +61,20 @@ def test_a_fault_at_any_step_loses_nothing_and_the_next_run_tidies_up(busy, comm
     busy.run(command, stdin=DELTA)
     expected = OLD + ["third remark"] * (command == "record")
     assert [live_text(busy).count(text) for text in expected] == [1] * len(expected)
+
+
+@pytest.mark.parametrize("step", range(1, STEPS + 1))
+def test_a_crash_during_the_migration_changes_no_state(folder, step):
+    def states():
+        return {item.ref: item.superseded for item in folder.project.entries() if item.kind in ("pinned", "decision")}
+
+    shutil.copytree(ROOT / "fixtures/formats/3/en", folder.path, dirs_exist_ok=True)
+    before = states()
+    folder.call([*FAULTS, "kill", str(step), "archive", "--keep", "0"], status=None)
+    assert states() == before
+    folder.run("archive", "--keep", "0")
+    assert states() == before
+    assert folder.read().count("- Ended") == sum(map(bool, before.values()))
 
 
 @pytest.mark.parametrize("step", range(1, STEPS // 2 + 2))

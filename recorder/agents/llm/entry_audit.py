@@ -10,10 +10,9 @@ from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, quoted
 from recorder.document.fields import handle_of
-from recorder.document.links import ASKS_TO_DROP, ASKS_TO_FINISH, is_bookkeeping
 from recorder.language import wording
 from recorder.language.messages import tr
-from recorder.model import OPEN, Kind
+from recorder.model import ASKS_TO_DROP, ASKS_TO_FINISH, OPEN, Kind
 from recorder.recall.index import Index
 from recorder.recall.items import Item
 from recorder.recall.lines import kind_shown
@@ -50,7 +49,7 @@ class Review:
 
 def review_by_model(model: Model, record: Record, commits: list[Item]) -> Review:
     held = [item for item in (*record.live, *record.archived(only_recent=True)) if not item.superseded]
-    history = [item for item in (*held, *reversed(commits)) if not is_bookkeeping(item.text)]
+    history = [item for item in (*held, *reversed(commits)) if not item.is_history]
     history.sort(key=lambda item: (item.date, item.kind == COMMIT, item.id or 0))
     judged = [
         item

@@ -6,7 +6,7 @@ from typer import Option
 
 from recorder.cli.options import DryRun, File, Json, Reason, Refs, open_store
 from recorder.cli.reports import report
-from recorder.operations import editing
+from recorder.operations import editing, forgetting
 
 
 def run(
@@ -19,6 +19,8 @@ def run(
 ) -> None:
     """Remove any entries, into the archive."""
     store = open_store(file)
-    report(
-        store.drop(lambda draft: editing.drop(draft, refs, reason, forget), dry_run), store.location, dry_run, as_json
-    )
+    if forget:
+        result = forgetting.forget(store, refs, reason, dry_run)
+    else:
+        result = store.drop(lambda draft: editing.drop(draft, refs, reason), dry_run)
+    report(result, store.location, dry_run, as_json)

@@ -71,7 +71,8 @@ def run(
         chosen = chosen_model(model, endpoint, {"sort": prompt, "conversation": prompt}, agent)
         adviser = Advice(chosen, store, warnings.append) if chosen else None
         dated = [replace(turn, date=day or turn.date) for turn in turns]
-        result = ingest(store, listen(store, dated, adviser, everything), then_archive, dry_run)
+        heard = listen(store, dated, adviser, everything, is_typed=not deltas or deltas == ["-"])
+        result = ingest(store, heard, then_archive, dry_run)
         result.warnings += warnings
     if explained and not as_json:
         explain(result)

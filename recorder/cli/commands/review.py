@@ -8,17 +8,10 @@ from recorder.cli.options import DryRun, File, Json, open_store
 from recorder.cli.reports import report
 from recorder.cli.terminal import ask_key, show, warn
 from recorder.document.draft import Draft
-from recorder.document.links import (
-    ASKS_TO_DROP,
-    ASKS_TO_FINISH,
-    ASKS_TO_REOPEN,
-    CLOSE_CALL,
-    close_call_refs,
-    sides_of_disagreement,
-)
+from recorder.document.fields import handle_of, refs_in
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
-from recorder.model import Kind
+from recorder.model import ASKS_TO_DROP, ASKS_TO_FINISH, ASKS_TO_REOPEN, CLOSE_CALL, Kind
 from recorder.operations import editing
 from recorder.recall.items import Item
 from recorder.recall.status import waiting_in
@@ -67,11 +60,11 @@ def _background(doubt: Item, live: dict[str, Item]) -> list[str]:
 
 def _answer(doubt: Item, live: dict[str, Item]) -> Callable[[Draft], None] | None:
     """None if it is skipped."""
-    sides = sides_of_disagreement(doubt.text)
-    if sides and all(ref in live for ref in sides):
-        return _side_taken(doubt, [live[ref] for ref in sides])
-    refs = close_call_refs(doubt.text) if doubt.fields.get("kind") == CLOSE_CALL else []
-    wordings = {str(key): live[f"#{ref}"].text for key, ref in enumerate(refs, 1) if f"#{ref}" in live}
+    about = [live[handle] for handle in map(handle_of, refs_in(doubt.fields.get("about", ""))) if handle in live]
+    if doubt.is_question and len(about) == 2:
+        return _side_taken(doubt, about)
+    tasks = about if doubt.fields.get("kind") == CLOSE_CALL else []
+    wordings = {str(key): task.text for key, task in enumerate(tasks, 1)}
     for choice, wording in wordings.items():
         show(f"  {choice}  {wording}")
     key, text = _key(*_choices(doubt)), None

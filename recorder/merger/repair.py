@@ -8,21 +8,22 @@ from recorder.document import lifecycle
 from recorder.document.draft import Draft
 from recorder.document.entry import ARCHIVED_SECTIONS, Entry, Fate, number_of, quoted
 from recorder.document.findings import unexplained_twins
-from recorder.document.links import ASKS_TO_REOPEN, renumberings
+from recorder.document.links import question_on_reopening, renumberings
 from recorder.document.lookup import archived, id_of
 from recorder.language import wording
 from recorder.language.messages import tr
 from recorder.merger.matching import Likeness, compare
-from recorder.model import OPEN, Kind
+from recorder.model import HISTORY, OPEN, Kind
 
 
-def settle_leftovers(draft: Draft) -> None:
+def reconcile_with_archive(draft: Draft) -> None:
     if not draft.archive.exists:
         return
     _finish_moves(draft)
     _end_what_ended_under_its_old_id(draft)
     for twin in list(unexplained_twins(draft.progress, draft.archive)):
-        draft.add(Entry(Kind.NOTE, draft.note_text("archived_twice", id=twin.id)), action="repaired")
+        fields = {"about": twin.handle, "kind": HISTORY}
+        draft.add(Entry(Kind.NOTE, draft.note_text("archived_twice", id=twin.id), fields=fields), action="repaired")
     for task, twin in _twins(draft):
         _resolve_twin(draft, task, twin)
     for task, dropped in _sharing_with_a_dropped_task(draft):
@@ -31,17 +32,6 @@ def settle_leftovers(draft: Draft) -> None:
         else:
             # Another clone gave out the same ID, and dropped its task before the merge.
             lifecycle.renumber(draft, task)
-
-
-def preview_leftovers(draft: Draft) -> None:
-    """For readers: a task that one side of a merge finished or cancelled is over, before any write says so."""
-    _end_what_ended_under_its_old_id(draft)
-    for task, twin in _twins(draft):
-        if task.kind in OPEN and _is_same_task(draft, task, twin):
-            draft.progress.remove(task)
-    for task, dropped in _sharing_with_a_dropped_task(draft):
-        if any(_is_same_task(draft, task, old) for old in dropped):
-            _keep_cancelled(draft, task, dropped[-1])
 
 
 def _end_what_ended_under_its_old_id(draft: Draft) -> None:
@@ -64,9 +54,7 @@ def _end_what_ended_under_its_old_id(draft: Draft) -> None:
 def _sharing_an_id(draft: Draft) -> list[Entry]:
     """An ID in a shape of the user's own is theirs to sort out; it is only warned about."""
     return [
-        entry
-        for entry in draft.progress.entries
-        if entry.id in draft.archive.ids and f"[#{entry.id}]" in entry.lines[0]
+        entry for entry in draft.progress.entries if entry.id in draft.archive.ids and f"[#{entry.id}]" in entry.said[0]
     ]
 
 
@@ -100,25 +88,19 @@ def _keep_cancelled(draft: Draft, task: Entry, dropped: Entry) -> None:
         return
     lifecycle.retire(draft, task, Fate.DROPPED, dropped.retired_why)
     draft.report("repaired", task, tr("dropped earlier; `recorder add` brings it back"))
-    text = draft.note_text(
-        "cancelled_elsewhere", id=task.label, text=quoted(task.text), why=quoted(dropped.retired_why)
-    )
-    news = [detail for detail in task.details if detail not in dropped.details]
-    fields = {"about": task.handle, "kind": ASKS_TO_REOPEN}
-    doubt = Entry(Kind.NEEDS_CONFIRMATION, text, date=dropped.retired_on, fields=fields)
-    if not any(entry.text == text for entry in draft.progress.entries):
-        draft.add(doubt, news, "flagged")
+    doubt = question_on_reopening(draft.progress.language, task, dropped)
+    if not any(entry.text == doubt.text for entry in draft.progress.entries):
+        draft.add(doubt, [detail for detail in task.details if detail not in dropped.details], "flagged")
 
 
 def _finish_moves(draft: Draft) -> None:
     """The archive is written first, so an interrupted move leaves a section's oldest entries in both files."""
-    twins = draft.progress.comment("twins")
     for name in ARCHIVED_SECTIONS:
         used: set[int] = set()
         moved = []
         for entry in chain.from_iterable(by_age(draft.progress, name)):
             copies = (copy for copy in draft.archive.copies_of(entry) if copy.line not in used)
-            if entry.ref[2:] in twins or not (copy := next(copies, None)):
+            if not (copy := next(copies, None)):
                 break
             used.add(copy.line)
             moved.append(entry)

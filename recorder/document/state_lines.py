@@ -1,0 +1,39 @@
+"""The sub-lines that say how an entry stands: "Ended: 2026-03-02, By: d-91c70b2", "Reopened: …" and "Ref: …".
+
+A table's row can have no sub-line, so there they stand at the end of the last cell, each after a <br>.
+"""
+
+from typing import NamedTuple
+
+from recorder.document.fields import NAMED_REF
+from recorder.language import table
+from recorder.text.regex import regex
+
+REF_LINE = regex(rf"Ref[:：] ?({NAMED_REF})$")
+STATE_LINE = regex(
+    r"(?P<word>Ended|Reopened)[:：] ?(?P<date>\d{4}-\d\d-\d\d|\?)[,，]? ?"
+    rf"(?:By[:：] ?(?P<successor>{NAMED_REF}|#\d+)[,，]? ?)?(?:[^\W\d]{{2,8}}[:：] ?)?(?P<reason>.*)"
+)
+IN_A_ROW = regex(r" ?(?<!\\)<br>((?:Ended|Reopened|Ref)[:：](?:\\.|(?!<br>)[^|\\])*?)(?= *(?:<br>|\||$))")
+
+
+class Ending(NamedTuple):
+    date: str
+    # The REF of what took its place, if anything did.
+    successor: str = ""
+    reason: str = ""
+
+
+def ending_in(sub_lines: list[str]) -> Ending | None:
+    """The last state line decides."""
+    for line in reversed(sub_lines):
+        if match := STATE_LINE.match(line):
+            ending = Ending(match["date"].strip("?"), (match["successor"] or "").lstrip("#"), match["reason"])
+            return ending if match["word"] == "Ended" else None
+    return None
+
+
+def state_line(language: str, word: str, value: str, successor: str = "", reason: str = "") -> str:
+    style = table(language, "file")
+    parts = {word: value or "?", "By": successor, style["fields"]["reason"]: reason}
+    return str(style["comma"]).join(name + style["colon"] + words for name, words in parts.items() if words)
