@@ -71,24 +71,27 @@ class Call:
             files = [Path(os.environ.get("CLAUDE_PROJECT_DIR") or root) / SETTINGS["claude"], root / CLAUDE_LOCAL]
         return {hook.event for path in files for hook in installed_hooks(path)}
 
-    def touched_files(self) -> list[str]:
-        """The files that a tool reads or edits, as paths from the project's root and from the record's folder."""
+    def touched_files(self) -> dict[Location, list[str]]:
+        """The files that a tool reads or edits, under each record that speaks for them."""
         given = self.payload.get("tool_input") or self.payload.get("toolArgs") or {}
         if isinstance(given, str):
             given = json.loads(given) if given.startswith("{") else {"command": given}
         names = [given.get(key) for key in ("file_path", "notebook_path", "absolute_path", "path")]
         for value in (given.get("command"), given.get("input")):
             names += re.findall(_PATCHED_FILE, "\n".join(map(str, value)) if isinstance(value, list) else str(value))
-        paths = []
+        touched: dict[Location, list[str]] = {}
         for name in filter(None, names):
-            given_path = os.path.join(self.text("cwd"), str(name).strip())
-            # A scope may name a linked folder, or the place that it links to.
-            for spelt in (os.path.abspath, os.path.realpath):
-                path = Path(spelt(given_path))
-                for base in (spelt(self.location.root), spelt(self.location.progress.parent)):
-                    if path.is_relative_to(base):
-                        paths.append(path.relative_to(base).as_posix())
-        return list(dict.fromkeys(paths))
+            file = os.path.abspath(os.path.join(self.text("cwd"), str(name).strip()))
+            for location in self._records_for(Path(file)):
+                touched.setdefault(location, []).extend(_names_of(file, location))
+        return {location: paths for location, paths in touched.items() if paths}
+
+    def _records_for(self, file: Path) -> list[Location]:
+        """A package's record holds its repository's rules too, and a nested worktree has its own copy of all."""
+        own = locate(file.parent) if file.is_relative_to(self.location.root) else self.location
+        if own.progress == self.location.progress or not own.has_record or own.link_out_of(own):
+            return [self.location] if self.location.has_record else []
+        return [own, self.location] if own.root == self.location.root and self.location.has_record else [own]
 
     def context(self, event: str, text: str) -> dict[str, object]:
         """The reply that adds the text to the agent's context. Given both shapes, Codex would drop both."""
@@ -99,3 +102,14 @@ class Call:
         return {
             "hookSpecificOutput": {"hookEventName": self.text("hook_event_name") or event, "additionalContext": text}
         }
+
+
+def _names_of(file: str, location: Location) -> list[str]:
+    """From the project's root and from the record's folder. A scope may name a linked folder, or where it leads."""
+    names = []
+    for spelt in (os.path.abspath, os.path.realpath):
+        path = Path(spelt(file))
+        for base in (spelt(location.root), spelt(location.progress.parent)):
+            if path.is_relative_to(base):
+                names.append(path.relative_to(base).as_posix())
+    return list(dict.fromkeys(names))

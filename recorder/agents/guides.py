@@ -45,7 +45,9 @@ class Hook(NamedTuple):
 
 
 def guide(language: str, name: str, launcher: str = "recorder") -> str:
-    return str(table(language, "guide")[name]).replace("{recorder}", launcher).strip()
+    guides = table(language, "guide")
+    text = str(guides[name]).replace("{tidy_steps}", guides["tidy_steps"].strip())
+    return text.replace("{recorder}", launcher).strip()
 
 
 def launcher() -> str:

@@ -107,10 +107,7 @@ def file(payload: Payload) -> Payload:
     from recorder.agents.session_log import SessionLog
 
     call = Call(payload)
-    paths = call.touched_files()
-    if not paths or not call.location.has_record:
-        return {}
-    return call.context("PostToolUse", recall_for_files(call, SessionLog(call), paths))
+    return call.context("PostToolUse", recall_for_files(call, SessionLog(call)))
 
 
 def stop(payload: Payload) -> Payload:

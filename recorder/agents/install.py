@@ -23,7 +23,7 @@ _SKILLS = {"claude": ".claude", "codex": ".agents", "gemini": ".gemini"}
 _SIGNS_OF_OTHERS = (".cursor", ".cursorrules", ".clinerules", ".github/copilot-instructions.md")
 _WHY_CODEX_ASKS = "It can end a rule, switch capture, or reach outside the project."
 _EXCLUDED = f"\n# recorder\n/{CLAUDE_LOCAL}\n"
-_COMMANDS = ("record", "archive", "recap")
+_COMMANDS = ("record", "archive", "recap", "tidy")
 # The settings cannot hold a comment, so the skill says which allow rules must outlive an uninstall.
 _USERS_RULES = regex(r"<!-- recorder: allowed before (\[.*\]) -->")
 _LOCAL_MARK = "local: "

@@ -4,7 +4,7 @@ import os
 
 from recorder.agents.call import Call
 from recorder.agents.guides import SETTINGS, guide, installed_hooks, launcher_in
-from recorder.agents.session_log import SessionLog
+from recorder.agents.session_log import OWED, SessionLog
 from recorder.language import headlines
 from recorder.language.messages import tr
 from recorder.language.secrets import safe
@@ -26,10 +26,12 @@ _BYTES_OF_A_SUSPECT = 200
 
 def session_opening(call: Call, log: SessionLog, room: int = MOST_BYTES) -> tuple[str, list[str]]:
     """The text, and what the user should be told."""
-    record = Store(call.location).read()
+    record = Store(call.location).read(despite_conflicts=True)
     how = _how_to_record(call, record.progress.language)
     rules = opening.rules_part(record, _waiting_scopes(call, record))
-    notices = [as_data(line)[:300] for line in (*record.not_understood[:2], record.other_record) if line]
+    notices = [
+        as_data(line)[:300] for line in (record.conflict, *record.not_understood[:2], record.other_record) if line
+    ]
     # The last line, which counts the rest, needs its room too.
     room -= size_of([how, *notices, *rules.lines]) + 300
     parts = [opening.Part([how, *notices], []), rules, *opening.work_parts(record, room - 500)]
@@ -40,6 +42,8 @@ def session_opening(call: Call, log: SessionLog, room: int = MOST_BYTES) -> tupl
         parts.append(opening.suspects_part(record, _next_suspects(call, record, count), MOST_BYTES - size - 300))
     text = _joined(call, record, log, parts)
     warnings = opening.warnings_about_rules(record) + opening.requests_for_the_owner(record)
+    if record.conflict:
+        warnings.append(record.conflict)
     if not Index.of([]).finds_words:
         warnings.append(tr(headlines.NO_FULL_TEXT))
     return text, warnings
@@ -61,18 +65,18 @@ def _next_suspects(call: Call, record: Record, count: int) -> list[Item]:
 
 def personal_opening(call: Call) -> str:
     """All that there is to say in a project without a record."""
-    return safe("\n".join(opening.rules_part(Store(call.location).read()).lines))
+    return safe("\n".join(opening.rules_part(Store(call.location).read(despite_conflicts=True)).lines))
 
 
 def subagent_opening(call: Call, log: SessionLog) -> str:
-    record = Store(call.location).read()
+    record = Store(call.location).read(despite_conflicts=True)
     how = opening.Part([guide(record.progress.language, "reading_only")], [])
     return _joined(call, record, log, [how, opening.rules_part(record, _waiting_scopes(call, record))])
 
 
 def _joined(call: Call, record: Record, log: SessionLog, parts: list[opening.Part]) -> str:
     shown = [item.ref for part in parts for item in part.items]
-    log.claim(shown)
+    log.claim([*shown, *(OWED + rule.ref for part in parts for rule in part.owed)])
     held = [*record.live, *record.memory, *record.inherited(), *record.personal()]
     more = sum(not item.superseded for item in held) - len(shown) + record.archive.count
     texts = ["\n".join(part.lines) for part in parts if part.lines]

@@ -44,21 +44,9 @@ def kind_of(item: Item) -> str:
     return "Question" if item.is_question else kind_name(item.kind)
 
 
-def marks_of(item: Item) -> list[str]:
-    """Why it is not simply what it seems."""
-    marks = [_fate(item)] if item.superseded else []
-    if item.finished_in:
-        marks.append(tr("finished in the worktree {name}", name=item.finished_in))
-    if item.dormant:
-        marks.append(tr("dormant"))
-    if item.request:
-        marks.append(tr("in force; the owner is asked to lift it"))
-    return marks
-
-
 def _item_row(item: Item, language: str, with_place: bool) -> tuple[str, ...]:
     # In front, where they are not missed.
-    parts = [f"({mark})" for mark in marks_of(item)]
+    parts = [f"({mark})" for mark in item.marks()]
     parts.append(shorten(one_line(item.text_with_outcome), 400) + write_fields(item.fields, language))
     if more := len(item.details) - bool(item.outcome):
         parts.append(f"(+{more})")
@@ -69,20 +57,14 @@ def _item_row(item: Item, language: str, with_place: bool) -> tuple[str, ...]:
     return item.handle, " ".join([kind_of(item), item.priority]).strip(), item.date, " ".join(parts)
 
 
-def _fate(item: Item) -> str:
-    word = tr(item.superseded)
-    return f"{word} {item.superseded_on}".strip() + (f": {item.why}" if item.why else "")
-
-
 def show_story(story: Story, language: str) -> None:
     item = story.entry
-    place = f" [{item.file}:{item.line}]" + "".join(f" ({mark})" for mark in marks_of(item))
+    place = f" [{item.file}:{item.line}]" + "".join(f" ({mark})" for mark in item.marks())
     ref, kind, date, _ = _item_row(item, language, False)
     lines = ["  ".join(filter(None, (ref, kind, date, item.text + write_fields(item.fields, language) + place)))]
     lines += [f"  [{'x' if done else ' '}] {ref}.{at} {text}" for at, (done, text) in enumerate(story.steps, 1)]
     steps = {unescape(text) for _, text in story.steps}
     lines += [f"  - {detail}" for detail in item.details if undated(detail) not in steps]
-    lines += [f"  {note}" for note in item.wait_notes()]
     if item.confirmed:
         lines.append(f"  {tr('confirmed {date}', date=item.confirmed)}")
     if item.by:

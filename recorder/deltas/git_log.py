@@ -23,6 +23,7 @@ class Commit:
     kind: str
     scope: str
     summary: str
+    files: frozenset[str]
 
 
 def read_commits(log: str, own_files: set[str]) -> list[Commit]:
@@ -33,8 +34,14 @@ def read_commits(log: str, own_files: set[str]) -> list[Commit]:
         files = _files_in(record)
         only_ours = files and all(name in own_files or ".memory/" in name for name in files)
         if subject and not only_ours and not _UNFINISHED.match(subject):
-            parts = match.groups("") if (match := _CONVENTIONAL.fullmatch(subject)) else ("", "", subject)
-            commits.append(Commit(record[1], datetime.date.fromisoformat(record[2]), subject, *parts))
+            kind, scope, summary = (
+                match.groups("") if (match := _CONVENTIONAL.fullmatch(subject)) else ("", "", subject)
+            )
+            commits.append(
+                Commit(
+                    record[1], datetime.date.fromisoformat(record[2]), subject, kind, scope, summary, frozenset(files)
+                )
+            )
     return commits
 
 

@@ -26,7 +26,7 @@ _TABLES_IN = {
     "facts": "facts fact_wording fact_grammar fact_groups",
     "recall": "recall",
     "secrets": "secrets",
-    "texts": "guide page",
+    "texts": "guide page page_kinds",
 }
 _FILE_OF = {name: file for file, names in _TABLES_IN.items() for name in names.split()}
 

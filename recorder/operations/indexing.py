@@ -15,6 +15,7 @@ from recorder.operations.scopes import pattern_of
 from recorder.recall.index import LAYOUT, Index, Row, searched_text
 from recorder.storage.files import hidden_folder
 from recorder.storage.locate import Location, locate
+from recorder.storage.repository import Git
 
 if TYPE_CHECKING:
     from recorder.document.entry import Entry
@@ -73,6 +74,10 @@ def _checksums(location: Location) -> dict[str, str]:
     paths = [location.progress, location.archive, *sorted(location.memory.glob("*.md"))]
     if location.git_root and location.git_root != location.progress.parent:
         paths.append(locate(location.git_root).progress)
+    if location.git_root:
+        # They say which tasks are claimed or finished elsewhere.
+        name = os.path.relpath(location.progress, location.git_root)
+        paths += [root / name for root in sorted(Git(location.git_root).other_worktrees())]
     sums = []
     for path in paths:
         with suppress(OSError):

@@ -42,3 +42,14 @@ def _files_of(location: Location) -> list[str]:
         files = [path.relative_to(location.root).as_posix() for path in found]
     package = os.path.relpath(location.progress.parent, location.root).replace(os.sep, "/") + "/"
     return files + [name.removeprefix(package) for name in files if name.startswith(package)]
+
+
+def gone_files(location: Location, paths: Iterable[str]) -> set[str]:
+    """Those that git once had, and that are no longer there."""
+    files = [path for path in paths if "." in path.rpartition("/")[2] and not path.startswith(("/", "../"))]
+    missing = [path for path in files if not os.path.lexists(location.root / path)]
+    if not missing or not location.git_root:
+        return set()
+    options = ("-z", "--format=", "--name-only", "--no-renames", "--diff-filter=D")
+    log = Git(location.root).line("--literal-pathspecs", "log", *options, "--", *missing)
+    return set(log.replace("\n", "").split("\0")) & set(missing)

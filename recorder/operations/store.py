@@ -38,8 +38,11 @@ from recorder.storage.repository import Git
 from recorder.storage.result import Result
 from recorder.storage.user_language import language_of_record, locale_language
 from recorder.text.markdown import conflict_line
+from recorder.text.regex import regex
 
 _ATTEMPTS = 5
+# With the base's lines, which git shows in one of its styles.
+_CONFLICT_MARKS = regex(r"(?m)^(?:\|{7}(?s:.*?)^={7}|<{7}|={7}|>{7})(?: .*)?\r?\n")
 _MIGRATED = "{} is now in format 4: each rule or decision that has ended says so in an Ended line"
 Prepare = Callable[[str, str], tuple[str, str]]
 
@@ -99,15 +102,23 @@ class Store:
     def exclusive(self, dry_run: bool = False) -> AbstractContextManager[None]:
         return nullcontext() if dry_run else locked(self.location)
 
-    def read(self) -> Record:
-        """The record as it is now. Each file is replaced in one step, so reading takes no lock."""
-        location = self.location
+    def read(self, despite_conflicts: bool = False) -> Record:
+        """The record as it is now. Each file is replaced in one step, so reading takes no lock.
+
+        An agent must not go without its rules, so hooks read both sides of any git conflict.
+        """
+        location, conflict = self.location, ""
         # An entry that moves between these two reads is then seen twice, never missed.
-        texts = read_text(location.progress) or "", read_text(location.archive) or ""
-        draft = self._draft(*texts, "")
-        self._refuse_unfit(*texts)
+        texts = [read_text(location.progress) or "", read_text(location.archive) or ""]
+        try:
+            self._refuse_unfit(*texts)
+        except RecorderError as error:
+            if not despite_conflicts:
+                raise
+            conflict, texts = str(error), [_CONFLICT_MARKS.sub("", text) for text in texts]
+        draft = self._draft(texts[0], texts[1], "")
         migrate(draft.progress, draft.archive)
-        return self._record_of(draft)
+        return replace(self._record_of(draft), conflict=conflict)
 
     def _record_of(self, draft: Draft) -> Record:
         location = self.location
@@ -276,7 +287,7 @@ class Store:
 
 def _rules_of(location: Location, shown_as: str) -> list[Item]:
     # In a context of its own, so that its language does not become that of our messages.
-    record = copy_context().run(lambda: Store(location).read())
+    record = copy_context().run(lambda: Store(location).read(despite_conflicts=True))
     return [replace(rule, file=shown_as) for rule in record.rules]
 
 

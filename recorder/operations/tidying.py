@@ -40,7 +40,8 @@ def history_of(location: Location) -> History:
     log = (git.ask(*arguments) or b"").decode(errors="replace")
     own_files = {git.name_of(location.progress), git.name_of(location.archive)}
     commits = [
-        Item(COMMIT, None, commit.hash, commit.subject, str(commit.date)) for commit in read_commits(log, own_files)
+        Item(COMMIT, None, commit.hash, commit.subject, str(commit.date), details=tuple(sorted(commit.files)[:50]))
+        for commit in read_commits(log, own_files)
     ]
     gone: dict[str, str] = {}
     present = set()

@@ -15,7 +15,7 @@ def by_day(items: Iterable[Item], since: str = "") -> dict[str, list[Item]]:
     """Newest day first, and within a day what was finished and decided first."""
     days: dict[str, list[Item]] = {}
     for item in items:
-        if item.date and item.date >= since and not item.superseded and not item.is_history:
+        if item.date and item.date >= since and item.is_current:
             days.setdefault(item.date, []).append(item)
     return {day: sorted(days[day], key=_rank) for day in sorted(days, reverse=True)}
 

@@ -13,7 +13,7 @@ from recorder.recall.items import Item
 from recorder.text.sub_lines import undated
 
 # Raise it when the tables, or what they hold, change.
-LAYOUT = 3
+LAYOUT = 4
 _SCHEMA = (
     "CREATE TABLE entries (id INTEGER PRIMARY KEY, part, line, ref, date, scope, successor, item)",
     "CREATE INDEX by_part ON entries (part)",
@@ -112,7 +112,7 @@ class Index:
             return []
         query = (
             f"SELECT {_COLUMNS}, -{_BM25} AS score FROM words JOIN entries ON entries.id = words.rowid"
-            " WHERE words MATCH ? ORDER BY score DESC, date DESC LIMIT ?"
+            " WHERE words MATCH ? ORDER BY score DESC, date DESC, part DESC, line DESC LIMIT ?"
         )
         return [(_row(*columns), score) for *columns, score in self._run(query, (_any_of(spellings), count))]
 
@@ -128,17 +128,29 @@ class Index:
     def with_phrase(self, text: str, count: int) -> list[Row]:
         """The newest rows that have the text's words in a row."""
         phrase = " ".join(keywords(text))
-        where = "id IN (SELECT rowid FROM words WHERE words MATCH ?) ORDER BY date DESC, id DESC LIMIT ?"
+        where = "id IN (SELECT rowid FROM words WHERE words MATCH ?) ORDER BY date DESC, part DESC, line DESC LIMIT ?"
         return list(self._rows(where, f'"{phrase}"', count)) if phrase and self.finds_words else []
 
     def with_ref(self, ref: str) -> list[Row]:
-        return list(self._rows("ref = ? ORDER BY id", ref))
+        return list(self._rows("ref = ? ORDER BY part, line", ref))
 
     def covering(self, paths: Sequence[str]) -> list[Row]:
         """The rows whose scope covers any of the paths, newest first."""
         query = f"SELECT scope, {_COLUMNS} FROM entries WHERE scope != '' ORDER BY date DESC, line DESC"
         rows = self._run(query) if paths else []
         return [_row(*columns) for covered, *columns in rows if any(re.match(covered, path) for path in paths)]
+
+    def rules(self) -> list[Row]:
+        return list(self._rows("part = 'live' AND ref LIKE 'p-%' ORDER BY line"))
+
+    def stems(self) -> dict[int, set[str]]:
+        """The terms by which each row is found."""
+        found: dict[int, set[str]] = {}
+        if self.finds_words:
+            self._run("CREATE VIRTUAL TABLE temp.stems USING fts5vocab (main, words, instance)")
+            for stem, row in self._run("SELECT term, doc FROM temp.stems"):
+                found.setdefault(row, set()).add(stem)
+        return found
 
     def spellings(self) -> list[str]:
         return [word for (word,) in self._run("SELECT word FROM spellings")]
@@ -175,5 +187,7 @@ def _packed(item: Item) -> str:
 def _row(number: int, line: int, successor: str, packed: str) -> Row:
     item = Item(*json.loads(packed))
     kind = Kind(item.kind) if item.kind in tuple(Kind) else item.kind
-    item = replace(item, kind=kind, line=line, details=tuple(item.details), waits_for=tuple(item.waits_for))
+    item = replace(
+        item, kind=kind, line=line, details=tuple(item.details), waits_for=tuple(item.waits_for), gone_files=()
+    )
     return Row(item, successor, number)

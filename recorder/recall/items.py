@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from recorder.language import fold
-from recorder.language.messages import tr
+from recorder.language.messages import tr, translated
 from recorder.model import ASKS_TO_DROP, HISTORY, Kind
 from recorder.text.sub_lines import REMARK, undated
 
@@ -44,6 +44,10 @@ class Item:
     by: str = ""
     # For an open task: another worktree, in which it is finished.
     finished_in: str = ""
+    # For an open task: who has it in progress in another worktree.
+    claimed_by: str = ""
+    # The files that it names, which git once had and has no longer. Only recall looks for them.
+    gone_files: tuple[str, ...] = ()
 
     @property
     def handle(self) -> str:
@@ -84,7 +88,37 @@ class Item:
     def is_history(self) -> bool:
         return self.kind == Kind.NOTE and self.fields.get("kind") == HISTORY
 
-    def wait_notes(self) -> list[str]:
+    @property
+    def is_ready(self) -> bool:
+        return self.kind == Kind.TODO and not (self.superseded or self.waits_for or self.claimed_by or self.finished_in)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether it may be offered as something that holds."""
+        return not (self.superseded or self.finished_in or self.is_history)
+
+    @property
+    def open_steps(self) -> list[str]:
+        return [undated(detail) for detail in self.details if detail.startswith("[ ] ")]
+
+    def marks(self) -> list[str]:
+        """Why it is not simply what it seems. Every view shows these."""
+        marks = []
+        if self.superseded:
+            fate = f"{translated(self.superseded)} {self.superseded_on}".strip()
+            marks.append(f"{fate}: {self.why}" if self.why else fate)
+        if self.finished_in:
+            marks.append(tr("finished in the worktree {name}", name=self.finished_in))
+        elif self.claimed_by:
+            marks.append(tr("claimed by {owner} in another worktree", owner=self.claimed_by))
+        if self.dormant:
+            marks.append(tr("dormant"))
+        if self.request:
+            marks.append(tr("in force; the owner is asked to lift it"))
+        marks += [tr("{path} is gone", path=path) for path in self.gone_files]
+        return marks + self._waits()
+
+    def _waits(self) -> list[str]:
         """The reason for a wait stands as it was typed."""
         why = self.fields.get("waiting", "")
         tasks = [handle for handle in self.waits_for if handle != why]

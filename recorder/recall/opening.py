@@ -6,7 +6,7 @@ from typing import NamedTuple
 from recorder.language.messages import tr
 from recorder.model import Kind
 from recorder.recall.items import Item
-from recorder.recall.lines import as_data, line_for, notes_on, size_of
+from recorder.recall.lines import as_data, line_for, notes_on, size_of, whole_words_of
 from recorder.recall.record import PERSONAL, Record
 from recorder.text.cleaning import shorten
 
@@ -15,13 +15,15 @@ ROOM_FOR_RULES = 7200
 _MOST_IN_PROGRESS = 5
 _MOST_READY = 3
 _MOST_LATEST = 12
-_ROOM_FOR_LATEST = 1400
+_ROOM_FOR_LATEST = 1200
 _OLD_RULE_DAYS = 90
 
 
 class Part(NamedTuple):
     lines: list[str]
     items: list[Item]
+    # Rules that did not fit, for the next hooks to tell.
+    owed: tuple[Item, ...] = ()
 
 
 def rules_in_force(record: Record) -> list[Item]:
@@ -29,9 +31,13 @@ def rules_in_force(record: Record) -> list[Item]:
 
 
 def rules_that_fit(record: Record, rules: list[Item]) -> list[Item]:
-    """Exact rules before guesses, and the newest first; then in their own order again."""
+    """Personal rules first, since no later hook brings them. Then exact rules before guesses, and the newest first."""
+
+    def precedence(at: int) -> tuple[bool, bool, str, int]:
+        return rules[at].file == PERSONAL, not rules[at].auto, rules[at].date, at
+
     fitting, room = set(), ROOM_FOR_RULES
-    for number in sorted(range(len(rules)), key=lambda at: (not rules[at].auto, rules[at].date, at), reverse=True):
+    for number in sorted(range(len(rules)), key=precedence, reverse=True):
         room -= size_of([_rule_line(record, rules[number])])
         if room < 0:
             break
@@ -46,7 +52,7 @@ def warnings_about_rules(record: Record) -> list[str]:
         return []
     return [
         tr(
-            "not all rules fit in a session's opening: the oldest {} come only when a message bears on them. "
+            "not all rules fit in a session's opening: the oldest {} come with its first messages. "
             "Drop some, or limit them to paths with a Scope",
             left_out,
         )
@@ -73,7 +79,7 @@ def rules_part(record: Record, waiting_scopes: Container[str] = ()) -> Part:
     if len(shown) < len(due):
         lines.append(
             tr(
-                "- … and {count} more rules, which bind you too. Run `recorder list pinned` before you start.",
+                "- … and {count} more rules, which bind you too. They follow; `recorder list pinned` shows them now.",
                 count=len(due) - len(shown),
             )
         )
@@ -81,22 +87,26 @@ def rules_part(record: Record, waiting_scopes: Container[str] = ()) -> Part:
         lines.append(
             as_data(tr("More rules come when you touch these paths: {scopes}", scopes=shorten(", ".join(scopes), 300)))
         )
-    return Part([tr("Pinned rules, which bind you:"), *lines] if lines else [], shown)
+    return Part(
+        [tr("Pinned rules, which bind you:"), *lines] if lines else [],
+        shown,
+        tuple(rule for rule in due if rule not in shown),
+    )
 
 
 def work_parts(record: Record, room: int) -> list[Part]:
     """The tasks at hand, then the newest entries, in at most `room` bytes."""
 
-    doing = _newest_first([task for task in record.select([Kind.DOING]) if not (task.dormant or task.finished_in)])
-    ready = _newest_first([task for task in record.select(ready=True) if not task.dormant])
+    doing = _newest_first([task for task in record.select([Kind.DOING]) if task.is_current])
+    # A plan is written from its first step to its last, so among tasks of one day the first come first.
+    ready = [task for task in record.select(ready=True) if not task.dormant]
+    ready.sort(key=lambda task: task.last_written, reverse=True)
     ready.sort(key=lambda task: task.priority)
     tasks = _part(tr("Tasks:"), doing[:_MOST_IN_PROGRESS] + ready[:_MOST_READY], room)
     room = min(room - size_of(tasks.lines), _ROOM_FOR_LATEST)
     shown = {item.ref for item in tasks.items}
     others = [item for item in record.live if item.kind != Kind.PINNED and item.ref not in shown]
-    latest = _newest_first(
-        [item for item in others if not (item.superseded or item.dormant or item.finished_in or item.is_history)]
-    )
+    latest = _newest_first([item for item in others if item.is_current and not item.dormant])
     return [
         tasks,
         _part(tr("Recorded last:"), _across_kinds(latest)[:_MOST_LATEST], room),
@@ -125,7 +135,7 @@ def _across_kinds(items: list[Item]) -> list[Item]:
     order = []
     for item in items:
         turn = turns[item.last_written, item.kind] = turns.get((item.last_written, item.kind), 0) + 1
-        order.append((item.last_written, -turn / (2 if item.kind == Kind.DONE else 1)))
+        order.append((item.last_written, -turn * (2 if item.kind == Kind.DONE else 1)))
     return [items[at] for at in sorted(range(len(items)), key=order.__getitem__, reverse=True)]
 
 
@@ -142,10 +152,7 @@ def _part(heading: str, items: list[Item], room: int) -> Part:
 
 def _rule_line(record: Record, rule: Item) -> str:
     """Its heading says what it is, so it needs no kind."""
-    line = f"- {rule.ref} {shorten(rule.text, 1500)}"
-    if rule.details:
-        line += ": " + shorten("; ".join(rule.details), 300)
-    line += notes_on(rule, in_full=False)
+    line = f"- {rule.ref} {whole_words_of(rule)}" + notes_on(rule, in_full=False)
     if rule.file != record.names[0]:
         line += f" ({rule.file})"
     if record.age(rule.last_touched) >= _OLD_RULE_DAYS:

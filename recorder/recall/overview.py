@@ -8,10 +8,9 @@ from recorder.document.entry import Entry
 from recorder.model import OPEN, TASKS, Kind
 from recorder.recall.items import Item
 from recorder.recall.record import Record
-from recorder.recall.status import waiting_in
+from recorder.recall.status import Status
 
 _WEEKS = 16
-_RECENTLY_FINISHED = 5
 
 
 class Week(NamedTuple):
@@ -21,21 +20,23 @@ class Week(NamedTuple):
 
 
 class Overview(NamedTuple):
-    waiting: list[Item]
+    status: Status
     rules: list[Item]
-    # Ready, in progress, blocked and recently finished.
+    # Ready, in progress, blocked, and finished lately.
     board: dict[str, list[Item]]
     dormant: list[Item]
     decisions: list[Item]
     # For each REF, the rules and decisions that it took the place of.
     replaced: dict[str, list[Item]]
+    # For each of those, the REF of what took its place.
+    successors: dict[str, str]
     risks: list[Item]
     tried: list[Item]
     weeks: list[Week]
     everything: list[Item]
 
 
-def overview(record: Record) -> Overview:
+def overview(record: Record, status: Status) -> Overview:
     pairs = [*zip(record.progress.entries, record.live, strict=True)]
     pairs += zip(record.archive.entries, record.archived(), strict=True)
     pairs.sort(key=lambda pair: (pair[1].date, pair[1].id or 0, pair[1].line), reverse=True)
@@ -46,19 +47,19 @@ def overview(record: Record) -> Overview:
             replaced.setdefault(record.successor_of(entry), []).append(item)
     tasks = sorted((item for item in standing if item.kind in OPEN), key=lambda task: task.priority)
     awake = [task for task in tasks if not task.dormant and not task.finished_in]
-    finished = [task for task in tasks if task.finished_in] + [item for item in standing if item.kind == Kind.DONE]
     return Overview(
-        waiting_in(record.live),
+        status,
         record.inherited() + [item for item in standing if item.kind == Kind.PINNED],
         {
-            "ready": [task for task in awake if task.kind == Kind.TODO and not task.waits_for],
-            "doing": [task for task in awake if task.kind == Kind.DOING and not task.waits_for],
-            "blocked": [task for task in awake if task.waits_for],
-            "finished": finished[:_RECENTLY_FINISHED],
+            "ready": [task for task in awake if task.is_ready],
+            "doing": status.doing,
+            "blocked": [task for task in awake if task.waits_for and task not in status.doing],
+            "finished": status.finished,
         },
         [task for task in tasks if task.dormant and not task.finished_in],
         [item for item in standing if item.kind == Kind.DECISION],
         replaced,
+        {old.ref: ref for ref, olds in replaced.items() for old in olds if ref},
         [item for item in standing if item.kind in (Kind.RISK, Kind.ASSUMPTION)],
         [item for entry, item in pairs if entry.is_failed_approach and not item.superseded],
         _weeks([entry for entry, item in pairs if item.kind in TASKS and item.superseded in ("", "dropped")]),

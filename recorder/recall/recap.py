@@ -132,14 +132,9 @@ def _current(record: Record) -> list[tuple[Item, _Line]]:
         *zip(record.progress.entries, record.live, strict=True),
         *((entry, record.item(entry, "")) for entry in lasting),
     ]
-    claims = record.claims_elsewhere()
-    lines = [
-        (item, _line(entry, item, record, claims.get(item.ref, "")))
-        for entry, item in pairs
-        if not item.superseded and not item.is_history
-    ]
+    lines = [(item, _line(entry, item, record)) for entry, item in pairs if not item.superseded and not item.is_history]
     from_outside = record.personal() + record.inherited()
-    lines[:0] = [(rule, _line(Entry(Kind.PINNED, ""), rule, record, "", rule.file)) for rule in from_outside]
+    lines[:0] = [(rule, _line(Entry(Kind.PINNED, ""), rule, record, rule.file)) for rule in from_outside]
     return lines + [(item, _Line("Memory", f"- {item.ref}: {escape(one_line(item.text))}")) for item in record.memory]
 
 
@@ -193,30 +188,24 @@ def _within(tiers: dict[str, list[_Line]], room: float) -> list[_Line]:
     return [line for lines in tiers.values() for line in lines if line in taken]
 
 
-def _line(entry: Entry, item: Item, record: Record, claimant: str, *notes: str) -> _Line:
+def _line(entry: Entry, item: Item, record: Record, *notes: str) -> _Line:
     heading = _HEADING_OF[item.kind]
     if entry.kind is Kind.TODO:
-        if item.waits_for or claimant or item.finished_in:
+        if not item.is_ready:
             heading = "Blocked"
     elif entry.is_question or entry.is_failed_approach:
         heading = "Open Questions" if entry.is_question else "Tried"
     elif marks_a_conflict(entry):
         heading = "Needs-Confirmation"
-    return _Line(heading, item.text, lambda: _written(entry, item, record, claimant, *notes))
+    return _Line(heading, item.text, lambda: _written(entry, item, record, *notes))
 
 
-def _written(entry: Entry, item: Item, record: Record, claimant: str, *notes: str) -> str:
+def _written(entry: Entry, item: Item, record: Record, *notes: str) -> str:
     language, prefix = record.progress.language, f"[{item.handle}] "
     marks = ["auto", *notes] if item.auto else list(notes)
-    if item.request:
-        marks.append(tr("in force; the owner is asked to lift it"))
+    marks += item.marks()
     if item.confirmed:
         marks.append(tr("confirmed {date}", date=item.confirmed))
-    marks += item.wait_notes()
-    if item.finished_in:
-        marks.append(tr("finished in the worktree {name}", name=item.finished_in))
-    if claimant and entry.kind is Kind.TODO:
-        marks.append(tr("claimed by {owner} in another worktree", owner=claimant))
     shows_its_date = entry.kind in DATED and item.date and not entry.is_failed_approach
     if not shows_its_date and (age := record.age(item.last_touched)) > _FRESH_DAYS:
         marks.append(tr("{count} days old", count=age))

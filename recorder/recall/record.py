@@ -57,11 +57,13 @@ class Record:
     authors: Callable[[], Mapping[str, str]] = dict
     # The tasks that other worktrees have finished, each with the worktree's name and the day.
     finished_elsewhere: Callable[[], Mapping[str, tuple[str, str]]] = dict
+    # A line on git conflict markers, if it was read despite them.
+    conflict: str = ""
 
     @cached_property
     def live(self) -> list[Item]:
         items = [self.item(entry, self.names[0]) for entry in self.progress.entries]
-        mark_dormant(items, self.archive.latest_dates(), self.today)
+        mark_dormant(items, self.archive.latest_dates())
         return items
 
     @property
@@ -111,7 +113,6 @@ class Record:
         auto: bool = False,
     ) -> list[Item]:
         wanted = set(kinds) or set(Kind)
-        claimed = self.claims_elsewhere() if ready else {}
         waiting = (*OPEN, Kind.NEEDS_CONFIRMATION)
         return [
             item
@@ -124,8 +125,7 @@ class Record:
                 not stale
                 or (item.kind in waiting and self.age(max(item.date, item.confirmed)) > self.settings.stale_days)
             )
-            and (not ready or (item.kind == Kind.TODO and not item.waits_for and item.ref not in claimed))
-            and not (ready and item.finished_in)
+            and (not ready or item.is_ready)
             and (not auto or item.auto)
             and (not since or item.last_touched >= since)
         ]
@@ -162,6 +162,7 @@ class Record:
             request=self._requests.get(entry.ref, "") if entry.kind is Kind.PINNED else "",
             by="guess" if entry.is_guess else self._authors.get(entry.ref, ""),
             finished_in=self._finished_in(entry) if entry.kind in OPEN and self._finished else "",
+            claimed_by=self._claims.get(entry.ref, "") if entry.kind is Kind.TODO and not entry.retired else "",
         )
 
     def successor_of(self, entry: Entry) -> str:
@@ -189,6 +190,10 @@ class Record:
     @cached_property
     def _finished(self) -> Mapping[str, tuple[str, str]]:
         return self.finished_elsewhere()
+
+    @cached_property
+    def _claims(self) -> Mapping[str, str]:
+        return self.claims_elsewhere()
 
     @cached_property
     def _authors(self) -> Mapping[str, str]:

@@ -40,6 +40,8 @@ def _spellings_of(word: str, index: Index, known: list[str]) -> Term:
     """The word, the longer words that hold it and, if the record has neither, those that it may be a typo of."""
     is_chinese = word >= "\u3400"
     longer = [other for other in known if word in other] if len(word) > 3 or is_chinese else []
+    # The index keeps the spellings of entries that have left it.
+    longer = longer if longer and index.holders(longer[:200], [])[0] else []
     if longer or len(word) < 4 or not word.isalpha() or index.holders([word], [])[0]:
         return sorted({word, *longer}, key=len)[:_MOST_SPELLINGS]
     from rapidfuzz import process

@@ -50,7 +50,7 @@ def status(record: Record, since: str = "", then: Record | None = None) -> Statu
     return Status(
         since,
         waiting_in(record.live),
-        record.select([Kind.DOING]),
+        [item for item in record.live if item.is_current and (item.kind == Kind.DOING or item.claimed_by)],
         _rules_first([item for item in new if item.kind != Kind.DONE]),
         _rules_first([item for item in new if item.kind == Kind.DONE]),
         _rules_first(ended),

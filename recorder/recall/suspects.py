@@ -1,10 +1,12 @@
 """The entries that may be out of date. Word likeness cannot tell for sure, so they are only put to someone who can."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from recorder.document.links import subjects_of
+from recorder.language.keywords import keywords
 from recorder.language.messages import tr
 from recorder.merger.conflicts import are_rivals
 from recorder.model import ASKS_TO_REOPEN, OPEN, PROTECTED, Kind, Suspect
@@ -20,6 +22,7 @@ COMMIT = "commit"
 _FINISHES = 0.5
 _REPEATS = 0.6
 _CANDIDATES = 8
+_COMMON = 60
 
 _WHY = {
     "finished": 'it may have been finished by {ref} "{text}"',
@@ -47,6 +50,7 @@ def plain_suspects_in(record: Record) -> list[Suspect]:
 class _Search:
     def __init__(self, record: Record, commits: Sequence[Item]) -> None:
         self._record, self._commits = record, commits
+        self._found: dict[str, list[Match]] = {}
         self._live = [item for item in record.live if not item.superseded and not item.is_history]
 
     def orphans(self) -> Iterator[Suspect]:
@@ -59,10 +63,11 @@ class _Search:
                 yield _suspect(item, "orphan", why, f"Cancelled: {item.handle} {why}")
 
     def dormant(self) -> Iterator[Suspect]:
+        """Age alone is no reason to cancel."""
         for item in self._live:
             if item.dormant:
                 why = tr("the project has moved on since {date}", date=item.last_touched)
-                yield _suspect(item, "dormant", why, f"Cancelled: {item.handle} {tr('no longer planned')}")
+                yield _suspect(item, "dormant", why, f"Confirmed: {item.handle}")
 
     def finished(self) -> Iterator[Suspect]:
         for task in (item for item in self._live if item.kind in OPEN):
@@ -113,8 +118,16 @@ class _Search:
         return [match.row.item for match in self._matches(item) if match.coverage >= share and match.words > 1]
 
     def _matches(self, item: Item) -> list[Match]:
-        others = [match for match in rank(self._index, terms_in(item.text)) if match.row.item.ref != item.ref]
-        return sorted(others, key=lambda match: -match.coverage)[:_CANDIDATES]
+        if item.ref not in self._found:
+            # A very common word tells nothing, and ranking by it would read the whole record for each entry.
+            terms = [term for term in terms_in(item.text) if self._frequencies[term[0]] <= _COMMON]
+            others = [match for match in rank(self._index, terms) if match.row.item.ref != item.ref]
+            self._found[item.ref] = sorted(others, key=lambda match: -match.coverage)[:_CANDIDATES]
+        return self._found[item.ref]
+
+    @cached_property
+    def _frequencies(self) -> Counter[str]:
+        return Counter(word for item in self._live for word in set(keywords(item.text)))
 
     @cached_property
     def _index(self) -> Index:

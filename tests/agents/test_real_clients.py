@@ -109,14 +109,12 @@ def test_the_agent_is_told_and_reminded_and_records_unprompted(repo, sandboxed, 
 
 
 @pytest.mark.parametrize("agent", COMMANDS)
-def test_capture_keeps_the_report_and_no_scripted_or_injected_words(repo, sandboxed, agent):
+def test_capture_guesses_nothing_and_keeps_no_scripted_or_injected_words(repo, sandboxed, agent):
     repo.run("install", agent)
     sandboxed([*COMMANDS[agent], "Never log emails."], {"say": "I fixed the export."})
     found = [(one.kind, one.text, one.fields["source"].split(", ")[1]) for one in repo.project.entries()]
     # Gemini's transcript does not tell a script's prompt from a typed one.
-    assert found == [("pinned", "Never log emails", agent)] * (agent == "gemini") + [
-        ("done", "I fixed the export", agent)
-    ]
+    assert found == ([("needs_confirmation", "Never log emails", agent)] if agent == "gemini" else [])
 
 
 @pytest.mark.parametrize("agent", COMMANDS)
@@ -145,13 +143,13 @@ def test_a_typed_session_is_followed_to_its_end(repo, sandboxed, tmp_path):
     state |= {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["made-up"]}}
     (tmp_path / "home/.claude.json").write_text(json.dumps(state))
     repo.run("install", "claude")
-    typed = ["Never log emails.", "Please add CSV export.", "Still broken.", "/compact Always use tabs", "/exit"]
+    typed = ["Never log emails.", "TODO: Add CSV export", "Still broken.", "/compact Always use tabs", "/exit"]
     script = "".join(f"tmux send-keys '{text}'; sleep 1; tmux send-keys Enter; sleep 3; " for text in typed)
     replies = ({"say": text} for text in ("Noted.", "I added CSV export.", "Let me look."))
     sandboxed(["sh", "-c", f"tmux new -d claude; sleep 6; {script}"], *replies)
     assert [(one.kind, one.text) for one in repo.project.entries()] == [
-        ("pinned", "Never log emails"),
         ("todo", "Add CSV export"),
+        ("needs_confirmation", "Never log emails"),
     ]
 
 

@@ -232,3 +232,78 @@ def test_gemini_may_put_the_opening_in_front_of_the_prompt(shop):
     context = asked(shop, "<hook_context>The warehouse webhook</hook_context>\n\nFix the invoice rounding")
     assert "half to even" in context
     assert "webhook" not in context
+
+
+def test_every_rule_arrives_by_the_first_message(repo):
+    rules = [
+        f"Rule {number} says that crate {number} must never stand on the wet floor of the old barn"
+        for number in range(130)
+    ]
+    repo.write("## Pinned\n" + "".join(f"- {rule}\n" for rule in rules))
+    texts = [
+        hook(repo, "session-start")["hookSpecificOutput"]["additionalContext"],
+        asked(repo, "ok"),
+        asked(repo, "ok"),
+    ]
+    assert [rule for rule in rules if "".join(texts).count(rule) != 1] == []
+    assert max(len(text.encode()) for text in texts) < 10_000
+
+
+def test_a_rule_comes_again_when_a_much_later_message_bears_on_it(shop):
+    told(shop, "session-start")
+    assert "Never log" not in asked(shop, "log the customer emails")
+    for _ in range(15):
+        asked(shop, "ok")
+    assert ["Never log" in asked(shop, "log the customer emails") for _ in range(2)] == [True, False]
+
+
+def test_a_long_decision_is_told_whole(shop):
+    decision = "Cider is pressed " + "slowly and " * 40 + "never heated"
+    shop.project.add("decision", decision)
+    assert decision in asked(shop, "how is cider pressed?")
+
+
+def test_a_started_task_comes_with_where_it_stands(shop):
+    shop.project.record("TODO: Build the press\n  - cut the beams\n  - fit the screw")
+    shop.project.record("Doing: #1 the oak is too wet\nDone: #1.1")
+    opening = told(shop, "session-start", source="compact")
+    assert [words in opening for words in ("fit the screw", "too wet", "cut the beams")] == [True, True, False]
+
+
+def test_an_undated_plan_opens_with_its_first_steps(repo):
+    repo.write("## Plan\n" + "".join(f"- [ ] Step {name}\n" for name in "ABCDEF"))
+    assert told(repo, "session-start").partition("Tasks:")[2].split("\n")[1].endswith("Step A")
+
+
+def test_a_conflict_marker_hides_no_rule(shop):
+    shop.write(
+        "<<<<<<< ours\n_Last updated: 2026-01-01_\n=======\n_Last updated: 2026-01-02_\n>>>>>>> theirs\n" + shop.read()
+    )
+    reply = hook(shop, "session-start")
+    assert "Never log customer emails" in reply["hookSpecificOutput"]["additionalContext"]
+    assert "conflict markers" in reply["systemMessage"]
+    assert "generated clients" in touched(shop, "src/gen/api.py")
+
+
+@pytest.mark.parametrize("place", ["packages/press", ".worktrees/side"])
+def test_a_file_brings_the_rules_of_its_own_record(shop, place):
+    shop.commit()
+    if "worktrees" in place:
+        shop.git("worktree", "add", place)
+    shop.run("add", "pinned", "Oil the screw weekly", "--file", f"{place}/progress.md")
+    told(shop, "session-start")
+    brought = touched(shop, f"{place}/a.py")
+    assert ("Oil the screw" in brought, "Never log" in brought) == (True, False)
+
+
+def test_a_file_that_has_gone_is_marked(shop):
+    shop.write("", "billing/rounding.py")
+    shop.commit()
+    shop.git("mv", "billing/rounding.py", "billing/cents.py")
+    shop.commit()
+    assert "billing/rounding.py is gone" in asked(shop, "how are invoices rounded?")
+
+
+def test_a_routine_order_brings_nothing(shop):
+    shop.project.add("decision", "The font is Open Sans")
+    assert "Open Sans" not in asked(shop, "commit and open a PR")

@@ -150,6 +150,8 @@ def test_the_page_in_a_browser(shop):
         assert shown.all_inner_texts() == ["Use MySQL"]
         page.goto(f"{address}#3")
         page.locator("li:target input").press("Space")
+        assert page.inner_text("#command") == ""
+        page.select_option("#action", "done")
         assert page.inner_text("#command") == "recorder done 3"
         page.select_option("#action", "drop")
         page.fill("#reason", "-it's $(touch x) `gone`")
@@ -160,6 +162,39 @@ def test_the_page_in_a_browser(shop):
     assert heard == [address]
     shop.call(["/bin/sh", "-c", command], env={"PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin"})
     assert shop.project.show(3).entry.why == "-it's $(touch x) `gone`"
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="the page's test needs chromium on PATH")
+def test_the_page_answers_as_the_commands_do(folder):
+    from playwright.sync_api import sync_playwright
+
+    folder.project.record(
+        "Note: A payment failed twice\nTODO: Retry payments\nPinned: Round each payment (Scope: src/pay/**)\n"
+        "Decision: Use cheques\nQuestion: Who signs?\nDone: Wrote sendPayment\nNote: 导出功能很慢"
+    )
+    folder.project.add("decision", "Use cards", replaces=folder.project.entries("decision")[0].ref)
+    folder.project.archive(keep=1)
+    folder.run("status", "--html", "page.html")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto((folder.path / "page.html").as_uri())
+        shown = page.locator("#everything > li:visible .words")
+        assert page.locator("#changes small").all_inner_texts() == ["5", "1"]
+        for query in ("导出", "why did the payment fail", "payments"):
+            page.fill("#search", query)
+            assert sorted(shown.all_inner_texts()) == sorted(item.text for item in folder.project.search(query))
+        assert shown.first.inner_text() == "Round each payment"
+        page.fill("#search", "src/pay/deep/x.rs")
+        assert shown.all_inner_texts() == ["Round each payment"]
+        page.fill("#search", "cheques")
+        page.locator("#everything > li:visible .note a").click()
+        assert "Use cheques" in page.inner_text("li:target")
+        page.go_back()
+        assert page.input_value("#search") == "cheques"
+        page.fill("#search", "signs")
+        page.locator("#everything > li:visible input").check()
+        page.fill("#answer", "Ana signs")
+        assert page.inner_text("#command").endswith("--text='Ana signs'")
 
 
 def test_review_takes_a_side_after_a_merge(folder):
@@ -180,3 +215,14 @@ def test_accepting_a_hand_edit_replaces_the_rule(shop):
     assert [item.text for item in shop.project.entries("pinned") if not item.superseded] == [
         "Never log customer emails"
     ]
+
+
+def test_every_view_marks_a_task_that_another_worktree_has_started(repo):
+    repo.project.add("todo", "Add export")
+    repo.commit()
+    repo.git("worktree", "add", "../side")
+    repo.run("start", "1", "--owner", "Ana", "--file", "../side/progress.md")
+    repo.run("status", "--html", "page.html")
+    views = [repo.run(*call.split()).stdout for call in ("list", "recap", "status", "show 1", "search export")]
+    views += [repo.read("page.html"), repo.run("hook", "session-start", stdin="{}").stdout]
+    assert [view for view in views if "claimed by Ana" not in view] == []

@@ -78,22 +78,29 @@ def test_a_cancelled_decision_keeps_its_bytes_and_stays_ended_from_the_archive(f
 
 def test_following_the_related_line_leaves_one_done_entry(folder):
     say(folder, "TODO: Customers never get the receipt e-mail\nTODO: Add a dark theme")
-    [near] = say(folder, "Done: Receipts now go out through Postmark (evidence: PR #4)")["related"]
+    [near] = say(folder, "Done: The receipt e-mail now reaches customers through Postmark (evidence: PR #4)")["related"]
     assert near["ref"] == "1"
     say(folder, near["fix"])
     [done] = folder.project.entries("done")
-    assert (done.id, done.outcome, done.fields["evidence"]) == (1, "Receipts now go out through Postmark", "PR #4")
-    assert "e-mail → Receipts now go out" in folder.run("list").stdout
-    assert say(folder, "Done: Receipts now go out through Postmark (evidence: PR #4)")["changes"] == []
+    assert (done.id, done.outcome, done.fields["evidence"]) == (
+        1,
+        "The receipt e-mail now reaches customers through Postmark",
+        "PR #4",
+    )
+    assert "e-mail → The receipt e-mail now" in folder.run("list").stdout
+    assert (
+        say(folder, "Done: The receipt e-mail now reaches customers through Postmark (evidence: PR #4)")["changes"]
+        == []
+    )
 
 
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("Risk: The Stripe webhook may fire twice", "Note: Stripe webhooks are deduplicated by event ID"),
-        ("Decision: Orders are kept in one SQLite file, with backups", "Decision: Orders go into PostgreSQL"),
-        ("Pinned: Never push straight to main", "Pinned: Every change reaches main through a pull request"),
-        ("决策：订单数据存放在 SQLite，每天备份", "决策：订单数据改用 PostgreSQL 集群"),
+        ("Note: The Stripe webhook fires twice", "Note: The Stripe webhook fires twice after a timeout"),
+        ("Decision: Orders are kept in one SQLite file", "Decision: Orders are kept in one SQLite file, with backups"),
+        ("Pinned: Never push straight to main", "Pinned: Never push straight to main or to a release branch"),
+        ("决策：订单数据存放在 SQLite", "决策：订单数据存放在 SQLite，每天备份"),
     ],
 )
 def test_related_changes_nothing_until_its_line_is_recorded(folder, old, new):
@@ -254,8 +261,27 @@ def test_a_question_never_becomes_a_decision_by_being_confirmed(folder):
         folder.project.confirm("n-00000")
 
 
+def test_one_shared_word_names_no_related_entry(folder):
+    say(folder, "Decision: Orders are kept in one SQLite file\nTODO: Print the orders")
+    assert say(folder, "Decision: Orders need a signature\nDone: Sorted the orders")["related"] == []
+
+
 def test_an_offered_line_that_is_only_pasted_back_does_not_act(folder):
     say(folder, "TODO: Customers never get the receipt e-mail")
-    output = folder.run("record", "--text", "Done: Receipts now go out through Postmark").stdout
+    output = folder.run("record", "--text", "Done: The receipt e-mail now reaches customers through Postmark").stdout
     assert "Replaces" in output
     assert say(folder, output)["changes"] == []
+
+
+def test_tidy_gives_each_task_the_later_commits_on_its_files(repo):
+    repo.project.record("TODO: Stop the leak in src/tank.py\nTODO: Take a backup")
+    repo.write("", "src/tank.py")
+    repo.commit("Seal the joint")
+    batch = json.loads(repo.run("tidy", "--json").stdout)["to_check"]
+    assert [[commit["subject"] for commit in one["commits"]] for one in batch] == [["Seal the joint"], []]
+
+
+def test_age_alone_cancels_nothing_and_pressing_work_never_sleeps(folder):
+    say(folder, "TODO: Take a backup\nTODO: File taxes (Due: 2026-01-05)\nDoing: Dig the well", "2026-01-05")
+    move_on(folder, "2026-01-06")
+    assert [one["fix"] for one in json.loads(folder.run("tidy", "--json").stdout)["suspects"]] == ["Confirmed: #1"]

@@ -40,14 +40,6 @@ def run(
     """Show what waits for you, what is in progress, and what has changed."""
     store = open_for_reading(file)
     record = store.read()
-
-    if html:
-        from recorder.cli.page import write_page
-
-        write_page(Path(html), record, f"--file {shlex.quote(file)}" if file else "")
-        if not as_json:
-            show(tr("Wrote {path}.", path=html))
-            return
     if not since or (day := past_day(since)):
         found = view.status(record, day.isoformat() if since and day else "")
     elif earlier := record_at(store, record, since):
@@ -56,8 +48,14 @@ def run(
         raise UsageError(
             tr('--since: {} is neither a date nor a git revision. Try 2026-03-02, "3 days ago" or a tag.', repr(since))
         )
+    if html:
+        from recorder.cli.page import write_page
+
+        write_page(Path(html), record, found, f"--file {shlex.quote(file)}" if file else "")
     if as_json:
         show_json({"since": found.since, **{name: list(map(vars, getattr(found, name))) for name in _PARTS}})
+    elif html:
+        show(tr("Wrote {path}.", path=html))
     else:
         show("\n".join(_screen(found, since or found.since)))
 
@@ -89,8 +87,10 @@ def _screen(found: view.Status, since: str) -> list[str]:
 
 def _row(item: Item) -> str:
     owner = f" ({item.fields['owner']})" if "owner" in item.fields else ""
+    # That it has ended, the heading says.
+    marks = "" if item.superseded else "".join(f"({one_line(mark)}) " for mark in item.marks())
     columns = shutil.get_terminal_size().columns
-    line = whole = safe(f"  {item.handle:8}{kind_of(item):11}{one_line(item.text_with_outcome)}{owner}")
+    line = whole = safe(f"  {item.handle:10}{kind_of(item):11}{marks}{one_line(item.text_with_outcome)}{owner}")
     while width(line) >= columns:
         line = line[: min(len(line) - 1, columns)]
     return line if line == whole else line[:-1] + "…"

@@ -1,6 +1,7 @@
 """`recorder tidy`: the entries that may be out of date, as a list, a walk-through, or a model's job."""
 
 import sys
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
@@ -16,7 +17,10 @@ from recorder.language.messages import tr
 from recorder.model import Kind, Suspect
 from recorder.operations import editing
 from recorder.operations.store import Store
-from recorder.operations.tidying import carry_out, find_suspects, history_of
+from recorder.operations.tidying import carry_out, history_of
+from recorder.recall.audit import ToCheck, batch_to_check
+from recorder.recall.lines import as_data, line_for
+from recorder.recall.suspects import suspects_in
 from recorder.text.cleaning import one_line, shorten
 
 
@@ -37,10 +41,13 @@ def run(
         result = store.change(lambda draft: apply_review(draft, review), dry_run)
         report(result, store.location, dry_run, as_json)
         return
-    suspects = find_suspects(store)
+    record, history = store.read(), history_of(store.location)
+    suspects, batch = suspects_in(record, *history), batch_to_check(record, history.commits)
     if as_json:
-        show_json({"suspects": list(map(vars, suspects))})
+        show_json({"suspects": list(map(vars, suspects)), "to_check": list(map(_as_data, batch))})
         return
+    if batch:
+        show("\n".join([tr("To check against the code:"), *map(_with_commits, batch), ""]))
     for code, group in groupby(suspects, lambda suspect: suspect.code):
         show("\n".join([f"{code}:", *map(_described, group), ""]))
     show(tr(headlines.TIDY_HINT if suspects else "Nothing looks out of date."))
@@ -51,6 +58,16 @@ def run(
         and ask_key(tr("Go through them now? y yes · n no"), "ynq") == "y"
     ):
         _walk_through(store, suspects, dry_run)
+
+
+def _as_data(one: ToCheck) -> dict[str, object]:
+    commits = [{"hash": commit.ref, "date": commit.date, "subject": commit.text} for commit in one.commits]
+    return {"ref": one.entry.ref, "kind": one.entry.kind, "text": one.entry.text, "commits": commits}
+
+
+def _with_commits(one: ToCheck) -> str:
+    commits = (as_data(f"commit {commit.ref} {commit.date}: {shorten(commit.text, 100)}") for commit in one.commits)
+    return "\n    ".join([f"  {line_for(one.entry)}", *commits])
 
 
 def _described(suspect: Suspect) -> str:
@@ -66,17 +83,22 @@ def _walk_through(store: Store, suspects: list[Suspect], dry_run: bool) -> None:
         show(f"\n{_described(suspect)}")
         key = ask_key(
             tr(
-                "y record that line · k it still holds · s skip · a record the lines of all {count} in this "
+                "y record that line · k it still holds · c cancel it · s skip · a record the lines of all "
+                "{count} in this "
                 "group · q quit",
                 count=len(group),
             ),
-            "yksaq",
+            "ykcsaq",
         )
         if key == "q":
             return
         answered = group if key == "a" else [suspect]
         if key == "k":
             report(carry_out(store, [f"Confirmed: {handle_of(suspect.ref)}"], dry_run), store.location, dry_run, False)
+        elif key == "c":
+            _settle(
+                store, [replace(suspect, fix=f"Cancelled: {handle_of(suspect.ref)} {tr('no longer planned')}")], dry_run
+            )
         elif key != "s":
             _settle(store, answered, dry_run)
         suspects = [other for other in suspects if other not in answered]
