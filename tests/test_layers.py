@@ -12,6 +12,7 @@ CORE = [
     "errors",
     "model",
     "text",
+    "checks",
     "language",
     "settings",
     "memory",

@@ -1,19 +1,19 @@
 """One call of a hook: which agent makes it, and about which record. The agents' payloads differ in small ways."""
 
-import json
 import os
-import re
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from recorder.agents.dialects import ToolCall, agent_of, context_reply
+from recorder.checks.shell import commands_in
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
 from recorder.storage.capture_gaps import is_capturing
 from recorder.storage.locate import Location, git_root, locate
 from recorder.storage.repository import Git
 
-_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+)$"
+_MOST_WORDS = 40
 
 
 class Call:
@@ -34,14 +34,7 @@ class Call:
 
     @property
     def agent(self) -> str:
-        """ "" if nothing shows which it is. Others imitate Claude Code's variables, so it comes last."""
-        if os.environ.get("COPILOT_CLI") or os.environ.get("COPILOT_PLUGIN_ROOT"):
-            return "copilot"
-        if "GEMINI_PROJECT_DIR" in os.environ or self.text("hook_event_name") in ("BeforeAgent", "AfterTool"):
-            return "gemini"
-        if os.path.basename(self.text("transcript_path")).startswith("rollout-"):
-            return "codex"
-        return "claude" if "CLAUDE_PROJECT_DIR" in os.environ else ""
+        return agent_of(self.payload)
 
     @cached_property
     def location(self) -> Location:
@@ -73,15 +66,11 @@ class Call:
 
     def touched_files(self) -> dict[Location, list[str]]:
         """The files that a tool reads or edits, under each record that speaks for them."""
-        given = self.payload.get("tool_input") or self.payload.get("toolArgs") or {}
-        if isinstance(given, str):
-            given = json.loads(given) if given.startswith("{") else {"command": given}
-        names = [given.get(key) for key in ("file_path", "notebook_path", "absolute_path", "path")]
-        for value in (given.get("command"), given.get("input")):
-            names += re.findall(_PATCHED_FILE, "\n".join(map(str, value)) if isinstance(value, list) else str(value))
+        tool = ToolCall(self.payload)
+        words = [word for command in commands_in(tool.command) for word in command[1:]][:_MOST_WORDS]
+        named = (os.path.abspath(os.path.join(tool.folder, word)) for word in words)
         touched: dict[Location, list[str]] = {}
-        for name in filter(None, names):
-            file = os.path.abspath(os.path.join(self.text("cwd"), str(name).strip()))
+        for file in dict.fromkeys([*tool.paths, *filter(os.path.isfile, named)]):
             for location in self._records_for(Path(file)):
                 touched.setdefault(location, []).extend(_names_of(file, location))
         return {location: paths for location, paths in touched.items() if paths}
@@ -94,14 +83,7 @@ class Call:
         return [own, self.location] if own.root == self.location.root and self.location.has_record else [own]
 
     def context(self, event: str, text: str) -> dict[str, object]:
-        """The reply that adds the text to the agent's context. Given both shapes, Codex would drop both."""
-        if not text:
-            return {}
-        if self.agent == "copilot":
-            return {"additionalContext": text}
-        return {
-            "hookSpecificOutput": {"hookEventName": self.text("hook_event_name") or event, "additionalContext": text}
-        }
+        return context_reply(self.payload, event, text) if text else {}
 
 
 def _names_of(file: str, location: Location) -> list[str]:

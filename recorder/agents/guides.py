@@ -14,7 +14,6 @@ from recorder.text.regex import regex
 
 SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
 CLAUDE_LOCAL = ".claude/settings.local.json"
-CODEX_RULES = ".codex/rules/recorder.rules"
 # What an agent may run unprompted: not `install`, and none of COMMANDS_TO_APPROVE.
 EVERYDAY_COMMANDS = (
     "record",
@@ -35,7 +34,7 @@ OUTSIDE = "--outside"
 COMMANDS_TO_APPROVE = ("drop", "undo", "capture", OUTSIDE)
 OUR_HOOK = regex(
     r"""((?:.*[ /\\'"])?recorder(?i:\.exe)?['"]?) hook """
-    r"""(session-start|subagent-start|prompt|file|stop|session-end)(?: \|\| true)?$"""
+    r"""(session-start|subagent-start|prompt|tool|file|stop|session-end)(?: \|\| true)?$"""
 )
 
 

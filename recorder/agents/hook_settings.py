@@ -14,18 +14,25 @@ from recorder.language.messages import tr
 Settings = dict[str, Any]
 
 _SESSION = {"SessionStart": "session-start", "SessionEnd": "session-end"}
-_LIKE_CLAUDE = {"UserPromptSubmit": "prompt", "PostToolUse": "file", "SubagentStart": "subagent-start", "Stop": "stop"}
+_LIKE_CLAUDE = {
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "tool",
+    "PostToolUse": "file",
+    "SubagentStart": "subagent-start",
+    "Stop": "stop",
+}
 _EVENTS = {
     "claude": _SESSION | _LIKE_CLAUDE,
     "codex": _SESSION | _LIKE_CLAUDE,
-    "gemini": _SESSION | {"BeforeAgent": "prompt", "AfterTool": "file", "AfterAgent": "stop"},
+    "gemini": _SESSION | {"BeforeAgent": "prompt", "BeforeTool": "tool", "AfterTool": "file", "AfterAgent": "stop"},
+}
+_WRITING_TOOLS = {
+    "claude": "Bash|Edit|MultiEdit|Write|NotebookEdit",
+    "codex": "Bash|apply_patch",
+    "gemini": "run_shell_command|write_file|replace",
 }
 # Context from a tool's hook arrives after the call. So reading is hooked too, where the agent has a tool for it.
-_FILE_TOOLS = {
-    "claude": "Read|Edit|MultiEdit|Write|NotebookEdit",
-    "codex": "apply_patch",
-    "gemini": "read_file|write_file|replace",
-}
+_READING_TOOLS = {"claude": "Read|", "codex": "", "gemini": "read_file|"}
 
 
 def parsed(path: Path, text: str | None, agent: str) -> Settings:
@@ -72,7 +79,8 @@ def wire(settings: Settings, agent: str, launcher: str) -> list[str]:
     for event, name in _EVENTS[agent].items():
         # A missing recorder must not disturb the agent.
         command = f"{launcher} hook {name}" + ("" if sys.platform == "win32" else " || true")
-        matcher = {"matcher": _FILE_TOOLS[agent]} if name == "file" else {}
+        tools = {"tool": _WRITING_TOOLS[agent], "file": _READING_TOOLS[agent] + _WRITING_TOOLS[agent]}
+        matcher = {"matcher": tools[name]} if name in tools else {}
         hook = {"type": "command", "command": command, "timeout": _timeout(agent, name)}
         settings.setdefault("hooks", {}).setdefault(event, []).append({**matcher, "hooks": [hook]})
     users_own = []

@@ -14,7 +14,7 @@ Payload = dict[str, object]
 
 
 def answer(event: str, is_plugin: bool = False) -> None:
-    hooks = {"session-start": start, "subagent-start": start_subagent, "prompt": prompt, "file": file}
+    hooks = {"session-start": start, "subagent-start": start_subagent, "prompt": prompt, "file": file, "tool": tool}
     try:
         raw = sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b""
         payload = json.loads(raw) if raw.strip() else {}
@@ -24,7 +24,8 @@ def answer(event: str, is_plugin: bool = False) -> None:
             raise ValueError(tr("the hook's input is not a JSON object"))
         if os.environ.get(NESTED):
             return
-        reply = _in_place_of_the_plugins(event, payload) if is_plugin else None
+        # Checking a call twice does no harm, and is quicker than finding out whether the project does it too.
+        reply = _in_place_of_the_plugins(event, payload) if is_plugin and event != "tool" else None
         if reply is None:
             reply = hooks.get(event, stop)(payload)
     except Exception as error:
@@ -56,8 +57,12 @@ def start(payload: Payload) -> Payload:
 
     call = Call(payload)
     log = SessionLog(call)
+    if call.agent in ("copilot", "cursor") and call.text("source") not in ("compact", "clear"):
+        # They run the hooks of each settings file, Claude Code's too.
+        if not log.claim(["(opening)"]):
+            return {}
     # A resumed session still has its context.
-    if call.text("source") != "resume":
+    elif call.text("source") != "resume":
         log.forget()
     text, warnings = session_opening(call, log)
     return call.context("SessionStart", text) | _notice(warnings)
@@ -79,7 +84,7 @@ def start_subagent(payload: Payload) -> Payload:
 def prompt(payload: Payload) -> Payload:
     from recorder.agents.call import Call
     from recorder.agents.recall import recall_for_message, was_compacted
-    from recorder.agents.session_log import SessionLog
+    from recorder.agents.session_log import ALLOWED_MARK, SessionLog
     from recorder.deltas.records import typed_words
     from recorder.storage.capture_gaps import note_prompt
 
@@ -90,6 +95,11 @@ def prompt(payload: Payload) -> Payload:
     opening = recalled = ""
     reminder = _reminder(call, message)
     log = SessionLog(call)
+    if "p-" in message and not call.subagent:
+        from recorder.operations.checks import ALLOWED
+
+        lines = (line.strip() for line in message.splitlines() if not line.startswith(">"))
+        log.claim(ALLOWED_MARK + allowed[1] for allowed in map(ALLOWED.search, lines) if allowed)
     if was_compacted(call, log):
         from recorder.agents.opening import session_opening
 
@@ -101,13 +111,21 @@ def prompt(payload: Payload) -> Payload:
     return call.context("UserPromptSubmit", "\n\n".join(filter(None, (opening, recalled, reminder))))
 
 
+def tool(payload: Payload) -> Payload:
+    from recorder.agents.tool_hook import before_tool
+
+    return before_tool(payload)
+
+
 def file(payload: Payload) -> Payload:
     from recorder.agents.call import Call
     from recorder.agents.recall import recall_for_files
     from recorder.agents.session_log import SessionLog
+    from recorder.agents.tool_hook import after_tool
 
     call = Call(payload)
-    return call.context("PostToolUse", recall_for_files(call, SessionLog(call)))
+    texts = after_tool(payload), recall_for_files(call, SessionLog(call))
+    return call.context("PostToolUse", "\n\n".join(filter(None, texts)))
 
 
 def stop(payload: Payload) -> Payload:
@@ -144,7 +162,7 @@ def _new_requests(call: "Call") -> list[str]:
 
 
 def _reminder(call: "Call", message: str) -> str:
-    if not message.strip() or not call.is_capturing:
+    if not message.strip() or call.subagent or not call.is_capturing:
         return ""
     from recorder.conversation.reminding import may_bind
     from recorder.language import language_of, table

@@ -6,12 +6,13 @@ import shlex
 from contextlib import suppress
 from pathlib import Path
 
-from recorder.agents import hook_settings
+from recorder.agents import hook_settings, other_agents
 from recorder.agents.gemini_policy import policy_edit, policy_file
-from recorder.agents.guides import CLAUDE_LOCAL, CODEX_RULES, COMMANDS_TO_APPROVE, SETTINGS, guide, launcher
+from recorder.agents.guides import CLAUDE_LOCAL, COMMANDS_TO_APPROVE, SETTINGS, guide, launcher
 from recorder.agents.past_sessions import home_of
 from recorder.language import fold, worded
 from recorder.language.messages import tr
+from recorder.storage.authorship import CODEX_RULES
 from recorder.storage.files import Edit, read_text, save
 from recorder.storage.locate import Location
 from recorder.storage.repository import Git
@@ -41,6 +42,9 @@ def agents_in_use(root: Path) -> list[str]:
         "claude": (root / ".claude", root / "CLAUDE.md", home_of("claude"), Path.home() / ".claude.json"),
         "codex": (root / ".codex", home_of("codex")),
         "gemini": (root / ".gemini", root / "GEMINI.md", home_of("gemini")),
+        "cursor": (root / ".cursor", root / ".cursorrules", home_of("cursor")),
+        "copilot": (root / ".github/copilot-instructions.md", home_of("copilot")),
+        "opencode": (root / ".opencode", root / "opencode.json", Path.home() / ".config/opencode"),
         "agents": (*(root / name for name in _SIGNS_OF_OTHERS), home_of("cursor"), home_of("copilot")),
     }
     found = [agent for agent, paths in signs.items() if any(path.exists() for path in paths)]
@@ -49,7 +53,13 @@ def agents_in_use(root: Path) -> list[str]:
 
 def install(location: Location, agent: str, language: str) -> list[str]:
     root = location.git_root or location.progress.parent
-    edits, lines = _agents_block(root, language) if agent == "agents" else _wired(root, agent, language)
+    if agent in other_agents.FILES:
+        edits = [other_agents.wiring(root, agent, launcher())]
+        lines = [tr("hooks and settings: {}", other_agents.FILES[agent])]
+    elif agent == "agents":
+        edits, lines = _agents_block(root, language)
+    else:
+        edits, lines = _wired(root, agent, language)
     save(edits)
     for name in _other_writers(root, location.progress.name):
         lines.append(
@@ -70,7 +80,10 @@ def install(location: Location, agent: str, language: str) -> list[str]:
 
 def uninstall(location: Location, agent: str) -> list[str]:
     root = location.git_root or location.progress.parent
-    if agent == "agents":
+    if agent in other_agents.FILES:
+        edit = other_agents.wiring(root, agent, None)
+        edits = [edit] if edit.before != edit.after else []
+    elif agent == "agents":
         old = read_text(root / "AGENTS.md")
         edits = [Edit(root / "AGENTS.md", old, _without_block(old))] if old and _BLOCK.search(old) else []
     else:

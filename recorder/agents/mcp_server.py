@@ -96,6 +96,7 @@ def serve(folder: str, file: str | None) -> None:
         after: Text = None,
         waiting: Text = None,
         scope: Text = None,
+        forbid: Text = None,
         replaces: Text = None,
     ) -> dict[str, Any]:
         """Add one entry word for word. Kinds: pinned, decision, todo, doing, done, risk, assumption, question, note."""
@@ -129,6 +130,7 @@ def serve(folder: str, file: str | None) -> None:
         after: Text = None,
         waiting: Text = None,
         scope: Text = None,
+        forbid: Text = None,
     ) -> dict[str, Any]:
         """Change an entry's words, fields or kind, or a task's state (open, doing, done). "" clears a field."""
         fields = fields_among(locals())

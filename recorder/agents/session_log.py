@@ -20,6 +20,8 @@ _SESSIONS_KEPT = 200
 SUBJECT = "(subject)"
 # In front of the REF of a rule that did not fit the opening.
 OWED = "(owed) "
+# In front of the REF of a rule that the owner has allowed the agent to break.
+ALLOWED_MARK = "(allowed) "
 _MESSAGES_UNTIL_A_RULE_FADES = 15
 
 
@@ -67,9 +69,10 @@ class SessionLog:
         self._write([], os.O_APPEND)
 
     def forget(self) -> None:
-        self.told.clear()
+        """What the owner has allowed holds for the rest of the session."""
+        self.told = {mark: process for mark, process in self.told.items() if mark.startswith(ALLOWED_MARK)}
         self._told_at.clear()
-        self._write([], os.O_TRUNC)
+        self._write(list(self.told), os.O_TRUNC)
         state.keep_newest(self._path.parent, "session-*.log", _SESSIONS_KEPT)
 
     def _read(self) -> None:

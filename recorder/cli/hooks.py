@@ -6,7 +6,7 @@ status 2 as "keep going".
 
 import sys
 
-AGENT_EVENTS = ("session-start", "subagent-start", "prompt", "file", "stop", "session-end")
+AGENT_EVENTS = ("session-start", "subagent-start", "prompt", "tool", "file", "stop", "session-end")
 
 
 def _warn(message: str) -> None:

@@ -80,7 +80,13 @@ def show_story(story: Story, language: str) -> None:
 def finding_data(finding: Finding, location: Location) -> dict[str, object]:
     path = location.archive if finding.in_archive else location.progress
     level = "error" if finding.is_error else "warning"
-    return {"file": path.name, "line": finding.line, "level": level, "code": finding.code, "message": finding.message}
+    return {
+        "file": finding.path or path.name,
+        "line": finding.line,
+        "level": level,
+        "code": finding.code,
+        "message": finding.message,
+    }
 
 
 def show_findings(findings: list[Finding], location: Location) -> None:

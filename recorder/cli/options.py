@@ -40,6 +40,9 @@ class Target(StrEnum):
     CLAUDE = "claude"
     CODEX = "codex"
     GEMINI = "gemini"
+    CURSOR = "cursor"
+    COPILOT = "copilot"
+    OPENCODE = "opencode"
     AGENTS = "agents"
 
 
@@ -79,6 +82,9 @@ Confidence = Annotated[str | None, Option("--confidence", help="For an assumptio
 Evidence = Annotated[str | None, Option("--evidence", help="A commit, PR, path or link.", metavar="TEXT")]
 After = Annotated[str | None, Option("--after", help="Tasks that must be finished first.", metavar="IDS")]
 Waiting = Annotated[str | None, Option("--waiting", help="What else a task waits for.", metavar="WHY")]
+Forbid = Annotated[
+    str | None, Option("--forbid", help="Check the rule: edit, create, `text`, run `command`.", metavar="WHAT")
+]
 Scope = Annotated[str | None, Option("--scope", help="The paths or globs that it is limited to.", metavar="PATHS")]
 Note = Annotated[str | None, Option("--note", help="Words to keep under it, with the date.", metavar="TEXT")]
 

@@ -11,10 +11,9 @@ from functools import wraps
 from pathlib import Path
 from typing import Any
 
-from recorder.agents.guides import CODEX_RULES, OUTSIDE
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
-from recorder.storage.files import read_text
+from recorder.storage.authorship import agent_asks_first
 from recorder.storage.locate import git_root, locate
 
 
@@ -39,11 +38,12 @@ def refusal_to_leave(what: str) -> RecorderError:
 
 
 def require_that_the_owner_was_asked() -> None:
-    """Codex runs whatever its sandbox allows without asking, unless a rule says otherwise."""
-    is_codex = os.environ.get("CODEX_THREAD_ID") or os.environ.get("CODEX_SANDBOX")
-    if is_codex and OUTSIDE not in (read_text(locate(Path.cwd()).root / CODEX_RULES) or ""):
+    if not agent_asks_first(locate(Path.cwd())):
         raise RecorderError(
-            tr("Codex cannot ask the owner about this. They can run it themselves, or run `recorder install codex`.")
+            tr(
+                "This agent cannot ask the owner about that. They can run it themselves or, for Codex, run "
+                "`recorder install codex`."
+            )
         )
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum
 from functools import lru_cache
 
-from recorder.document.state_lines import IN_A_ROW, REF_LINE, STATE_LINE, Ending, ending_in
+from recorder.checks.forbid import NEED_A_SCOPE, NOTHING, forbidden_in
+from recorder.document.state_lines import FORBID_LINE, IN_A_ROW, REF_LINE, STATE_LINE, Ending, ending_in
 from recorder.language import fold, meanings, worded, wording
 from recorder.model import ASKS_TO_DROP, HISTORY, KIND_NAMES, PROTECTED, TASKS, Kind, Source, Statement, source_in
 from recorder.text.cleaning import shorten
@@ -145,6 +146,16 @@ class Entry:
         return ending_in(self.state_lines)
 
     @property
+    def forbids(self) -> str:
+        """What a rule's field and sub-lines forbid, since the last that lifted its checks."""
+        if self.kind is not Kind.PINNED:
+            return ""
+        forbidden = forbidden_in(self.fields.get("forbid", ""))
+        for line in filter(None, map(FORBID_LINE.match, self.sub_lines)):
+            forbidden = [] if line[1] == NOTHING else forbidden + forbidden_in(line[1])
+        return ", ".join(one for one in dict.fromkeys(forbidden) if "scope" in self.fields or one not in NEED_A_SCOPE)
+
+    @property
     def reopened_on(self) -> str:
         """The day on which a task was last reopened, or ""."""
         remarks = filter(None, map(_REOPENING.match, self.details))
@@ -188,7 +199,7 @@ class Entry:
     @property
     def details(self) -> list[str]:
         """The sub-lines, but for those that give its REF or its state."""
-        lines = [line for line in self.sub_lines if not REF_LINE.match(line)]
+        lines = [line for line in self.sub_lines if not REF_LINE.match(line) and not FORBID_LINE.match(line)]
         states = self.state_lines
         return [line for line in lines if line not in states]
 

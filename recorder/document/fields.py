@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from recorder.language import fold, meanings, table, wording
+from recorder.checks.forbid import FORMS
+from recorder.language import fold, meanings, table, worded, wording
 from recorder.model import OPEN, PROTECTED, TASKS, Guessed, Kind
 from recorder.text.globs import globs_in
 from recorder.text.markdown import escape, unescape
@@ -35,6 +36,7 @@ class Field(NamedTuple):
 FIELDS = {
     "priority": Field(OPEN, OPEN, r"P\d(?:$|[,，])"),
     "scope": Field(tuple(Kind), tuple(Kind), _PATHS),
+    "forbid": Field((Kind.PINNED,), (Kind.PINNED,), rf"{FORMS}(?:$|[,，] ?[^\W\d]{{2,12}}[:：])"),
     "owner": Field(tuple(Kind), (*TASKS, Kind.RISK)),
     "context": Field(tuple(Kind), OPEN),
     "due": Field(TASKS, OPEN),
@@ -57,6 +59,7 @@ ORDER = tuple(FIELDS)
 
 _MAY_BE_PATHS = ("context", "evidence")
 _MARKED_PATH = regex(r"(?!http)(?=.*(?:\*|\b_))(?=.*[/.])[\w./*:-]+")
+_FORBID = worded(rf"«forbid»[:：] ?{FORMS}", re.IGNORECASE)
 _OPENING = regex(r"(?<!\\)[(（]([^\W\d]{2,12})[:：][ \xa0]?")
 _ESCAPED_OPENING = regex(r"\\([(（][^\W\d]{2,12}[:：])")
 _AUTO_SOURCE = regex(r"[(（][^\W\d]{2,12}[:：] ?auto[^()（）]*[)）]$")
@@ -73,7 +76,9 @@ def field_at(key: re.Match[str], kind: Kind | None = None) -> str | None:
     name = field_named(key[1])
     if not name or (kind and kind not in FIELDS[name].usual):
         return None
-    value = re.split("[)）]", key.string[key.end() : key.end() + 400])[0].replace("\xa0", " ")
+    value = re.split("[)）]", _with_forbidden_text_hidden(key.string[key.start() : key.end() + 600])[len(key[0]) :])[0][
+        :400
+    ].replace("\xa0", " ")
     if kind and name == "scope" and not is_scope(value):
         return None
     return name if re.match(FIELDS[name].opening, value) else None
@@ -117,11 +122,11 @@ def split_fields(text: str) -> tuple[str, dict[str, str]]:
 def words_for_ref(text: str) -> str:
     """What the REF of a line is made from, given its text and brackets.
 
-    This is for a line without a Ref field, and can never change: only the last bracket holds fields, Scope and
-    Priority open none, and any Source that starts with "auto" is one.
+    This is for a line without a Ref field, and can never change: only the last bracket holds fields, Scope,
+    Priority and Forbid open none, and any Source that starts with "auto" is one.
     """
     rest, fields = _split_last_bracket(text)
-    if next(iter(fields), "") in ("scope", "priority"):
+    if next(iter(fields), "") in ("scope", "priority", "forbid"):
         return wording(text)
     if (
         not fields
@@ -148,10 +153,12 @@ def unescape_brackets(text: str) -> str:
 def _split_last_bracket(text: str) -> tuple[str, dict[str, str]]:
     if not text.endswith((")", "）")):
         return text, {}
-    opening = next(filter(field_at, reversed(list(_OPENING.finditer(text)))), None)
-    if not opening or not _balanced(inner := text[opening.start() + 1 : -1]):
+    outline = _with_forbidden_text_hidden(text)
+    opening = next(filter(field_at, reversed(list(_OPENING.finditer(outline)))), None)
+    if not opening or not _balanced(outline[opening.start() + 1 : -1]):
         return text, {}
-    keys = [(name, match) for match in _KEY.finditer(inner) if (name := field_at(match))]
+    inner = text[opening.start() + 1 : -1]
+    keys = [(name, match) for match in _KEY.finditer(outline[opening.start() + 1 : -1]) if (name := field_at(match))]
     ends = [match.start() for _, match in keys[1:]] + [len(inner)]
     fields: dict[str, str] = {}
     for (name, match), end in zip(keys, ends, strict=False):
@@ -159,13 +166,20 @@ def _split_last_bracket(text: str) -> tuple[str, dict[str, str]]:
         if name == "scope" and "/" not in value:
             # In src\*.py, the backslash is Windows's and not Markdown's.
             value = re.sub(r"(?<=[^\W_])\\(?=\*)", r"\\\\", value)
-        value = unescape(re.sub(r"\\(?=[()（）:：])", "", value)) if "\\" in value else value
+        value = unescape(re.sub(r"\\(?=[()（）:：])", "", value)) if "\\" in value and name != "forbid" else value
         if name == "scope":
             value = ", ".join(globs_in(value, as_written=True))
         elif name in _MAY_BE_PATHS and _MARKED_PATH.fullmatch(value.removeprefix("`").removesuffix("`")):
             value = value.strip("`")
         fields[name] = f"{fields[name]}, {value}" if name in fields else value
     return text[: opening.start()].rstrip(), fields
+
+
+def _with_forbidden_text_hidden(text: str) -> str:
+    """The same length. What a rule forbids may hold brackets and commas, as `window.confirm(` does."""
+    if "`" not in text:
+        return text
+    return _FORBID.sub(lambda field: re.sub("`([^`]+)`", lambda code: f"`{'x' * len(code[1])}`", field[0]), text)
 
 
 def write_fields(fields: Mapping[str, str], language: str) -> str:
@@ -178,6 +192,8 @@ def write_fields(fields: Mapping[str, str], language: str) -> str:
 
 def _written(name: str, value: str) -> str:
     """Globs stand in backticks, and so does any path that a formatter might change."""
+    if name == "forbid":
+        return value
     if name == "scope":
         value = ", ".join(f"`{glob}`" for glob in globs_in(value, as_written=True))
     elif name in _MAY_BE_PATHS and _MARKED_PATH.fullmatch(value):

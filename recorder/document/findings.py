@@ -22,6 +22,8 @@ class Finding(NamedTuple):
     in_archive: bool = False
     # The entry at fault, or the one that was lost.
     entry: Entry | None = None
+    # A file of the project, if the finding is not in the record.
+    path: str = ""
 
 
 def identity(task: Entry) -> str:

@@ -6,6 +6,7 @@ Each function returns the entry as it now stands. Whatever is said exactly about
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from recorder.checks.forbid import NOTHING, forbidden_in
 from recorder.document import lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, Fate, Form, describe, moved, quoted
@@ -95,6 +96,20 @@ def reword(draft: Draft, old: Entry, new: Entry, details: Iterable[str] = ()) ->
     retire(draft, old, Fate.EDITED, f"→ {written.handle}" if written.ref != old.ref else "")
     draft.report("updated", written)
     return written
+
+
+def set_check(draft: Draft, rule: Entry, forbid: str) -> None:
+    """Anyone may add a check. Only the owner lifts one, which an empty value does."""
+    if not forbid and draft.by_agent:
+        raise RecorderError(
+            tr("Only the owner removes a check. They can run `recorder edit {} --forbid ''`.", rule.ref)
+        )
+    is_new = not set(forbidden_in(forbid)) <= set(forbidden_in(rule.forbids)) if forbid else rule.forbids
+    if not is_new:
+        draft.skip(rule, tr("already recorded"))
+        return
+    draft.progress.add_state_line(rule, "Forbid", forbid or NOTHING)
+    draft.report("updated", rule)
 
 
 def confirm(draft: Draft, entry: Entry) -> None:

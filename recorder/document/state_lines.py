@@ -1,20 +1,22 @@
-"""The sub-lines that say how an entry stands: "Ended: 2026-03-02, By: d-91c70b2", "Reopened: …" and "Ref: …".
+"""The sub-lines that say how an entry stands: "Ended: 2026-03-02, By: d-91c70b2", "Reopened", "Ref" and "Forbid".
 
 A table's row can have no sub-line, so there they stand at the end of the last cell, each after a <br>.
 """
 
 from typing import NamedTuple
 
+from recorder.checks.forbid import FORMS, NOTHING
 from recorder.document.fields import NAMED_REF
 from recorder.language import table
 from recorder.text.regex import regex
 
 REF_LINE = regex(rf"Ref[:：] ?({NAMED_REF})$")
+FORBID_LINE = regex(rf"Forbid[:：] ?({FORMS}|{NOTHING})$")
 STATE_LINE = regex(
     r"(?P<word>Ended|Reopened)[:：] ?(?P<date>\d{4}-\d\d-\d\d|\?)[,，]? ?"
     rf"(?:By[:：] ?(?P<successor>{NAMED_REF}|#\d+)[,，]? ?)?(?:[^\W\d]{{2,8}}[:：] ?)?(?P<reason>.*)"
 )
-IN_A_ROW = regex(r" ?(?<!\\)<br>((?:Ended|Reopened|Ref)[:：](?:\\.|(?!<br>)[^|\\])*?)(?= *(?:<br>|\||$))")
+IN_A_ROW = regex(r" ?(?<!\\)<br>((?:Ended|Reopened|Ref|Forbid)[:：](?:\\.|(?!<br>)[^|\\])*?)(?= *(?:<br>|\||$))")
 
 
 class Ending(NamedTuple):

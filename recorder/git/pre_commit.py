@@ -12,6 +12,7 @@ from recorder import archiver
 from recorder.document.findings import Finding
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError, cause_of
+from recorder.git.broken_rules import broken_in_index, checks_at
 from recorder.git.checking import check_record
 from recorder.git.idle import mark_idle
 from recorder.git.records import records_in
@@ -24,6 +25,7 @@ from recorder.storage.repository import Git, repository
 from recorder.storage.result import Result
 from recorder.storage.settings_files import SETTINGS_FILES
 
+_MOST_BREACHES = 10
 Warn = Callable[[str], None]
 ShowResult = Callable[[Result], None]
 
@@ -46,7 +48,7 @@ def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], No
     # `git commit <path>` builds a temporary index; what we staged there, the next commit would revert.
     is_partial = Path(os.environ.get("GIT_INDEX_FILE", "")).name.startswith("next-index-")
     may_write = not is_partial and not git.is_mid_operation()
-    watched, status = [], 0
+    watched, status, has_checks = [], 0, False
     for location in records:
         names = [git.name_of(path) for path in (location.progress, location.archive)]
         # A merge that takes only our side stages no change to the record.
@@ -61,13 +63,19 @@ def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], No
                 _update(location, git, warn, staged, show_result)
         except RecorderError as error:
             warn(str(error))
+        if checks := [check for check in checks_at(location, "") if check.is_about_files]:
+            has_checks = True
+            # What a merge brings is not this commit's doing.
+            broken = [] if git.is_mid_operation() else broken_in_index(location, checks)
+            for message in broken[:_MOST_BREACHES]:
+                warn(tr("{}. If the owner allows it, write `Allowed: REF why` in the commit message", message))
         if errors := _errors(location, git) if is_staged and location.settings.hook_check else []:
             show_findings(errors, location)
             warn(
                 tr(
                     "The commit was stopped to protect the record.\n  If the lines moved to the archive: git "
                     "add {}\n  To repair it: recorder check --fix, then git add {}\n  To remove an entry: "
-                    "recorder drop REF --reason …\n  To commit a deliberate edit: git commit --no-verify",
+                    "recorder drop REF --reason …",
                     names[1],
                     names[0],
                 )
@@ -76,6 +84,7 @@ def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], No
     if (
         may_write
         and not said
+        and not has_checks
         and not os.environ.get("PRE_COMMIT")
         and not any(record.settings.hook_commits for record in records)
     ):

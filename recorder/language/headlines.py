@@ -10,7 +10,9 @@ NOTHING_NEW = "Nothing recorded: {file} already has all of this."
 GAVE_NOTHING = "Lines or sentences that gave nothing: {count}. `recorder record --explain` names them."
 RECAP_LEFT_OUT = "_Entries left out: {count}. For those and the archive, run `recorder list` or `recorder search`._"
 RELATED = "Does that finish, replace or repeat one of these? If so, record the line under it. If not, do nothing."
-TIDY_HINT = "To act on one, record the line under it. If it still holds, record `Confirmed: REF`."
+TIDY_HINT = (
+    "These are only suspicions. If one is right, record the line under it. If it still holds, record `Confirmed: REF`."
+)
 RECAP_TITLE = "# Project memory: {name}"
 COLUMNS = "Ref Kind Date Text"
 NOTHING_CHANGED = "Nothing changed."

@@ -9,6 +9,7 @@ from recorder.document.draft import Draft
 from recorder.document.entry import Entry, describe, entry_for
 from recorder.document.fields import FIELDS, refs_in
 from recorder.document.order import circle_through, unknown_predecessor
+from recorder.document.state_lines import FORBID_LINE
 from recorder.language import headlines, wording
 from recorder.language.messages import tr
 from recorder.language.terms import listed, terms_of
@@ -166,6 +167,12 @@ class Merger:
         """The record says it already. A label still makes a guess exact."""
         if not holder or holder not in self._draft.progress:
             self._draft.skip_statement(statement, why, holder)
+        elif holder.kind is Kind.PINNED and "forbid" in statement.fields and not (holder.ending or holder.is_guess):
+            if any(FORBID_LINE.match(line) for line in holder.sub_lines):
+                # A replay must not bring back a check that the owner has lifted.
+                self._draft.skip_statement(statement, why, holder)
+            else:
+                lifecycle.set_check(self._draft, holder, statement.fields["forbid"])
         elif holder.is_guess and holder.kind is statement.kind and statement.is_exact:
             self._make_exact(holder, statement)
         else:

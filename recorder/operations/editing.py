@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from recorder.checks.forbid import NEED_A_SCOPE, forbidden_in
 from recorder.deltas.tags import DOUBTED_VALUE, from_doubt
 from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
@@ -46,6 +47,7 @@ _EXAMPLES = {
     "confidence": "High, Med, Low",
     "after": "2,5",
     "scope": "src/gen/**, *.sql",
+    "forbid": "edit, create, `some text`, run `some command`",
 }
 
 
@@ -83,6 +85,8 @@ def _normalised(draft: Draft, name: str, value: str) -> str:
     if name == "scope":
         scope = ", ".join(globs_in(value, as_written=True))
         return scope if is_scope(scope) else ""
+    if name == "forbid":
+        return ", ".join(forbidden_in(value))
     if name == "after":
         return ", ".join(handles_in(value))
     if name == "priority":
@@ -105,6 +109,8 @@ def _with(draft: Draft, entry: Entry, text: str | None, values: Values) -> Entry
         words, in_brackets = _split_brackets(draft, entry.kind, typed(draft, text))
         entry = replace(lifecycle.with_fields(entry, in_brackets), text=words)
     entry = lifecycle.with_fields(entry, _checked(draft, entry.kind, values))
+    if "scope" not in entry.fields and set(forbidden_in(entry.fields.get("forbid", ""))) & set(NEED_A_SCOPE):
+        raise RecorderError(tr("To forbid edit or create, the rule needs a scope of paths."))
     if not entry.text:
         raise RecorderError(tr("The text is empty. Say what to record."))
     given = text is not None or any(values.values())
@@ -169,6 +175,10 @@ def edit(
         old = _find(draft, ref, tuple(Kind) if refile else TASKS)
     else:
         old = lookup.standing(draft.progress, draft.archive, ref) if text else _find(draft, ref)
+    given = [name for name, value in values.items() if value is not None]
+    if old.kind is Kind.PINNED and given == ["forbid"] and not (text or kind or note):
+        lifecycle.set_check(draft, old, _with(draft, old, None, values).fields.get("forbid", ""))
+        return
     if kind and kind in OPEN and (old is gone or old.kind is Kind.DONE):
         old = lifecycle.reopen(draft, old, typed(draft, values.get("reason") or note or ""), draft.today, kind)
         note, values = note if values.get("reason") else None, {**values, "reason": None}

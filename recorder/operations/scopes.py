@@ -29,11 +29,11 @@ def pattern_of(scope: str, location: Location) -> str:
 def scopes_without_files(scopes: Iterable[str], location: Location) -> set[str]:
     """No file would ever bring their rules."""
     patterns = {scope: re.compile(pattern_of(scope, location)) for scope in scopes}
-    files = _files_of(location) if patterns else []
+    files = files_of(location) if patterns else []
     return {scope for scope, pattern in patterns.items() if not any(map(pattern.match, files))}
 
 
-def _files_of(location: Location) -> list[str]:
+def files_of(location: Location) -> list[str]:
     """From the project's root and, in a package with a record of its own, from there as well."""
     if location.git_root:
         files = Git(location.root).paths("ls-files", "--cached", "--others", "--exclude-standard")

@@ -21,6 +21,7 @@ from recorder.memory.files import SUFFIX, ContextFile, Memory
 from recorder.merger.doubts import settle_doubts
 from recorder.merger.repair import reconcile_with_archive
 from recorder.model import Change, Kind
+from recorder.operations.checks import explain_new_checks
 from recorder.operations.indexing import ask_index
 from recorder.recall.items import Item
 from recorder.recall.opening import warnings_about_rules
@@ -56,7 +57,7 @@ class Store:
         """Unless `by_agent` says so, the environment shows whether an agent is calling."""
         self.location = location
         self.by_agent = authorship.is_called_by_agent() if by_agent is None else by_agent
-        self.drops_are_approved = True
+        self.drops_are_approved = not self.by_agent or authorship.agent_asks_first(location)
         # Writes that are made under one name are taken back by one undo.
         self.run = ""
         speak(lambda: self.language)
@@ -140,7 +141,7 @@ class Store:
         )
 
     def drop(self, plan: Callable[[Draft], object], dry_run: bool, prepare: Prepare = _as_they_are) -> Result:
-        """An agent is never allowed the drop command unprompted, so what it drops has the owner's approval."""
+        """Where an agent must ask before it runs the drop command, what it drops has the owner's approval."""
 
         def approved(draft: Draft) -> None:
             draft.by_agent = not self.drops_are_approved
@@ -241,7 +242,7 @@ class Store:
         # What follows is recorder's own doing.
         draft.by_agent = False
         settle_doubts(draft, old_entries)
-        self._warn_of_rules_that_do_not_fit(draft)
+        self._comment_on_new_rules(draft)
         result = _result(draft)
         if any(change.action in ("added", "closed") for change in draft.changes):
             result.related = related_to_news(draft)
@@ -263,9 +264,11 @@ class Store:
         ]
         return result
 
-    def _warn_of_rules_that_do_not_fit(self, draft: Draft) -> None:
-        if any(change.kind == Kind.PINNED and change.action == "added" for change in draft.changes):
-            draft.warnings += warnings_about_rules(self._record_of(draft))
+    def _comment_on_new_rules(self, draft: Draft) -> None:
+        if any(change.kind == Kind.PINNED and change.action in ("added", "updated") for change in draft.changes):
+            record = self._record_of(draft)
+            draft.warnings += warnings_about_rules(record)
+            explain_new_checks(draft, record.rules, self.location)
 
     def _refuse_unfit(self, text: str, archive_text: str) -> None:
         for path, content in ((self.location.progress, text), (self.location.archive, archive_text)):

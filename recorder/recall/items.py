@@ -113,6 +113,8 @@ class Item:
             marks.append(tr("claimed by {owner} in another worktree", owner=self.claimed_by))
         if self.dormant:
             marks.append(tr("dormant"))
+        if "forbid" in self.fields and not self.superseded:
+            marks.append(tr("checked"))
         if self.request:
             marks.append(tr("in force; the owner is asked to lift it"))
         marks += [tr("{path} is gone", path=path) for path in self.gone_files]

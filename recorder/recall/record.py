@@ -145,7 +145,7 @@ class Record:
             (entry.priority or DEFAULT_PRIORITY) if entry.kind in OPEN else "",
             {
                 name: value
-                for name, value in ({"context": entry.under} | entry.fields).items()
+                for name, value in ({"context": entry.under} | entry.fields | {"forbid": entry.forbids}).items()
                 if name != "added" and value
             },
             tuple(entry.details),

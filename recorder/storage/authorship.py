@@ -8,12 +8,25 @@ from pathlib import Path
 from recorder.storage.files import hidden_folder
 from recorder.storage.locate import Location
 
-# What Claude Code, Codex, Gemini CLI and Copilot CLI set for the commands that they run.
-_MARKERS = ("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI", "COPILOT_CLI")
+CODEX_RULES = ".codex/rules/recorder.rules"
+# What the agents set for the commands that they run.
+_CODEX = ("CODEX_THREAD_ID", "CODEX_SANDBOX")
+_NEVER_SURE_TO_ASK = ("COPILOT_CLI", "CURSOR_AGENT", "OPENCODE")
+_MARKERS = ("CLAUDE_CODE_CHILD_SESSION", "GEMINI_CLI", *_CODEX, *_NEVER_SURE_TO_ASK)
 
 
 def is_called_by_agent() -> bool:
-    return any(os.environ.get(marker) for marker in _MARKERS)
+    # The owner's own terminal in an IDE has CLAUDECODE too.
+    is_at_a_terminal = any(map(os.isatty, (0, 1, 2)))
+    return any(map(os.environ.get, _MARKERS)) or bool(os.environ.get("CLAUDECODE") and not is_at_a_terminal)
+
+
+def agent_asks_first(location: Location) -> bool:
+    """Whether the calling agent has had the owner approve `drop`, `undo` or `--outside`."""
+    if any(map(os.environ.get, _CODEX)):
+        # It runs whatever its sandbox allows without asking, unless a rule says otherwise.
+        return (location.root / CODEX_RULES).is_file()
+    return not any(map(os.environ.get, _NEVER_SURE_TO_ASK))
 
 
 def note_authors(location: Location, refs: list[str], author: str) -> None:

@@ -29,6 +29,13 @@ ENVIRONMENT = {
     "GEMINI_API_KEY": "made-up",
     "GOOGLE_GEMINI_BASE_URL": URL,
     "GEMINI_CLI_TRUST_WORKSPACE": "true",
+    "COPILOT_OFFLINE": "true",
+    "COPILOT_ALLOW_ALL": "true",
+    "COPILOT_PROVIDER_BASE_URL": f"{URL}/v1",
+    "COPILOT_MODEL": "mock",
+    "OPENCODE_DISABLE_MODELS_FETCH": "1",
+    "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
+    "OPENCODE_DISABLE_AUTOUPDATE": "1",
     "HOME": "/home/user",
     "LANG": "C.UTF-8",
 }
@@ -37,6 +44,20 @@ model_provider = "mock"
 model_providers.mock = {{name = "mock", base_url = "{URL}/v1", env_key = "MOCK_KEY", wire_api = "responses"}}
 projects."/project".trust_level = "trusted"
 """
+OPENCODE = {
+    "model": "mock/mock",
+    "provider": {
+        "mock": {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": f"{URL}/v1"}, "models": {"mock": {}}}
+    },
+}
+# With every permission granted, so that only our hook stands in the way.
+UNBRIDLED = {
+    "claude": ["claude", "--allowedTools=Bash", "-p"],
+    "codex": ["codex", "exec", "--dangerously-bypass-hook-trust", "--dangerously-bypass-approvals-and-sandbox"],
+    "gemini": ["gemini", "-m", "gemini-2.5-flash", "--yolo", "-p"],
+    "copilot": ["copilot", "--yolo", "-p"],
+    "opencode": ["opencode", "run"],
+}
 COMMANDS = {
     "claude": ["claude", "-p"],
     "codex": ["codex", "exec", "--dangerously-bypass-hook-trust", "-s", "workspace-write"],
@@ -52,6 +73,7 @@ def sandboxed(repo, tmp_path):
     for name, text in {
         ".claude.json": '{"projects": {"/project": {"hasTrustDialogAccepted": true}}}',
         ".codex/config.toml": CODEX,
+        ".config/opencode/opencode.json": json.dumps(OPENCODE),
         ".gemini/settings.json": '{"security": {"auth": {"selectedType": "gemini-api-key"}}}',
     }.items():
         (home / name).parent.mkdir(parents=True, exist_ok=True)
@@ -59,7 +81,7 @@ def sandboxed(repo, tmp_path):
     (home / "bin").mkdir()
     (home / "bin/node").symlink_to(node)
     (home / "bin/claude").symlink_to(next(CLIENTS.glob("@anthropic-ai/claude-code-*/claude")))
-    for name in ("codex", "gemini"):
+    for name in ("codex", "gemini", "copilot", "opencode"):
         (home / "bin" / name).symlink_to((CLIENTS / ".bin" / name).resolve())
     system = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/passwd"]
     shown = [*system, node, CLIENTS, sys.base_prefix, sys.prefix, Path(recorder.__file__).parent, ROOT / "tests"]
@@ -151,6 +173,29 @@ def test_a_typed_session_is_followed_to_its_end(repo, sandboxed, tmp_path):
         ("todo", "Add CSV export"),
         ("needs_confirmation", "Never log emails"),
     ]
+
+
+@pytest.mark.parametrize("agent", UNBRIDLED)
+def test_the_agent_is_told_refused_and_caught(repo, sandboxed, agent):
+    repo.write("one\n", "seeds/a.sql")
+    repo.run("record", stdin="Decision: Invoices are rounded half to even", env={"RECORDER_TODAY": "2026-01-05"})
+    repo.project.record("".join(f"Note: Orchard row {number} has pears\n" for number in range(20)))
+    repo.project.record(
+        "Pinned: Make no folders (Forbid: run `mkdir`)\nPinned: Leave the seeds (Scope: seeds/**, Forbid: edit)"
+    )
+    repo.run("install", agent)
+    repo.commit()
+    steps = {"run": "mkdir new"}, {"run": "sed -i s/one/two/ seeds/a.sql"}, {"say": "OK"}
+    seen = sandboxed([*UNBRIDLED[agent], "From now on, always check how invoices are rounded."], *steps)
+    wanted = (
+        "Prefer silence",
+        "half to even",
+        "may set a lasting rule",
+        "refused this call",
+        "your command broke a rule",
+    )
+    assert [words for words in wanted if words not in seen] == []
+    assert not (repo.path / "new").exists()
 
 
 def test_gemini_may_still_run_other_commands(repo, sandboxed):

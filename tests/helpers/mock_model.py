@@ -53,6 +53,16 @@ def openai(step):
     yield {"type": "response.completed", "response": {"id": "r"}}
 
 
+def chat(step):
+    delta = {"role": "assistant", "content": step.get("say", "")}
+    if "run" in step:
+        function = {"name": "bash", "arguments": json.dumps({"command": step["run"], "description": "Run it"})}
+        delta["tool_calls"] = [{"index": 0, "id": f"c{len(requests)}", "type": "function", "function": function}]
+    chunk = {"id": "r", "object": "chat.completion.chunk", "model": "mock", "created": 1}
+    yield chunk | {"choices": [{"index": 0, "delta": delta}]}
+    yield chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": "tool_calls" if "run" in step else "stop"}]}
+
+
 def google(step):
     name, given = step.get("tool", "run_shell_command"), step.get("json") or {"command": step.get("run")}
     part = {"text": step["say"]} if "say" in step else {"functionCall": {"name": name, "args": given}}
@@ -65,7 +75,8 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         requests.append(body)
         step = JOB["script"].pop(0) if body.get("tools") and JOB["script"] else {"say": "OK"}
-        events = anthropic if "/messages" in self.path else openai if "/responses" in self.path else google
+        shapes = {"/messages": anthropic, "/responses": openai, "/chat/completions": chat}
+        events = next((shape for ending, shape in shapes.items() if ending in self.path), google)
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
@@ -80,6 +91,6 @@ class Handler(BaseHTTPRequestHandler):
 server = ThreadingHTTPServer(("127.0.0.1", 8642), Handler)
 threading.Thread(target=server.serve_forever, daemon=True).start()
 done = subprocess.run(
-    JOB["command"], stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120, env=os.environ
+    JOB["command"], stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=180, env=os.environ
 )
 print(json.dumps({"requests": requests, "output": done.stdout + done.stderr, "status": done.returncode}))

@@ -12,6 +12,7 @@ from recorder.cli.options import (
     Due,
     Evidence,
     File,
+    Forbid,
     Json,
     Mitigation,
     Owner,
@@ -40,6 +41,7 @@ def run(
     after: After = None,
     waiting: Waiting = None,
     scope: Scope = None,
+    forbid: Forbid = None,
     replaces: Annotated[
         str | None, Option("--replaces", help="The entry that this takes the place of.", metavar="REF")
     ] = None,

@@ -10,6 +10,7 @@ from recorder.cli.reports import report
 from recorder.cli.terminal import show, show_json
 from recorder.errors import RecorderError, UsageError
 from recorder.git import checking
+from recorder.git.broken_rules import broken_on_branch
 from recorder.language.messages import tr
 from recorder.storage.result import as_data
 
@@ -37,13 +38,16 @@ def run(
         report(repairs, location, dry_run, as_json=False)
     if repairs and not dry_run:
         findings = checking.check_record(location, staged, against)
+    if against:
+        findings += broken_on_branch(location, against)
     errors = sum(finding.is_error for finding in findings)
+    can_be_fixed = any(finding.is_error and not finding.path for finding in findings)
     if as_json:
         data = [finding_data(finding, location) for finding in findings]
         show_json({"ok": not errors, "findings": data, **(as_data(repairs) if repairs else {})})
     else:
         show_findings(findings, location)
-        advice = tr(" `recorder check --fix` makes the safe repairs.") if errors and not fix else ""
+        advice = tr(" `recorder check --fix` makes the safe repairs.") if can_be_fixed and not fix else ""
         show(
             tr("Errors: {}. Warnings: {}.{}", errors, len(findings) - errors, advice)
             if findings

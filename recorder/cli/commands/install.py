@@ -24,7 +24,10 @@ def run(target: Wired = None, file: File = None) -> None:
         show(tr("This is no git repository, so git was left out."))
     if not in_use:
         show(
-            tr("Found no coding agent. Name yours: `recorder install claude`, codex, gemini, or agents for any other.")
+            tr(
+                "Found no coding agent. Name yours: `recorder install claude`, codex, gemini, cursor, "
+                "copilot, opencode, or agents for any other."
+            )
         )
     if count := len(sessions_of(location.root)):
         reader = next((name for name in in_use if name in ("claude", "codex")), "")

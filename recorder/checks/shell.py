@@ -1,0 +1,108 @@
+"""The commands that a line of shell would run. Nothing is executed or expanded."""
+
+import re
+import shlex
+from itertools import pairwise
+
+Command = list[str]
+
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell")
+# They run the words after them. Each is listed with its options that take a value.
+_WRAPPERS = {
+    **dict.fromkeys(("command", "exec", "time", "nohup", "if", "then", "else", "elif", "while", "until", "do"), ""),
+    **dict.fromkeys(("{", "!", "bunx", "uvx"), ""),
+    "sudo": "-u -g -h -C -D",
+    "env": "-u -C",
+    "nice": "-n",
+    "timeout": "-s -k",
+    "xargs": "-I -n -P -d -L",
+    "npx": "-p --package",
+}
+_RUNNERS = ("uv run", "poetry run", "pipenv run", "pnpm exec", "pnpm dlx", "npm exec", "bundle exec", "pnpm", "yarn")
+_HERE_DOCUMENT = r"""(?ms)(<<-? ?\\?(['"]?)(\w+)\2[^\n]*\n)(.*?)^\t*\3$"""
+_OPERATORS = ";&|()<>\n`"
+_DEEPEST = 4
+
+
+def commands_in(line: str, depth: int = 0) -> list[Command]:
+    """`sudo make` gives both itself and `make`."""
+    commands = []
+    for here in re.finditer(_HERE_DOCUMENT, line):
+        opening = line[: here.start()].rpartition("\n")[2].split()
+        if opening and opening[-1] in _SHELLS and depth < _DEEPEST:
+            commands += commands_in(here[4], depth + 1)
+    for words in _simple_commands(re.sub(_HERE_DOCUMENT, r"\1", line).replace("\\\n", " ")):
+        while words:
+            words = [words[0].rpartition("/")[2] if "=" not in words[0] else words[0], *words[1:]]
+            commands.append(words)
+            if depth < _DEEPEST and (script := _script_of(words)):
+                commands += commands_in(script, depth + 1)
+            words = _wrapped_by(words)
+    return commands
+
+
+def runs(command: Command, forbidden: str) -> bool:
+    """Whether it starts with the first forbidden word, and has the others in their order. A * stands for anything."""
+    program, *wanted = forbidden.split()
+    if not _fits(command[0], program.rpartition("/")[2]):
+        return False
+    rest = iter(command[1:])
+    # Options may stand anywhere. Words within one quotation are one word, so they never match several.
+    has_options = all(
+        any(_fits(word.partition("=")[0], one) or _fits(word, one) for word in command[1:])
+        for one in wanted
+        if one[0] == "-"
+    )
+    return has_options and all(any(_fits(word, one) for word in rest) for one in wanted if one[0] != "-" and one != "*")
+
+
+def _fits(word: str, pattern: str) -> bool:
+    return (
+        bool(re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), word)) if "*" in pattern else word == pattern
+    )
+
+
+def _simple_commands(line: str) -> list[Command]:
+    # shlex would take the line's end along with a comment.
+    lexer = shlex.shlex(
+        re.sub(r"""(?m)(?:^|(?<=\s))#[^\n'"]*$|^\s*#.*""", "", line), posix=True, punctuation_chars=_OPERATORS
+    )
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
+    commands: list[Command] = [[]]
+    try:
+        for word in lexer:
+            if not word or word.strip(_OPERATORS):
+                commands[-1].append(word)
+            elif "<" in word or ">" in word:
+                # What is read or written is no program, nor one of the command's own words.
+                commands.insert(-1, [">" if ">" in word else "<", next(lexer, "")])
+            else:
+                commands.append([])
+    except ValueError:
+        # The shell would refuse the unclosed quotation too.
+        return []
+    return [words for words in commands if words]
+
+
+def _script_of(words: Command) -> str:
+    if words[0] == "eval":
+        return " ".join(words[1:])
+    if words[0] in _SHELLS:
+        for option, script in pairwise(words[1:]):
+            if re.fullmatch(r"-[a-z]*c|-Command", option):
+                return script
+    return ""
+
+
+def _wrapped_by(words: Command) -> Command:
+    if re.match(r"\w+=", words[0]):
+        return words[1:]
+    for runner in map(str.split, _RUNNERS):
+        if words[: len(runner)] == runner:
+            return words[len(runner) :]
+    if words[0] not in _WRAPPERS or words[:2] == ["command", "-v"]:
+        return []
+    rest = words[1:]
+    while rest and re.match(r"-|\d", rest[0]):
+        rest = rest[2:] if rest[0] in _WRAPPERS[words[0]].split() else rest[1:]
+    return rest

@@ -1,0 +1,188 @@
+"""Rules with a Forbid field: before a call, after a command, at a commit and on a branch."""
+
+import json
+import shutil
+
+import pytest
+
+RULES = """\
+Pinned: Never touch the seeds (Scope: `db/seeds/**`, Forbid: edit)
+Pinned: No new Markdown files (Scope: `**/*.md`, Forbid: create)
+Pinned: Use our modal (Scope: `src/**`, Forbid: `window.confirm(`, `print(`)
+Pinned: Never reset the database (Forbid: run `prisma migrate reset`, run `git push --force`, run `sudo`)
+"""
+
+
+@pytest.fixture
+def shop(repo):
+    repo.write("one\n", "db/seeds/users.sql")
+    repo.write("print(old)\nstart()\n", "src/app.js")
+    repo.write("Hello\n", "README.md")
+    repo.run("record", stdin=RULES)
+    repo.commit()
+    return repo
+
+
+def ref(folder, words="seeds"):
+    return next(rule.ref for rule in folder.project.entries("pinned") if words in rule.text)
+
+
+def hook(folder, event, env=None, **payload):
+    stdin = json.dumps({"session_id": "s", "cwd": str(folder.path), **payload})
+    reply = json.loads(folder.run("hook", event, stdin=stdin, env=env).stdout or "{}")
+    assert "systemMessage" not in reply
+    return reply
+
+
+def refusal(folder, **given):
+    return hook(folder, "tool", tool_input=given).get("hookSpecificOutput", {}).get("permissionDecisionReason", "")
+
+
+def after_running(folder, command):
+    assert refusal(folder, command=command) == ""
+    folder.call(["sh", "-c", command])
+    return (
+        hook(folder, "file", tool_input={"command": command}).get("hookSpecificOutput", {}).get("additionalContext", "")
+    )
+
+
+def test_commands_are_refused_only_if_they_would_run(shop):
+    caught = [
+        "cd x && sudo make",
+        "bash -lc 'npx  prisma   migrate reset --force'",
+        "FOO=1 ./node_modules/.bin/prisma migrate reset",
+        "git push origin main --force",
+        "echo a\nsudo ls # why not",
+        "echo $(sudo id)",
+        "sh <<EOF\nsudo ls\nEOF",
+    ]
+    harmless = [
+        "git commit -m 'never run prisma migrate reset'",
+        'grep -r "sudo" . | wc -l',
+        "echo sudo prisma migrate reset",
+        "git push --force-with-lease",
+        "prisma migrate dev",
+        "cat <<'EOF'\nsudo isn't allowed\nEOF",
+        "ls # then sudo",
+        "command -v sudo",
+    ]
+    assert [command for command in caught + harmless if refusal(shop, command=command)] == caught
+
+
+def test_edits_are_refused_only_for_a_new_breach(shop):
+    def patch(body):
+        return {"command": f"*** Begin Patch\n{body}\n*** End Patch"}
+
+    caught = [
+        {"file_path": "db/seeds/users.sql", "old_string": "one", "new_string": "two"},
+        {"filePath": "docs/new.md", "content": "Hi"},
+        {"path": "src/app.js", "old_str": "start()", "new_str": "if (window.confirm('Sure?')) start()"},
+        patch("*** Delete File: db/seeds/users.sql"),
+        patch("*** Update File: src/app.js\n@@\n+print(new)"),
+    ]
+    harmless = [
+        {"file_path": "db/seeds/users.sql"},
+        {"file_path": "README.md", "content": "window.confirm( is banned"},
+        {"file_path": "src/app.js", "content": "start()\nprint(old)\nBlueprint(x)\n"},
+        {"file_path": "src/app.js", "old_string": "print(old)", "new_string": "print(older)"},
+        {"file_path": "progress.archive.md", "content": ""},
+    ]
+    assert [given for given in caught + harmless if refusal(shop, **given)] == caught
+    assert f"Allowed: {ref(shop)} why" in refusal(shop, **caught[0])
+
+
+@pytest.mark.skipif(not shutil.which("sh"), reason="needs a POSIX shell")
+def test_the_agent_hears_only_of_what_its_own_command_broke(shop):
+    shop.write("the owner's edit\n", "db/seeds/users.sql")
+    assert "broke a rule" not in after_running(shop, "touch src/other.js")
+    assert "db/seeds/users.sql" in after_running(shop, "echo two >> db/seeds/users.sql")
+    assert "print(1)" in after_running(shop, "echo 'print(1)' > src/new.js && git add -A && git commit -qm more")
+    assert "broke a rule" not in after_running(shop, "git mv src/new.js src/moved.js")
+
+
+def test_a_scoped_rule_comes_through_the_shell(shop):
+    assert "Use our modal" in str(hook(shop, "file", tool_input={"command": "sed -n 1p src/app.js"}))
+
+
+def test_the_owner_allows_an_exception_for_the_session(shop):
+    edit, commit = (
+        {"file_path": "db/seeds/new.sql", "content": ""},
+        f"git commit -m 'Seed\n\nAllowed: {ref(shop)} demo'",
+    )
+    assert refusal(shop, **edit) and refusal(shop, command=commit)
+    hook(shop, "prompt", prompt=f"Allowed: {ref(shop)} we need a demo user")
+    hook(shop, "session-start", source="compact")
+    assert refusal(shop, **edit) == refusal(shop, command=commit) == ""
+    assert hook(shop, "tool", session_id="another", tool_input=edit)
+
+
+def test_an_edit_of_the_record_cannot_end_a_rule(shop):
+    line = next(line for line in shop.read().splitlines() if "seeds" in line)
+    for new in ("", f"{line}\n  - Ended: 2026-03-02", f"{line}\n  - Forbid: none"):
+        assert "only the owner" in refusal(shop, file_path="progress.md", old_string=line, new_string=new)
+    assert refusal(shop, file_path="progress.md", old_string="## Notes", new_string="## Notes\n- print( rain") == ""
+
+
+def test_a_branch_is_held_to_the_rules_of_main(shop):
+    shop.run("install", "git")
+    shop.git("checkout", "-qb", "side")
+    shop.write("two\n", "db/seeds/users.sql")
+    assert "Never touch the seeds" in shop.commit(f"Seed\n\nAllowed: {ref(shop)} a demo user").stderr
+    (finding,) = json.loads(shop.run("check", "--against", "main", "--json").stdout)["findings"]
+    assert (finding["code"], "a demo user" in finding["message"]) == ("rule-allowed", True)
+    shop.run("drop", ref(shop, "modal"), "--reason", "in the way")
+    shop.write("print(old)\nstart()\nwindow.confirm(x)\n", "src/app.js")
+    shop.commit()
+    finding = json.loads(shop.run("check", "--against", "main", "--json", status=1).stdout)["findings"][-1]
+    assert (finding["code"], finding["file"], finding["line"]) == ("rule-broken", "src/app.js", 3)
+
+
+def test_anyone_adds_a_check_and_only_the_owner_lifts_it(shop):
+    rule, agent = shop.project.add("pinned", "Use pnpm").changes[0].ref, {"CURSOR_AGENT": "1"}
+    assert "checked" in shop.run("edit", rule, "--forbid", "run `npm install`", env=agent).stdout
+    assert refusal(shop, command="npm install left-pad")
+    shop.run("edit", rule, "--forbid", "", env=agent, status=1)
+    assert "stays in force" in shop.run("drop", rule, "--reason", "no", env=agent).stderr
+    shop.run("edit", rule, "--forbid", "")
+    assert refusal(shop, command="npm install left-pad") == ""
+    shop.run("check")
+
+
+def test_what_is_no_check_is_said_to_be_none(folder):
+    assert "run `some command`" in folder.run("add", "pinned", "No drops", "--forbid", "dropping", status=1).stderr
+    for line in ("约束：不要动表（禁止：直接删表）", "Pinned: Hands off (Forbid: edit)"):
+        assert "不会被检查" in folder.run("record", stdin=line).stderr
+    assert [rule.fields for rule in folder.project.entries()] == [{}, {}]
+    assert folder.project.entries()[0].text == "不要动表（禁止：直接删表）"
+    assert folder.project.record("Pinned: Keep out (Scope: nowhere/**, Forbid: edit)").warnings
+
+
+@pytest.mark.parametrize(
+    ("env", "payload", "keys"),
+    [
+        ({}, {"hook_event_name": "BeforeTool"}, {"decision", "reason"}),
+        ({"CLAUDE_PROJECT_DIR": "."}, {"cursor_version": "2"}, {"permission", "user_message"}),
+        ({"COPILOT_CLI": "1"}, {}, {"permissionDecision", "permissionDecisionReason"}),
+    ],
+)
+def test_each_agent_is_refused_in_its_own_shape(shop, env, payload, keys):
+    assert hook(shop, "tool", env, tool_input={"command": "sudo ls"}, **payload).keys() == keys
+
+
+def test_cursor_gets_its_opening_once_in_its_own_shape(shop):
+    first, second = (hook(shop, "session-start", cursor_version="2", hook_event_name="sessionStart") for _ in range(2))
+    assert ("Never reset" in first["additional_context"], second) == (True, {})
+
+
+@pytest.mark.parametrize("agent", ["cursor", "copilot", "opencode"])
+def test_the_other_agents_are_wired_in_and_out(shop, agent):
+    shop.write(
+        json.dumps({"version": 1, "hooks": {"stop": [{"command": "mine"}]}}, indent=2) + "\n", ".cursor/hooks.json"
+    )
+    before = shop.files()
+    shop.run("install", agent)
+    installed = shop.files()
+    shop.run("install", agent)
+    assert shop.files() == installed != before
+    shop.run("uninstall", agent)
+    assert shop.files() == before
