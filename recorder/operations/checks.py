@@ -3,17 +3,12 @@
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 
 from recorder.checks.checker import Breach, Check, FileChange
 from recorder.checks.diffs import changes_in_diff
-from recorder.checks.forbid import forbidden_in
-from recorder.document.draft import Draft
-from recorder.document.entry import describe
 from recorder.language import worded
 from recorder.language.messages import tr
-from recorder.model import Kind
-from recorder.operations.scopes import files_of, pattern_of
+from recorder.operations.scopes import pattern_of
 from recorder.recall.items import Item
 from recorder.storage.locate import Location
 from recorder.storage.repository import Git
@@ -21,7 +16,6 @@ from recorder.text.cleaning import one_line, shorten
 from recorder.text.globs import globs_in, within
 
 ALLOWED = worded(r"«allowed»[:：] ?(p-[0-9a-f]{5,7})\b(.*)", re.IGNORECASE)
-_MEANT_AS_A_CHECK = worded(r"«forbid»[:：]", re.IGNORECASE)
 _LARGEST_FILE = 2_000_000
 
 
@@ -84,27 +78,3 @@ def described(breach: Breach) -> str:
     return tr(
         'the rule {} "{}" forbids {}: {}', breach.check.ref, shorten(breach.check.rule, 500), breach.forbidden, what
     )
-
-
-def explain_new_checks(draft: Draft, rules: list[Item], location: Location) -> None:
-    """Say what each rule that was just written is checked against, or that it is not."""
-    numbers = {change.ref: at for at, change in enumerate(draft.changes) if change.kind == Kind.PINNED}
-    for entry in (entry for entry in draft.progress.entries if entry.ref in numbers and not entry.ending):
-        is_understood = forbidden_in(entry.fields.get("forbid", "")) == forbidden_in(entry.forbids)
-        if not entry.forbids and (
-            not is_understood or _MEANT_AS_A_CHECK.search(entry.text.partition("(")[2] + entry.text.partition("（")[2])
-        ):
-            draft.warnings.append(
-                tr(
-                    "{} is not checked. Forbid takes `some text`, run `some command` or, with a Scope, edit and create",
-                    describe(entry),
-                )
-            )
-    for check in checks_of([rule for rule in rules if rule.ref in numbers], location):
-        why = tr("checked: {}", check.forbid)
-        if check.is_about_files:
-            count = sum(bool(re.match(check.covers, name)) for name in files_of(location))
-            why = tr("checked: {}; files covered today: {}", check.forbid, count)
-            if not count:
-                draft.warnings.append(tr("the scope of {} covers no file yet; see that it is spelt right", check.ref))
-        draft.changes[numbers[check.ref]] = replace(draft.changes[numbers[check.ref]], why=why)

@@ -21,8 +21,8 @@ from recorder.memory.files import SUFFIX, ContextFile, Memory
 from recorder.merger.doubts import settle_doubts
 from recorder.merger.repair import reconcile_with_archive
 from recorder.model import Change, Kind
-from recorder.operations.checks import explain_new_checks
 from recorder.operations.indexing import ask_index
+from recorder.operations.new_checks import explain_new_checks
 from recorder.recall.items import Item
 from recorder.recall.opening import warnings_about_rules
 from recorder.recall.record import PERSONAL, Record

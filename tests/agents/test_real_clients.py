@@ -83,7 +83,7 @@ def sandboxed(repo, tmp_path):
     (home / "bin/claude").symlink_to(next(CLIENTS.glob("@anthropic-ai/claude-code-*/claude")))
     for name in ("codex", "gemini", "copilot", "opencode"):
         (home / "bin" / name).symlink_to((CLIENTS / ".bin" / name).resolve())
-    system = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/passwd"]
+    system = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/passwd", "/etc/ssl/certs"]
     shown = [*system, node, CLIENTS, sys.base_prefix, sys.prefix, Path(recorder.__file__).parent, ROOT / "tests"]
     environment = ENVIRONMENT | {"PATH": "/home/user/bin:/usr/bin:/bin"}
 
@@ -186,7 +186,9 @@ def test_the_agent_is_told_refused_and_caught(repo, sandboxed, agent):
     repo.run("install", agent)
     repo.commit()
     steps = {"run": "mkdir new"}, {"run": "sed -i s/one/two/ seeds/a.sql"}, {"say": "OK"}
-    seen = sandboxed([*UNBRIDLED[agent], "From now on, always check how invoices are rounded."], *steps)
+    message = "From now on, always check how invoices are rounded."
+    # OpenCode would put one argument with spaces in quotation marks.
+    seen = sandboxed([*UNBRIDLED[agent], *(message.split() if agent == "opencode" else [message])], *steps)
     wanted = (
         "Prefer silence",
         "half to even",
