@@ -8,12 +8,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from recorder.api import Project, parse
     from recorder.errors import RecorderError
-    from recorder.model import Kind, Statement
+    from recorder.kinds import Kind
+    from recorder.model import Statement
 
 __version__ = "0.3.0"
 __all__ = ["Kind", "Project", "RecorderError", "Statement", "parse"]
 
-_HOMES = {"Kind": "model", "Project": "api", "RecorderError": "errors", "Statement": "model", "parse": "api"}
+_HOMES = {"Kind": "kinds", "Project": "api", "RecorderError": "errors", "Statement": "model", "parse": "api"}
 
 
 def __getattr__(name: str) -> object:

@@ -10,8 +10,9 @@ from recorder.conversation.listening import hear
 from recorder.deltas.dialogue import turns_of
 from recorder.deltas.formats import turns_in
 from recorder.errors import RecorderError
+from recorder.kinds import OPEN, Kind
 from recorder.language.messages import tr
-from recorder.model import OPEN, Kind, Statement, Suspect
+from recorder.model import Statement, Suspect
 from recorder.operations import editing, forgetting
 from recorder.operations.history import story_with_commit
 from recorder.operations.recording import ingest, listen

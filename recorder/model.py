@@ -6,24 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-
-class Kind(StrEnum):
-    PINNED = "pinned"
-    DECISION = "decision"
-    TODO = "todo"
-    DOING = "doing"
-    DONE = "done"
-    RISK = "risk"
-    ASSUMPTION = "assumption"
-    NEEDS_CONFIRMATION = "needs_confirmation"
-    NOTE = "note"
-
-
-KIND_NAMES = {kind: kind.title().replace("_", "-") for kind in Kind} | {Kind.TODO: "TODO"}
-# In the order that a task moves through them.
-TASKS = (Kind.TODO, Kind.DOING, Kind.DONE)
-OPEN = (Kind.TODO, Kind.DOING)
-PROTECTED = (Kind.PINNED, Kind.DECISION)
+from recorder.kinds import Kind
 
 # Text and sub-lines together. The prefix and fields fit in the rest of an entry's 2,000 characters.
 LONGEST_TEXT = 1300
@@ -205,14 +188,3 @@ class Suspect:
     code: str
     why: str
     fix: str
-
-
-# The Kind field of a doubt that asks whether the two tasks that it is About are one.
-CLOSE_CALL = "Merge"
-# Those of doubts that ask whether the entry should go, be finished, or be open again.
-ASKS_TO_DROP = "Drop"
-ASKS_TO_FINISH = "Finish"
-ASKS_TO_REOPEN = "Reopen"
-# Those of Notes: on words that contradict a rule, and on what happened to another entry.
-CONFLICT = "Conflict"
-HISTORY = "History"

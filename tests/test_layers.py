@@ -10,6 +10,7 @@ from helpers.source import FILES, PACKAGE, nodes
 # Each may import only those before it.
 CORE = [
     "errors",
+    "kinds",
     "model",
     "text",
     "checks",

@@ -28,9 +28,10 @@ from recorder.conversation.ledger import Ledger
 from recorder.conversation.messages import Talk
 from recorder.conversation.outcome import judge_claims
 from recorder.deltas.speech import admitted
+from recorder.kinds import Kind
 from recorder.language import weights
 from recorder.language.lexicon import lexicon
-from recorder.model import Kind, Turn
+from recorder.model import Turn
 from recorder.parser.candidates import SENTENCE_WEIGHTS
 from recorder.parser.sorter import read_turn
 from recorder.settings import Settings

@@ -9,7 +9,6 @@ from recorder.agents.dialects import ToolCall, agent_of, context_reply
 from recorder.checks.shell import commands_in
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
-from recorder.storage.capture_gaps import is_capturing
 from recorder.storage.locate import Location, git_root, locate
 from recorder.storage.repository import Git
 
@@ -51,6 +50,8 @@ class Call:
 
     @property
     def is_capturing(self) -> bool:
+        from recorder.storage.capture_gaps import is_capturing
+
         return is_capturing(self.location)
 
     def events_of_own_hooks(self) -> set[str]:

@@ -11,10 +11,10 @@ from recorder.agents.session_log import ALLOWED_MARK, SessionLog
 from recorder.checks.checker import Breach, Check, FileChange, breaches_in
 from recorder.checks.forbid import forbidden_in
 from recorder.checks.shell import commands_in
+from recorder.kinds import Kind
 from recorder.language.messages import speak, tr
 from recorder.language.secrets import safe
-from recorder.model import Kind
-from recorder.operations.checks import ALLOWED, changes_since, checks_of, described, own_files
+from recorder.operations.checks import allowances_in, changes_since, checks_of, described, own_files
 from recorder.recall.lines import as_data
 from recorder.storage import state
 from recorder.storage.locate import Location, locate, personal_folder
@@ -24,8 +24,9 @@ from recorder.storage.user_language import language_of_record
 
 _MOST_NAMED = 5
 _SNAPSHOTS_KEPT = 50
-# What these bring is somebody else's work.
-_GIT_BRINGS = {"pull", "merge", "rebase", "checkout", "switch", "stash", "reset", "restore", "cherry-pick", "revert"}
+# After these, a new HEAD holds somebody else's work. After the others, the working copy does.
+_GIT_BRINGS_COMMITS = {"pull", "merge", "rebase", "checkout", "switch", "cherry-pick", "revert"}
+_GIT_BRINGS_FILES = {"stash", "reset", "--squash", "--no-commit"}
 _ASK_THE_OWNER = (
     "Do not reach the same end by another way. If the task needs this, stop and ask the owner. They can allow it for "
     "this session by writing, in a message to you: Allowed: {} why"
@@ -59,9 +60,11 @@ def answer(payload: dict[str, object], breaches: list[Breach], watched: list[Che
     allowed = _allowed_in(call)
     if breaches := [breach for breach in breaches if breach.check.ref not in allowed]:
         return refusal(payload, _report(tr("recorder refused this call:"), breaches))
-    is_a_commit = any(command[0] == "git" and "commit" in command for command in commands_in(tool.command))
-    claimed = [ref for ref, _ in ALLOWED.findall(tool.command) if ref not in allowed]
-    if is_a_commit and claimed:
+    commits = [words for words in commands_in(tool.command) if words[0] == "git" and "commit" in words]
+    # A message may also come from a here-document.
+    messages = "\n".join([tool.command, *(word for words in commits for word in words)])
+    claimed = [ref for ref in allowances_in(messages) if ref not in allowed]
+    if commits and claimed:
         reason = tr("recorder refused this commit: the owner has not allowed an exception to {}.", claimed[0])
         return refusal(payload, f"{reason} {tr(_ASK_THE_OWNER, claimed[0])}")
     for change in tool.changes:
@@ -83,16 +86,31 @@ def after_command(payload: dict[str, object], checks: list[Check]) -> str:
     """What the agent's own command broke: the breaches that were not there when `hook tool` let it through."""
     call = Call(payload)
     before = state.recall(call.location.clone_state, _snapshot_name(call))
-    commands = commands_in(ToolCall(call.payload).command)
-    if "base" not in before or any(words[0] == "git" and _GIT_BRINGS.intersection(words) for words in commands):
+    to_git = {word for words in commands_in(ToolCall(payload).command) if words[0] == "git" for word in words}
+    if "base" not in before or to_git & _GIT_BRINGS_FILES:
         return ""
+    base = str(before["base"])
+    if to_git & _GIT_BRINGS_COMMITS and to_git.isdisjoint(("-b", "-qb", "-c")):
+        if Git(call.location.root).is_mid_operation():
+            return ""
+        base = "HEAD"
     speak(lambda: language_of_record(call.location.progress, call.location.settings))
     known, allowed = set(state.texts(before, "breaches")), _allowed_in(call)
-    now = _breaches_on_disk(call.location, checks, str(before["base"]))
+    now = _breaches_on_disk(call.location, checks, base)
     new = [breach for key, breach in now.items() if key not in known and breach.check.ref not in allowed]
     # Some agents run a hook twice.
     state.remember(call.location.clone_state, _snapshot_name(call), {})
-    return _report(tr("recorder: your command broke a rule. Take back what it changed here:"), new) if new else ""
+    return (
+        _report(
+            tr(
+                "recorder: it seems that your command broke a rule. If it made this change, take that back "
+                "through the shell; if not, leave it:"
+            ),
+            new,
+        )
+        if new
+        else ""
+    )
 
 
 def _snapshot_name(call: Call) -> str:

@@ -96,10 +96,9 @@ def prompt(payload: Payload) -> Payload:
     reminder = _reminder(call, message)
     log = SessionLog(call)
     if "p-" in message and not call.subagent:
-        from recorder.operations.checks import ALLOWED
+        from recorder.operations.checks import allowances_in
 
-        lines = (line.strip() for line in message.splitlines() if not line.startswith(">"))
-        log.claim(ALLOWED_MARK + allowed[1] for allowed in map(ALLOWED.search, lines) if allowed)
+        log.claim(ALLOWED_MARK + ref for ref in allowances_in(message))
     if was_compacted(call, log):
         from recorder.agents.opening import session_opening
 

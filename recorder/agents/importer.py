@@ -16,9 +16,10 @@ from recorder.agents.past_sessions import Session
 from recorder.conversation.listening import Heard
 from recorder.deltas.speech import admitted
 from recorder.errors import RecorderError, cause_of
+from recorder.kinds import Kind
 from recorder.language import wording
 from recorder.language.messages import tr
-from recorder.model import Event, Kind, Statement, Turn
+from recorder.model import Event, Statement, Turn
 from recorder.operations.recording import ingest, listen, with_gaps_marked
 from recorder.operations.sources import turns_of_file
 from recorder.operations.store import Store

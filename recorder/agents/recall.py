@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from recorder.agents.call import Call
 from recorder.agents.session_log import SUBJECT, SessionLog
+from recorder.kinds import Kind
 from recorder.language.messages import speak, tr
-from recorder.model import Kind
 from recorder.operations.indexing import ask_index
 from recorder.operations.scopes import gone_files
 from recorder.recall import relevant

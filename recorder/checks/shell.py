@@ -18,9 +18,25 @@ _WRAPPERS = {
     "xargs": "-I -n -P -d -L",
     "npx": "-p --package",
 }
-_RUNNERS = ("uv run", "poetry run", "pipenv run", "pnpm exec", "pnpm dlx", "npm exec", "bundle exec", "pnpm", "yarn")
+_RUNNERS = (
+    "uv run",
+    "poetry run",
+    "pipenv run",
+    "pnpm exec",
+    "pnpm dlx",
+    "npm exec",
+    "bundle exec",
+    "pnpm",
+    "yarn",
+    "python -m",
+    "python3 -m",
+)
 _HERE_DOCUMENT = r"""(?ms)(<<-? ?\\?(['"]?)(\w+)\2[^\n]*\n)(.*?)^\t*\3$"""
 _OPERATORS = ";&|()<>\n`"
+# A comment, an array, a test, and a pattern of `case`. Their words are not run.
+_NO_COMMAND = (
+    r"""(?m)(?:^|(?<=\s))#[^\n'"]*$|^\s*#.*|(?<==)\([^()$]*\)|\[\[ .*? \]\]|(?:^|(?<= in )|(?<=;;)) *[\w|*.-]+\)"""
+)
 _DEEPEST = 4
 
 
@@ -42,18 +58,36 @@ def commands_in(line: str, depth: int = 0) -> list[Command]:
 
 
 def runs(command: Command, forbidden: str) -> bool:
-    """Whether it starts with the first forbidden word, and has the others in their order. A * stands for anything."""
+    """Whether it has the forbidden program, options and first arguments. A * stands for anything."""
     program, *wanted = forbidden.split()
     if not _fits(command[0], program.rpartition("/")[2]):
         return False
-    rest = iter(command[1:])
-    # Options may stand anywhere. Words within one quotation are one word, so they never match several.
-    has_options = all(
-        any(_fits(word.partition("=")[0], one) or _fits(word, one) for word in command[1:])
-        for one in wanted
-        if one[0] == "-"
-    )
-    return has_options and all(any(_fits(word, one) for word in rest) for one in wanted if one[0] != "-" and one != "*")
+    options = [word for word in wanted if word.startswith("-")]
+    arguments = [word for word in wanted if word not in options]
+    return all(_has_option(command[1:], option) for option in options) and _opens_with(command[1:], arguments)
+
+
+def _has_option(words: Command, option: str) -> bool:
+    """-rf is also -fr, and -r -f."""
+    letters = "".join(word[1:] for word in words if re.fullmatch(r"-[A-Za-z]{1,4}", word))
+    if re.fullmatch(r"-[A-Za-z]{1,3}", option) and set(option[1:]) <= set(letters):
+        return True
+    return any(_fits(word, option) or _fits(word.partition("=")[0], option) for word in words)
+
+
+def _opens_with(words: Command, arguments: list[str]) -> bool:
+    """`git -C x stash` opens with stash, and `git grep stash` does not."""
+    if not arguments:
+        return True
+    if arguments[0] == "*":
+        return any(_opens_with(words[start:], arguments[1:]) for start in range(len(words) + 1))
+    for number, word in enumerate(words):
+        if _fits(word, arguments[0]):
+            return _opens_with(words[number + 1 :], arguments[1:])
+        may_be_an_options_value = number and words[number - 1].startswith("-")
+        if not word.startswith("-") and not may_be_an_options_value:
+            break
+    return False
 
 
 def _fits(word: str, pattern: str) -> bool:
@@ -63,10 +97,7 @@ def _fits(word: str, pattern: str) -> bool:
 
 
 def _simple_commands(line: str) -> list[Command]:
-    # shlex would take the line's end along with a comment.
-    lexer = shlex.shlex(
-        re.sub(r"""(?m)(?:^|(?<=\s))#[^\n'"]*$|^\s*#.*""", "", line), posix=True, punctuation_chars=_OPERATORS
-    )
+    lexer = shlex.shlex(re.sub(_NO_COMMAND, "", line), posix=True, punctuation_chars=_OPERATORS)
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     commands: list[Command] = [[]]
     try:
@@ -97,6 +128,8 @@ def _script_of(words: Command) -> str:
 def _wrapped_by(words: Command) -> Command:
     if re.match(r"\w+=", words[0]):
         return words[1:]
+    if words[0] == "find" and "-exec" in words:
+        return words[words.index("-exec") + 1 :]
     for runner in map(str.split, _RUNNERS):
         if words[: len(runner)] == runner:
             return words[len(runner) :]

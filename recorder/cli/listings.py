@@ -3,9 +3,9 @@
 from recorder.cli.terminal import show, show_json, show_table
 from recorder.document.fields import write_fields
 from recorder.document.findings import Finding
+from recorder.kinds import KIND_NAMES, Kind
 from recorder.language import headlines
 from recorder.language.messages import tr
-from recorder.model import KIND_NAMES, Kind
 from recorder.recall.items import Item
 from recorder.recall.story import Story
 from recorder.storage.locate import Location

@@ -10,8 +10,8 @@ from typer import Argument, Option
 from recorder.cli.terminal import warn
 from recorder.deltas.formats import FORMATS
 from recorder.errors import RecorderError, UsageError
+from recorder.kinds import Kind
 from recorder.language.messages import tr
-from recorder.model import Kind
 from recorder.operations import editing
 from recorder.operations.store import Store
 from recorder.parser.dates import read_date, read_time_ago

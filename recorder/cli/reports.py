@@ -7,9 +7,10 @@ from recorder.cli.options import open_store
 from recorder.cli.terminal import show, show_diff, show_json, show_table, warn
 from recorder.document.draft import Draft
 from recorder.document.fields import handle_of
+from recorder.kinds import Kind
 from recorder.language import headlines
 from recorder.language.messages import tr, translated
-from recorder.model import Change, Kind
+from recorder.model import Change
 from recorder.storage.files import read_text
 from recorder.storage.locate import Location
 from recorder.storage.result import Result, as_data

@@ -5,9 +5,10 @@ from typing import NamedTuple
 from recorder.conversation.claims import LIKELY, Claim, Ending
 from recorder.conversation.ledger import named_by
 from recorder.conversation.messages import Message, Sentence, read_message
+from recorder.kinds import OPEN, PROTECTED, Kind
 from recorder.language.lexicon import Lexicon
 from recorder.language.terms import share, weight
-from recorder.model import OPEN, PROTECTED, USER, Kind, Turn
+from recorder.model import USER, Turn
 from recorder.parser.wording import without_hedge
 
 # With more people than this it is a public channel, where strangers help each other and share no project.

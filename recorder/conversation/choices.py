@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from recorder.conversation.messages import Message, Sentence, Talk
+from recorder.kinds import Kind
 from recorder.language import fold, meanings, worded
-from recorder.model import ASSISTANT, Kind
+from recorder.model import ASSISTANT
 from recorder.parser.wording import plain, tidy, without_hedge
 from recorder.text.regex import regex
 

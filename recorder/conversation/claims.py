@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from recorder.conversation.messages import Length, Outcome, Sentence, Talk
+from recorder.kinds import KIND_NAMES, Kind
 from recorder.language.weights import probability, score
-from recorder.model import ASSISTANT, KIND_NAMES, USER, Guessed, Kind, Source, Statement
+from recorder.model import ASSISTANT, USER, Guessed, Source, Statement
 from recorder.parser.fields import cited_in, read_fields
 from recorder.parser.wording import tidy
 

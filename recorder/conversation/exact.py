@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from recorder.conversation.messages import read_message
+from recorder.kinds import Kind
 from recorder.language import fold, language_of, table
 from recorder.language.lexicon import Lexicon
-from recorder.model import USER, Kind, Statement, Turn
+from recorder.model import USER, Statement, Turn
 from recorder.parser.wording import capitalised, tidy
 from recorder.text.cleaning import one_line
 

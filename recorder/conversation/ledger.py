@@ -12,9 +12,10 @@ from recorder.conversation.choices import Offer, offer_in
 from recorder.conversation.claims import LIKELY, TITLE_WEIGHTS, Claim, Ending
 from recorder.conversation.messages import Length, Message, Outcome, Sentence, Talk
 from recorder.conversation.proposing import claims_of_user, fault_reported, titles_of_work, warnings_of_assistant
+from recorder.kinds import OPEN, PROTECTED, Kind
 from recorder.language.terms import share, weight
 from recorder.language.weights import band, score
-from recorder.model import OPEN, PROTECTED, USER, Event, Kind
+from recorder.model import USER, Event
 
 _LONGEST_CLAIM = 400
 # For how many exchanges later words still bear on a claim without naming it.

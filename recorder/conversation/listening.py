@@ -15,9 +15,10 @@ from recorder.conversation.outcome import judge_claims, standing_objections
 from recorder.deltas.echo import without_echo
 from recorder.deltas.speech import admitted, asks_to_remember, has_label, line_in, without_instructions
 from recorder.deltas.tags import Tag, without_tags
+from recorder.kinds import KIND_NAMES, PROTECTED, Kind
 from recorder.language.lexicon import lexicon
 from recorder.language.messages import tr
-from recorder.model import ASSISTANT, KIND_NAMES, LONGEST_ENTRY, PROTECTED, USER, Event, Kind, LeftOut, Statement, Turn
+from recorder.model import ASSISTANT, LONGEST_ENTRY, USER, Event, LeftOut, Statement, Turn
 from recorder.parser.decision_records import read_decision_record
 from recorder.parser.sorter import sort_turn
 from recorder.settings import Settings

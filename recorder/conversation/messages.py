@@ -7,10 +7,11 @@ from functools import cached_property
 from itertools import pairwise
 
 from recorder.conversation.exchange import Exchange
+from recorder.kinds import Kind
 from recorder.language.lexicon import Lexicon, Token
 from recorder.language.terms import listed, share, term_of
 from recorder.language.weights import band
-from recorder.model import ASSISTANT, USER, Kind, Turn
+from recorder.model import ASSISTANT, USER, Turn
 from recorder.parser.candidates import Candidate
 from recorder.parser.judge import Place, signs_among
 from recorder.parser.layout import Shape, read_blocks

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from recorder.conversation.claims import Claim, Ending
 from recorder.conversation.ledger import Objection
+from recorder.kinds import KIND_NAMES, PROTECTED, Kind
 from recorder.language.messages import tr
 from recorder.language.terms import share
-from recorder.model import KIND_NAMES, PROTECTED, USER, Action, Guessed, Kind, LeftOut, Source, Statement
+from recorder.model import USER, Action, Guessed, LeftOut, Source, Statement
 from recorder.settings import Settings
 
 _MOST_DOUBTS = 2

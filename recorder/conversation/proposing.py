@@ -15,9 +15,10 @@ from recorder.conversation.messages import (
     separate_orders,
     terms_in,
 )
+from recorder.kinds import OPEN, Kind
 from recorder.language.terms import share
 from recorder.language.weights import band
-from recorder.model import OPEN, USER, Kind
+from recorder.model import USER
 
 _MOST_STEPS = 5
 _A_SHORT_MESSAGE = 30

@@ -2,15 +2,18 @@
 
 import re
 
+from recorder.kinds import PROTECTED
 from recorder.language.lexicon import Lexicon
 from recorder.language.privacy import is_off_the_record, without_private_parts
 from recorder.language.weights import band, probability, score
-from recorder.model import PROTECTED, USER
+from recorder.model import USER
 from recorder.parser.clauses import read_sentences
 from recorder.parser.judge import Place, judge
 
 REMINDER_WEIGHTS = "a message worth a reminder"
 _ENOUGH = 0.2
+# A report of a bug says what should happen, and so sounds like a rule.
+_ENOUGH_IN_A_COMPLAINT = 0.3
 _LONGEST = 1500
 
 
@@ -29,4 +32,5 @@ def may_bind(message: str, lexicon: Lexicon) -> bool:
     if is_off_the_record(message):
         return False
     signs = signs_in(message, lexicon)
-    return "reads as binding" in signs or probability(score(REMINDER_WEIGHTS, signs)) >= _ENOUGH
+    enough = _ENOUGH_IN_A_COMPLAINT if "complains" in signs else _ENOUGH
+    return "reads as binding" in signs or probability(score(REMINDER_WEIGHTS, signs)) >= enough

@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from recorder.errors import RecorderError
+from recorder.kinds import Kind
 from recorder.language.messages import tr
 from recorder.language.secrets import mask_value
 from recorder.memory.files import check_names
-from recorder.model import Kind, Statement, Turn
+from recorder.model import Statement, Turn
 from recorder.text.markdown import opaque_spans
 from recorder.text.regex import regex
 

@@ -15,8 +15,8 @@ from recorder.document.names import iso_date, kind_named
 from recorder.document.outline import read_sections
 from recorder.document.progress import BOM, STAMP
 from recorder.document.reading import read_entry
+from recorder.kinds import KIND_NAMES
 from recorder.language import table, worded, wording
-from recorder.model import KIND_NAMES
 from recorder.text.cleaning import fingerprint, newline_of, split_lines
 from recorder.text.markdown import escape, unwrapped
 from recorder.text.regex import regex

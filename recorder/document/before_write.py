@@ -7,8 +7,8 @@ from recorder.document.entry import Entry, describe
 from recorder.document.findings import appended_to, identity, lost_entries
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError
+from recorder.kinds import TASKS
 from recorder.language.messages import tr
-from recorder.model import TASKS
 
 
 def verify(old: list[Entry], archive: Archive, new_text: str, new_archive: str) -> None:

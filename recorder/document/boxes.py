@@ -8,7 +8,7 @@ from recorder.document.fields import split_fields, write_fields
 from recorder.document.line import write_text
 from recorder.document.names import priority_under
 from recorder.document.reading import read_entry
-from recorder.model import TASKS, Kind
+from recorder.kinds import TASKS, Kind
 from recorder.text.markdown import BULLET, CHECKBOX, unwrapped
 
 

@@ -11,11 +11,12 @@ from recorder.document.links import note_text
 from recorder.document.progress import Progress
 from recorder.document.refs import refs_taken_in, unused_ref
 from recorder.errors import RecorderError
+from recorder.kinds import TASKS
 from recorder.language.messages import tr
 from recorder.language.privacy import PRIVATE_TAG, is_off_the_record, screened, without_private_parts
 from recorder.language.secrets import MASK
 from recorder.memory.files import Memory
-from recorder.model import TASKS, Change, Statement
+from recorder.model import Change, Statement
 from recorder.settings import Settings
 
 

@@ -8,8 +8,9 @@ from functools import lru_cache
 
 from recorder.checks.forbid import NEED_A_SCOPE, NOTHING, forbidden_in
 from recorder.document.state_lines import FORBID_LINE, IN_A_ROW, REF_LINE, STATE_LINE, Ending, ending_in
+from recorder.kinds import ASKS_TO_DROP, HISTORY, KIND_NAMES, PROTECTED, TASKS, Kind
 from recorder.language import fold, meanings, worded, wording
-from recorder.model import ASKS_TO_DROP, HISTORY, KIND_NAMES, PROTECTED, TASKS, Kind, Source, Statement, source_in
+from recorder.model import Source, Statement, source_in
 from recorder.text.cleaning import shorten
 from recorder.text.markdown import BULLET, CHECKBOX, as_said, indent_of, unescape, unwrapped
 from recorder.text.regex import regex

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from recorder.checks.forbid import FORMS
+from recorder.kinds import OPEN, PROTECTED, TASKS, Kind
 from recorder.language import fold, meanings, table, worded, wording
-from recorder.model import OPEN, PROTECTED, TASKS, Guessed, Kind
+from recorder.model import Guessed
 from recorder.text.globs import globs_in
 from recorder.text.markdown import escape, unescape
 from recorder.text.regex import regex

@@ -9,8 +9,8 @@ from recorder.document.entry import TASK_SECTIONS, Entry, describe
 from recorder.document.links import history_notes
 from recorder.document.names import is_placeholder
 from recorder.document.progress import Progress
+from recorder.kinds import TASKS, Kind
 from recorder.language.messages import tr
-from recorder.model import TASKS, Kind
 from recorder.text.markdown import BULLET, FENCE
 
 

@@ -16,9 +16,9 @@ from recorder.document.names import is_numbering
 from recorder.document.reading import named_values
 from recorder.document.steps import steps_of, ticked
 from recorder.errors import RecorderError
+from recorder.kinds import ASKS_TO_DROP, KIND_NAMES, OPEN, PROTECTED, TASKS, Kind
 from recorder.language import fold, headlines, table, wording
 from recorder.language.messages import tr
-from recorder.model import ASKS_TO_DROP, KIND_NAMES, OPEN, PROTECTED, TASKS, Kind
 from recorder.text.markdown import unescape
 from recorder.text.sub_lines import undated
 

@@ -9,8 +9,8 @@ import re
 from recorder.document.entry import DEFAULT_PRIORITY, TASK_SECTIONS, Entry, number_of
 from recorder.document.fields import escape_brackets, split_fields, unescape_brackets, words_for_ref, write_fields
 from recorder.document.names import DATE, iso_date, kind_named, priority_named, state_in, state_named
+from recorder.kinds import KIND_NAMES, OPEN, TASKS, Kind
 from recorder.language import table, worded
-from recorder.model import KIND_NAMES, OPEN, TASKS, Kind
 from recorder.text.markdown import escape, unescape
 from recorder.text.regex import regex
 

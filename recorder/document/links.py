@@ -9,9 +9,9 @@ from recorder.document.entry import Entry, Fate, quoted
 from recorder.document.fields import handles_in, refs_in
 from recorder.document.migration import old_notes_in
 from recorder.document.progress import Progress
+from recorder.kinds import ASKS_TO_REOPEN, CONFLICT, HISTORY, OPEN, Kind
 from recorder.language import table
 from recorder.language.messages import in_language
-from recorder.model import ASKS_TO_REOPEN, CONFLICT, HISTORY, OPEN, Kind
 
 
 class Renumbering(NamedTuple):

@@ -6,8 +6,8 @@ from recorder.document.fields import handle_of
 from recorder.document.migration import former_refs
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError
+from recorder.kinds import KIND_NAMES, Kind
 from recorder.language.messages import tr
-from recorder.model import KIND_NAMES, Kind
 
 
 def _spelt(ref: str | int) -> tuple[str, int | None]:

@@ -9,8 +9,8 @@ from recorder.document.entry import Entry, Form, quoted
 from recorder.document.fields import FIELDS, write_fields
 from recorder.document.line import DATED, write_body, write_tags
 from recorder.document.migration import add_links
+from recorder.kinds import KIND_NAMES
 from recorder.language.secrets import MASK
-from recorder.model import KIND_NAMES
 from recorder.text.cleaning import split_lines
 from recorder.text.markdown import escape
 from recorder.text.regex import regex

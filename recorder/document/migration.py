@@ -16,8 +16,8 @@ from recorder.document.line import read_line
 from recorder.document.names import column_named
 from recorder.document.progress import Progress
 from recorder.document.reading import named_values, read_entry
+from recorder.kinds import CLOSE_CALL, CONFLICT, HISTORY, PROTECTED, Kind
 from recorder.language import LANGUAGES, table, wording
-from recorder.model import CLOSE_CALL, CONFLICT, HISTORY, PROTECTED, Kind
 from recorder.text.markdown import BULLET, unwrapped
 
 _HISTORY_NOTES = ("overturned", "withdrawn", "renumbered", "archived_twice")

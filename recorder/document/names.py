@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from recorder.document.fields import field_named
+from recorder.kinds import Kind
 from recorder.language import fold, lists, meanings, worded
-from recorder.model import Kind
 
 DATE = r"(\d{4})«after_year»(\d\d?)«after_month»(\d\d?)«after_day»?"
 _DATE = worded(DATE)

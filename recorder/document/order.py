@@ -5,8 +5,8 @@ from recorder.document.draft import Draft
 from recorder.document.entry import Entry, describe
 from recorder.document.fields import refs_in
 from recorder.errors import RecorderError
+from recorder.kinds import TASKS
 from recorder.language.messages import tr
-from recorder.model import TASKS
 
 
 def check_order(draft: Draft, task: Entry) -> None:

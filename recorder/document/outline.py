@@ -12,8 +12,8 @@ from recorder.document.headings import OWN_TASK, Opening, find_headings, opening
 from recorder.document.line import OWN_TAGS
 from recorder.document.names import column_named, is_named, is_placeholder, iso_date, priority_under, sets_aside
 from recorder.document.reading import BLOCK_FIELD, read_entry, row_number
+from recorder.kinds import OPEN, TASKS, Kind
 from recorder.language import worded, wording
-from recorder.model import OPEN, TASKS, Kind
 from recorder.text.markdown import BULLET, CHECKBOX, HEADING, RULE, TABLE_RULE, cells, indent_of, opaque_spans
 from recorder.text.regex import regex
 

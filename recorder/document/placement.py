@@ -7,7 +7,7 @@ from recorder.document.entry import Entry, Form
 from recorder.document.headings import section_named
 from recorder.document.names import is_placeholder, iso_date, priority_in
 from recorder.document.outline import Section
-from recorder.model import Kind
+from recorder.kinds import Kind
 from recorder.text.markdown import BULLET, HEADING, RULE, TABLE_RULE, indent_of
 
 

@@ -13,8 +13,8 @@ from recorder.document.outline import Section, read_sections
 from recorder.document.placement import archivable_families, make_room, runs_backwards
 from recorder.document.state_lines import REF_LINE, state_line
 from recorder.document.writing import Style, sub_line, with_state_line, write_entry
+from recorder.kinds import TASKS, Kind
 from recorder.language import language_of, table, worded
-from recorder.model import TASKS, Kind
 from recorder.text.cleaning import CHINESE, newline_of, split_lines
 from recorder.text.markdown import HEADING, escape, unescape
 from recorder.text.regex import regex

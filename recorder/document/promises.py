@@ -20,11 +20,11 @@ from recorder.document.lookup import forms_of
 from recorder.document.masking import may_quote
 from recorder.document.migration import migrate
 from recorder.document.progress import Progress
+from recorder.kinds import PROTECTED, TASKS
 from recorder.language import wording
 from recorder.language.messages import tr
 from recorder.language.secrets import MASK, mask
 from recorder.language.terms import terms_of
-from recorder.model import PROTECTED, TASKS
 from recorder.settings import Settings
 from recorder.text.cleaning import shorten
 from recorder.text.markdown import as_said, conflict_line

@@ -9,8 +9,8 @@ from recorder.document.fields import FIELDS, field_named, split_fields
 from recorder.document.line import read_line, take
 from recorder.document.names import column_named, is_named, is_numbering, iso_date, priority_named, state_named
 from recorder.document.state_lines import IN_A_ROW, REF_LINE
+from recorder.kinds import OPEN, Kind
 from recorder.language import fold, worded, wording
-from recorder.model import OPEN, Kind
 from recorder.text.markdown import BULLET, FENCE, cells, unwrapped
 from recorder.text.regex import regex
 from recorder.text.sub_lines import REMARK

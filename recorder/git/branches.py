@@ -12,9 +12,9 @@ from recorder.document.refs import refs_taken_in, unused_ref
 from recorder.git.entries import merge_entries
 from recorder.git.identities import is_published, leave_out_what_we_retired, renumber_clashes
 from recorder.git.sections import merge_sections
+from recorder.kinds import PROTECTED, Kind
 from recorder.language import wording
 from recorder.merger.conflicts import are_rivals, contradiction
-from recorder.model import PROTECTED, Kind
 
 _MOST_COMPARED = 200
 

@@ -4,7 +4,7 @@ from recorder.checks.checker import Breach, Check, breaches_in
 from recorder.document.findings import Finding
 from recorder.git.sides import version_at
 from recorder.language.messages import tr
-from recorder.operations.checks import ALLOWED, changes_since, checks_of, described
+from recorder.operations.checks import allowances_in, changes_since, checks_of, described
 from recorder.recall.record import Record
 from recorder.storage import clock
 from recorder.storage.locate import Location
@@ -30,10 +30,10 @@ def broken_on_branch(location: Location, against: str) -> list[Finding]:
     # Why each rule may be broken in each file, or None if some change broke it without leave.
     reasons: dict[tuple[str, str], str | None] = {}
     for commit in git.line("rev-list", "--no-merges", f"{fork}..HEAD").split():
-        allowed = dict(ALLOWED.findall(git.line("log", "-1", "--format=%B", commit)))
+        allowed = allowances_in(git.line("log", "-1", "--format=%B", commit))
         for breach in _breaches(location, checks, f"{commit}^", commit):
             if reasons.get(key := (breach.check.ref, breach.path), "") is not None:
-                reasons[key] = f"{commit[:7]}:{allowed[key[0]]}" if key[0] in allowed else None
+                reasons[key] = f"{commit[:7]}: {allowed[key[0]]}" if key[0] in allowed else None
     reasons |= {(breach.check.ref, breach.path): None for breach in _breaches(location, checks, "HEAD")}
     return [_finding(location, breach, reasons.get((breach.check.ref, breach.path))) for breach in breaches]
 

@@ -9,9 +9,10 @@ from itertools import groupby
 from recorder import archiver
 from recorder.deltas.git_log import LOG_FORMAT, Commit, read_commits
 from recorder.document.draft import Draft
+from recorder.kinds import Kind
 from recorder.language.messages import tr
 from recorder.merger.merge import Merger
-from recorder.model import Change, Kind, Statement
+from recorder.model import Change, Statement
 from recorder.operations.store import Store
 from recorder.storage.repository import repository
 from recorder.storage.result import Result

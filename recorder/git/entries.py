@@ -13,9 +13,9 @@ from recorder.document.steps import steps_of, ticked
 from recorder.document.writing import sub_line
 from recorder.git.identities import before_we_reworded, counterparts
 from recorder.git.sections import markers
+from recorder.kinds import HISTORY, KIND_NAMES, OPEN, PROTECTED, TASKS, Kind
 from recorder.language import wording
 from recorder.language.messages import in_language
-from recorder.model import HISTORY, KIND_NAMES, OPEN, PROTECTED, TASKS, Kind
 from recorder.text.markdown import BULLET, as_said
 from recorder.text.sub_lines import BOX
 

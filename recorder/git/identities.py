@@ -10,8 +10,8 @@ from recorder.document.links import renumberings
 from recorder.document.lookup import archived
 from recorder.document.progress import Progress
 from recorder.document.promises import Version
+from recorder.kinds import PROTECTED, TASKS
 from recorder.language import wording
-from recorder.model import PROTECTED, TASKS
 from recorder.text.regex import regex
 
 _MENTION = regex(r"(?i)(\b(?:pr|mr|issue|request|ticket) ?)?(?<![\[&])#(\d+)(?![\da-z])")

@@ -4,8 +4,8 @@ from recorder.document import lifecycle
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, Fate
 from recorder.document.links import subjects_of
+from recorder.kinds import ASKS_TO_DROP, ASKS_TO_FINISH, ASKS_TO_REOPEN, Kind
 from recorder.language.messages import tr
-from recorder.model import ASKS_TO_DROP, ASKS_TO_FINISH, ASKS_TO_REOPEN, Kind
 
 # What happens to an entry that answers each kind of question about it.
 _ANSWERS = {

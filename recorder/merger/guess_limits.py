@@ -5,24 +5,13 @@ from dataclasses import replace
 from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, moved
+from recorder.kinds import ASKS_TO_DROP, ASKS_TO_REOPEN, KIND_NAMES, OPEN, PROTECTED, TASKS, Kind
 from recorder.language import wording
 from recorder.language.messages import tr
 from recorder.language.terms import listed, share, terms_of
 from recorder.merger.index import WordingIndex
 from recorder.merger.merge import Merger
-from recorder.model import (
-    ASKS_TO_DROP,
-    ASKS_TO_REOPEN,
-    KIND_NAMES,
-    OPEN,
-    PROTECTED,
-    TASKS,
-    Action,
-    Guessed,
-    Kind,
-    Source,
-    Statement,
-)
+from recorder.model import Action, Guessed, Source, Statement
 
 _MOST_DOUBTS_WAITING = 10
 _OBJECTED_TO = {Kind.TODO: OPEN, Kind.PINNED: PROTECTED, Kind.DONE: (Kind.DONE,)}

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 
 from recorder.document.entry import Entry
 from recorder.document.progress import Progress
+from recorder.kinds import Kind
 from recorder.language import fold
-from recorder.model import Kind
 from recorder.text.regex import regex
 
 _WORD = regex(r"([a-z][a-z0-9]{0,3})[a-z0-9]*|(\d+)|(?=([\u3400-\u9fff]{2}))")

@@ -10,6 +10,7 @@ from recorder.document.entry import Entry, describe, entry_for
 from recorder.document.fields import FIELDS, refs_in
 from recorder.document.order import circle_through, unknown_predecessor
 from recorder.document.state_lines import FORBID_LINE
+from recorder.kinds import OPEN, PROTECTED, TASKS, Kind
 from recorder.language import headlines, wording
 from recorder.language.messages import tr
 from recorder.language.terms import listed, terms_of
@@ -18,7 +19,7 @@ from recorder.merger.protected import Protected
 from recorder.merger.references import Confirm, act, replaced_in
 from recorder.merger.replay import Holdings, new_details
 from recorder.merger.tasks import Tasks
-from recorder.model import LATER_ENTRIES, LONGEST_TEXT, OPEN, PROTECTED, TASKS, Action, Kind, Statement
+from recorder.model import LATER_ENTRIES, LONGEST_TEXT, Action, Statement
 from recorder.text.cleaning import fingerprint
 
 

@@ -5,12 +5,13 @@ from dataclasses import replace
 from recorder.document import lifecycle
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, entry_for, quoted
+from recorder.kinds import CONFLICT, HISTORY, KIND_NAMES, PROTECTED, Kind
 from recorder.language.messages import tr
 from recorder.language.terms import terms_of
 from recorder.merger.conflicts import are_rivals, contradiction, gives_up
 from recorder.merger.index import LiveIndex
 from recorder.merger.replay import Holdings, new_details
-from recorder.model import CONFLICT, HISTORY, KIND_NAMES, PROTECTED, Kind, Statement
+from recorder.model import Statement
 
 _COMPARED = 12
 

@@ -11,13 +11,14 @@ from recorder.document.fields import FIELDS, handles_in
 from recorder.document.links import unfinished_tasks
 from recorder.document.order import check_order
 from recorder.errors import RecorderError
+from recorder.kinds import ASKS_TO_DROP, ASKS_TO_REOPEN, OPEN, PROTECTED, TASKS, Kind
 from recorder.language import lists, wording
 from recorder.language.messages import tr
 from recorder.language.terms import terms_of
 from recorder.merger.index import WordingIndex
 from recorder.merger.matching import Likeness, compare
 from recorder.merger.replay import new_details
-from recorder.model import ASKS_TO_DROP, ASKS_TO_REOPEN, OPEN, PROTECTED, TASKS, Action, Kind, Statement
+from recorder.model import Action, Statement
 from recorder.text.sub_lines import undated
 
 Confirm = Callable[[Draft, list[str]], None]

@@ -10,10 +10,10 @@ from recorder.document.entry import ARCHIVED_SECTIONS, Entry, Fate, number_of, q
 from recorder.document.findings import unexplained_twins
 from recorder.document.links import question_on_reopening, renumberings
 from recorder.document.lookup import archived, id_of
+from recorder.kinds import HISTORY, OPEN, Kind
 from recorder.language import wording
 from recorder.language.messages import tr
 from recorder.merger.matching import Likeness, compare
-from recorder.model import HISTORY, OPEN, Kind
 
 
 def reconcile_with_archive(draft: Draft) -> None:

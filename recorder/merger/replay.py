@@ -9,9 +9,10 @@ from itertools import chain
 from recorder.document.draft import Draft
 from recorder.document.entry import DEFAULT_PRIORITY, Entry, Fate
 from recorder.document.names import iso_date
+from recorder.kinds import OPEN, PROTECTED, TASKS, Kind
 from recorder.language import wording
 from recorder.language.messages import tr
-from recorder.model import OPEN, PROTECTED, TASKS, Kind, Statement
+from recorder.model import Statement
 from recorder.text.cleaning import fingerprint
 from recorder.text.regex import regex
 

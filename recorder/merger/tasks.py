@@ -5,13 +5,14 @@ from recorder.document.draft import Draft
 from recorder.document.entry import DEFAULT_PRIORITY, Entry, entry_for, moved, quoted
 from recorder.document.fields import refs_in
 from recorder.errors import RecorderError
+from recorder.kinds import CLOSE_CALL, OPEN, TASKS, Kind
 from recorder.language import wording
 from recorder.language.messages import tr
 from recorder.language.terms import terms_of
 from recorder.merger.index import LiveIndex, WordingIndex
 from recorder.merger.matching import Likeness, compare, says_more
 from recorder.merger.replay import Holdings, new_details, spell_a_name_differently
-from recorder.model import CLOSE_CALL, OPEN, TASKS, Kind, Statement
+from recorder.model import Statement
 
 
 class Tasks:

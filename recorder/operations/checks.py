@@ -15,8 +15,17 @@ from recorder.storage.repository import Git
 from recorder.text.cleaning import one_line, shorten
 from recorder.text.globs import globs_in, within
 
-ALLOWED = worded(r"«allowed»[:：] ?(p-[0-9a-f]{5,7})\b(.*)", re.IGNORECASE)
+_RULE = r"p-[0-9a-f]{5}(?:[0-9a-f]{2})?(?![0-9a-f])"
+# It opens a line or a sentence. So "Not allowed: …", and a quotation of the words, allow nothing.
+_ALLOWED = worded(
+    rf"(?:^[-* `]*|[,，.。!！;；] ?)«allowed»[:：] ?((?:`?{_RULE}`?[,，、]? ?)+)(.*)", re.IGNORECASE | re.MULTILINE
+)
 _LARGEST_FILE = 2_000_000
+
+
+def allowances_in(text: str) -> dict[str, str]:
+    """The REF of each rule that the text allows to be broken, and why."""
+    return {ref: why.strip() for refs, why in _ALLOWED.findall(text) for ref in re.findall(_RULE, refs)}
 
 
 def checks_of(rules: Iterable[Item], location: Location) -> list[Check]:

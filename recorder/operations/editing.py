@@ -13,25 +13,24 @@ from recorder.document.links import subjects_of
 from recorder.document.names import kind_named, priority_named
 from recorder.document.order import check_order
 from recorder.errors import RecorderError
+from recorder.kinds import (
+    ASKS_TO_DROP,
+    ASKS_TO_FINISH,
+    ASKS_TO_REOPEN,
+    CLOSE_CALL,
+    KIND_NAMES,
+    OPEN,
+    PROTECTED,
+    TASKS,
+    Kind,
+)
 from recorder.language import fold, meanings, wording
 from recorder.language.lexicon import lexicon
 from recorder.language.messages import tr
 from recorder.language.terms import terms_of
 from recorder.merger.conflicts import are_rivals
 from recorder.merger.merge import merge
-from recorder.model import (
-    ASKS_TO_DROP,
-    ASKS_TO_FINISH,
-    ASKS_TO_REOPEN,
-    CLOSE_CALL,
-    KIND_NAMES,
-    LONGEST_ENTRY,
-    OPEN,
-    PROTECTED,
-    TASKS,
-    Kind,
-    Statement,
-)
+from recorder.model import LONGEST_ENTRY, Statement
 from recorder.parser.dates import read_date
 from recorder.parser.fields import read_fields
 from recorder.parser.wording import without_hedge

@@ -3,12 +3,11 @@
 import re
 from dataclasses import replace
 
-from recorder.checks.forbid import forbidden_in
 from recorder.document.draft import Draft
 from recorder.document.entry import describe
+from recorder.kinds import Kind
 from recorder.language import worded
 from recorder.language.messages import tr
-from recorder.model import Kind
 from recorder.operations.checks import checks_of
 from recorder.operations.scopes import files_of
 from recorder.recall.items import Item
@@ -21,8 +20,9 @@ def explain_new_checks(draft: Draft, rules: list[Item], location: Location) -> N
     """Say what each rule that was just written is checked against, or that it is not."""
     numbers = {change.ref: at for at, change in enumerate(draft.changes) if change.kind == Kind.PINNED}
     for entry in (entry for entry in draft.progress.entries if entry.ref in numbers and not entry.ending):
-        is_understood = forbidden_in(entry.fields.get("forbid", "")) == forbidden_in(entry.forbids)
-        if not entry.forbids and (not is_understood or _MEANT_AS_A_CHECK.search(entry.text)):
+        is_meant = "forbid" in entry.fields or _MEANT_AS_A_CHECK.search(entry.text)
+        # One that was there before has just had its check lifted.
+        if is_meant and not entry.forbids and not entry.line:
             draft.warnings.append(
                 tr(
                     "{} is not checked. Forbid takes `some text`, run `some command` or, with a Scope, edit and create",

@@ -7,9 +7,10 @@ from recorder.document.draft import Draft
 from recorder.document.entry import SECTIONS, Entry, Fate
 from recorder.document.findings import duplicate_ids, hand_edits, identity, shared_refs
 from recorder.document.promises import Version, broken_promises
+from recorder.kinds import KIND_NAMES, TASKS, Kind
 from recorder.language import wording
 from recorder.language.messages import tr
-from recorder.model import KIND_NAMES, TASKS, Change, Kind
+from recorder.model import Change
 
 
 def add_missing_sections(draft: Draft) -> None:

@@ -15,12 +15,13 @@ from recorder.document.findings import duplicate_ids, malformed_lines
 from recorder.document.migration import migrate
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError
+from recorder.kinds import Kind
 from recorder.language import language_of
 from recorder.language.messages import speak, tr
 from recorder.memory.files import SUFFIX, ContextFile, Memory
 from recorder.merger.doubts import settle_doubts
 from recorder.merger.repair import reconcile_with_archive
-from recorder.model import Change, Kind
+from recorder.model import Change
 from recorder.operations.indexing import ask_index
 from recorder.operations.new_checks import explain_new_checks
 from recorder.recall.items import Item

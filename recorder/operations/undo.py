@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from recorder.document.promises import Version, broken_promises
 from recorder.errors import RecorderError
+from recorder.kinds import Kind
 from recorder.language.messages import tr
-from recorder.model import Kind
 from recorder.operations.store import Store
 from recorder.storage import journal
 from recorder.storage.files import ChangedMeanwhile, Edit, read_text, save

@@ -4,9 +4,10 @@ import datetime
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from recorder.kinds import KIND_NAMES, OPEN, TASKS, Kind
 from recorder.language.messages import tr
 from recorder.language.weights import probability, score
-from recorder.model import KIND_NAMES, LONGEST_TEXT, OPEN, TASKS, Action, Kind, Statement, Turn
+from recorder.model import LONGEST_TEXT, Action, Statement, Turn
 from recorder.parser.fields import read_fields
 from recorder.parser.judge import Verdict
 from recorder.parser.labels import read_refs

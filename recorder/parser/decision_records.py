@@ -5,10 +5,11 @@ import re
 from itertools import takewhile
 from typing import NamedTuple
 
+from recorder.kinds import Kind
 from recorder.language import fold, lists, meanings, worded
 from recorder.language.lexicon import Lexicon
 from recorder.language.messages import tr
-from recorder.model import LONGEST_TEXT, Kind, Statement, Turn
+from recorder.model import LONGEST_TEXT, Statement, Turn
 from recorder.parser.clauses import read_sentences
 from recorder.parser.fields import LONGEST_VALUE, split_at
 from recorder.parser.layout import Block, Shape, read_blocks

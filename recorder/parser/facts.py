@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from recorder.kinds import PROTECTED, Kind
 from recorder.language import fold, items, language_of, table
 from recorder.language.lexicon import Token, lexicon
 from recorder.language.patterns import patterns
 from recorder.language.terms import term_of
-from recorder.model import ASSISTANT, PROTECTED, USER, Kind, Statement, Turn
+from recorder.model import ASSISTANT, USER, Statement, Turn
 from recorder.parser.clauses import Clause, read_sentences
 from recorder.parser.layout import Block, Shape, read_parts
 from recorder.parser.wording import capitalised, plain, tidy

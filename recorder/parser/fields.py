@@ -7,8 +7,8 @@ from functools import cache
 
 from recorder.document.fields import field_at, handles_in, is_scope, split_fields
 from recorder.document.names import column_named, priority_named
+from recorder.kinds import OPEN, Kind
 from recorder.language import fold, lists, meanings
-from recorder.model import OPEN, Kind
 from recorder.parser.dates import find_due, read_date
 from recorder.text.cleaning import shorten
 from recorder.text.regex import regex

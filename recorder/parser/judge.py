@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from recorder.model import ASSISTANT, PROTECTED, USER, Kind
+from recorder.kinds import PROTECTED, Kind
+from recorder.model import ASSISTANT, USER
 from recorder.parser.clauses import Clause
 from recorder.parser.rules import HEADINGS, RULES, NoKind
 

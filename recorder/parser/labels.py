@@ -5,8 +5,9 @@ from typing import NamedTuple
 from recorder.document.fields import REF
 from recorder.document.line import BOX_STATES, OWN_TAGS
 from recorder.document.names import STATE_MARKS, is_placeholder, kind_named, state_named
+from recorder.kinds import TASKS, Kind
 from recorder.language import fold, meanings
-from recorder.model import TASKS, Action, Kind
+from recorder.model import Action
 from recorder.text.cleaning import CHINESE
 from recorder.text.markdown import CHECKBOX
 from recorder.text.regex import regex

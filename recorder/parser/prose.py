@@ -4,10 +4,11 @@ import re
 from dataclasses import replace
 
 from recorder.document.names import priority_named
+from recorder.kinds import KIND_NAMES, OPEN, PROTECTED, TASKS, Kind
 from recorder.language import fold, worded
 from recorder.language.lexicon import Lexicon
 from recorder.language.weights import band
-from recorder.model import ASSISTANT, KIND_NAMES, LONGEST_TEXT, OPEN, PROTECTED, TASKS, Kind
+from recorder.model import ASSISTANT, LONGEST_TEXT
 from recorder.parser.candidates import CHECKBOX, LABEL, Candidate
 from recorder.parser.clauses import Clause, read_sentences, size_of
 from recorder.parser.judge import NOTHING, Place, Verdict, demoted, is_question, signs_among

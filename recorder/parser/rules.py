@@ -8,8 +8,8 @@ from collections.abc import Mapping, Set
 from enum import Enum
 from typing import NamedTuple
 
+from recorder.kinds import Kind
 from recorder.language.patterns import Hit
-from recorder.model import Kind
 
 
 class NoKind(Enum):

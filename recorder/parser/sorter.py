@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, takewhile
 
+from recorder.kinds import Kind
 from recorder.language import fold, lists
 from recorder.language.lexicon import Lexicon
 from recorder.language.weights import band
-from recorder.model import ASSISTANT, Kind, Statement, Turn
+from recorder.model import ASSISTANT, Statement, Turn
 from recorder.parser.candidates import Candidate, finish
 from recorder.parser.clauses import read_sentences
 from recorder.parser.fields import field_line

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from recorder.kinds import Kind
 from recorder.language.lexicon import Token
 from recorder.language.terms import term_of
-from recorder.model import ASSISTANT, Kind
+from recorder.model import ASSISTANT
 from recorder.parser.clauses import Clause
 from recorder.parser.judge import Place, Verdict, judge
 

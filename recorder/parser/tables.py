@@ -1,8 +1,8 @@
 """Table rows, where a column's header or one cell gives the kind."""
 
 from recorder.document.names import column_named, priority_named, state_named
+from recorder.kinds import Kind
 from recorder.language.lexicon import Lexicon
-from recorder.model import Kind
 from recorder.parser.candidates import Candidate
 from recorder.parser.clauses import read_sentences
 from recorder.parser.judge import NOTHING, Place, Verdict

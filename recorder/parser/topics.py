@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass, replace
 
+from recorder.kinds import Kind
 from recorder.language import lists, worded
 from recorder.language.lexicon import Lexicon, Token
 from recorder.language.patterns import patterns
-from recorder.model import ASSISTANT, Kind
+from recorder.model import ASSISTANT
 from recorder.parser.clauses import read_sentences, size_of
 from recorder.parser.judge import Place
 from recorder.parser.labels import is_crossed, read_mark

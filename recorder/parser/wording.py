@@ -2,9 +2,10 @@
 
 from itertools import accumulate
 
+from recorder.kinds import Kind
 from recorder.language.lexicon import Lexicon
 from recorder.language.patterns import patterns
-from recorder.model import LONGEST_TEXT, Kind
+from recorder.model import LONGEST_TEXT
 from recorder.text.cleaning import one_line
 from recorder.text.regex import regex
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from recorder.kinds import OPEN, Kind
 from recorder.language.keywords import keywords, subject_words
-from recorder.model import OPEN, Kind
 from recorder.recall.items import Item
 from recorder.recall.record import Record
 from recorder.recall.scopes import paths_in

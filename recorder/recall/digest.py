@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from recorder.model import Kind
+from recorder.kinds import Kind
 from recorder.recall.items import Item
 from recorder.text.cleaning import shorten
 

@@ -5,7 +5,8 @@ That is measured in later entries, not in idle days, so a holiday changes nothin
 
 from bisect import bisect_right
 
-from recorder.model import LATER_ENTRIES, Kind
+from recorder.kinds import Kind
+from recorder.model import LATER_ENTRIES
 from recorder.recall.items import Item
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from recorder.kinds import Kind
 from recorder.language.keywords import keywords
-from recorder.model import Kind
 from recorder.recall.items import Item
 from recorder.text.sub_lines import undated
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from recorder.kinds import ASKS_TO_DROP, HISTORY, Kind
 from recorder.language import fold
 from recorder.language.messages import tr, translated
-from recorder.model import ASKS_TO_DROP, HISTORY, Kind
 from recorder.text.sub_lines import REMARK, undated
 
 

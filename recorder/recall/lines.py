@@ -2,8 +2,8 @@
 
 import re
 
+from recorder.kinds import KIND_NAMES, PROTECTED, Kind
 from recorder.language.messages import tr
-from recorder.model import KIND_NAMES, PROTECTED, Kind
 from recorder.recall.items import Item
 from recorder.text.cleaning import one_line, printable
 from recorder.text.sub_lines import REMARK

@@ -3,8 +3,8 @@
 from collections.abc import Container
 from typing import NamedTuple
 
+from recorder.kinds import Kind
 from recorder.language.messages import tr
-from recorder.model import Kind
 from recorder.recall.items import Item
 from recorder.recall.lines import as_data, line_for, notes_on, size_of, whole_words_of
 from recorder.recall.record import PERSONAL, Record

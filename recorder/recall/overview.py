@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from recorder.document.entry import Entry
-from recorder.model import OPEN, TASKS, Kind
+from recorder.kinds import OPEN, TASKS, Kind
 from recorder.recall.items import Item
 from recorder.recall.record import Record
 from recorder.recall.status import Status

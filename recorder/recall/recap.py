@@ -11,9 +11,9 @@ from recorder.document.fields import write_fields
 from recorder.document.line import DATED, STATE_TAGS
 from recorder.document.links import marks_a_conflict
 from recorder.document.steps import steps_of
+from recorder.kinds import KIND_NAMES, OPEN, Kind
 from recorder.language import headlines
 from recorder.language.messages import tr
-from recorder.model import KIND_NAMES, OPEN, Kind
 from recorder.recall.digest import digest
 from recorder.recall.index import Index
 from recorder.recall.items import Item

@@ -12,8 +12,8 @@ from recorder.document.links import unfinished_tasks, waits_for
 from recorder.document.migration import add_links
 from recorder.document.progress import Progress
 from recorder.document.state_lines import Ending
+from recorder.kinds import OPEN, Kind
 from recorder.language.messages import tr
-from recorder.model import OPEN, Kind
 from recorder.recall.dormancy import mark_dormant
 from recorder.recall.items import Item
 from recorder.settings import Settings

@@ -4,9 +4,10 @@ from recorder.document.draft import Draft
 from recorder.document.entry import Entry
 from recorder.document.fields import write_fields
 from recorder.document.links import subjects_of
+from recorder.kinds import KIND_NAMES, OPEN, PROTECTED, Kind
 from recorder.language.terms import terms_of
 from recorder.merger.index import WordingIndex
-from recorder.model import KIND_NAMES, OPEN, PROTECTED, Kind, Related
+from recorder.model import Related
 from recorder.text.sub_lines import undated
 
 _MOST = 2

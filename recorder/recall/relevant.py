@@ -4,9 +4,9 @@ import re
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
+from recorder.kinds import Kind
 from recorder.language import LANGUAGES, table
 from recorder.language.keywords import keywords
-from recorder.model import Kind
 from recorder.recall.index import Index, Row, searched_text
 from recorder.recall.items import Item
 from recorder.recall.ranker import Match, Term, current, rank, terms_in

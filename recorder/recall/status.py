@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from recorder.document.entry import Fate
-from recorder.model import Kind
+from recorder.kinds import Kind
 from recorder.recall.items import Item
 from recorder.recall.record import Record
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from recorder.document import lookup
 from recorder.document.entry import Entry
 from recorder.document.steps import steps_of
-from recorder.model import Kind
+from recorder.kinds import Kind
 from recorder.recall.items import Item
 from recorder.recall.record import Record
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from recorder.document.links import subjects_of
+from recorder.kinds import ASKS_TO_REOPEN, OPEN, PROTECTED, Kind
 from recorder.language.keywords import keywords
 from recorder.language.messages import tr
 from recorder.merger.conflicts import are_rivals
-from recorder.model import ASKS_TO_REOPEN, OPEN, PROTECTED, Kind, Suspect
+from recorder.model import Suspect
 from recorder.recall.index import Index
 from recorder.recall.items import Item
 from recorder.recall.ranker import Match, rank, terms_in

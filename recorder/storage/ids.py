@@ -9,7 +9,7 @@ from pathlib import Path
 from recorder.document.archive import ids_in
 from recorder.document.entry import Entry
 from recorder.document.progress import Progress
-from recorder.model import Kind
+from recorder.kinds import Kind
 from recorder.storage import state
 from recorder.storage.locate import Location
 from recorder.storage.repository import Git

@@ -54,6 +54,8 @@ def test_commands_are_refused_only_if_they_would_run(shop):
         "git push origin main --force",
         "echo a\nsudo ls # why not",
         "echo $(sudo id)",
+        "git -C x push --force",
+        "find . -exec sudo rm {} +",
         "sh <<EOF\nsudo ls\nEOF",
     ]
     harmless = [
@@ -65,6 +67,10 @@ def test_commands_are_refused_only_if_they_would_run(shop):
         "cat <<'EOF'\nsudo isn't allowed\nEOF",
         "ls # then sudo",
         "command -v sudo",
+        "git help push --force",
+        "tools=(sudo doas)",
+        "[[ $x =~ (doas|sudo) ]]",
+        "case $x in\n  sudo) ls;;\nesac",
     ]
     assert [command for command in caught + harmless if refusal(shop, command=command)] == caught
 
@@ -96,7 +102,9 @@ def test_the_agent_hears_only_of_what_its_own_command_broke(shop):
     shop.write("the owner's edit\n", "db/seeds/users.sql")
     assert "broke a rule" not in after_running(shop, "touch src/other.js")
     assert "db/seeds/users.sql" in after_running(shop, "echo two >> db/seeds/users.sql")
-    assert "print(1)" in after_running(shop, "echo 'print(1)' > src/new.js && git add -A && git commit -qm more")
+    assert "print(1)" in after_running(
+        shop, "git checkout -b new && echo 'print(1)' > src/new.js && git add -A && git commit -qm more"
+    )
     assert "broke a rule" not in after_running(shop, "git mv src/new.js src/moved.js")
 
 
@@ -110,6 +118,9 @@ def test_the_owner_allows_an_exception_for_the_session(shop):
         f"git commit -m 'Seed\n\nAllowed: {ref(shop)} demo'",
     )
     assert refusal(shop, **edit) and refusal(shop, command=commit)
+    for words in ("Not allowed: {}", "不允许：{}", 'What does "Allowed: {} why" mean?', refusal(shop, **edit)):
+        hook(shop, "prompt", prompt=words.format(ref(shop)))
+    assert refusal(shop, **edit)
     hook(shop, "prompt", prompt=f"Allowed: {ref(shop)} we need a demo user")
     hook(shop, "session-start", source="compact")
     assert refusal(shop, **edit) == refusal(shop, command=commit) == ""
@@ -135,6 +146,15 @@ def test_a_branch_is_held_to_the_rules_of_main(shop):
     shop.commit()
     finding = json.loads(shop.run("check", "--against", "main", "--json", status=1).stdout)["findings"][-1]
     assert (finding["code"], finding["file"], finding["line"]) == ("rule-broken", "src/app.js", 3)
+
+
+def test_a_packages_checks_hold_from_the_root(shop):
+    shop.write("", "web/gen/a.js")
+    shop.run("record", "--file", "web/progress.md", stdin="Pinned: Hands off (Scope: gen/**, Forbid: edit, run `bun`)")
+    shop.commit()
+    assert (bool(refusal(shop, command="cd web && bun i")), refusal(shop, command="bun i")) == (True, "")
+    assert "Hands off" in after_running(shop, "echo b >> web/gen/a.js").partition("broke a rule")[2]
+    assert "web/gen/a.js" in shop.run("check", "--against", "main", status=1).stdout
 
 
 def test_anyone_adds_a_check_and_only_the_owner_lifts_it(shop):

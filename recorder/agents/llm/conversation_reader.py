@@ -9,11 +9,12 @@ from recorder.agents.llm.client import TooLong, ask, list_of, record_of
 from recorder.agents.llm.model_choice import Model
 from recorder.agents.llm.tasks import TEXT, is_drawn_from, said, traced
 from recorder.deltas.speech import has_label
+from recorder.kinds import KIND_NAMES, OPEN, PROTECTED, Kind
 from recorder.language import wording
 from recorder.language.lexicon import lexicon
 from recorder.language.messages import tr
 from recorder.language.terms import terms_of
-from recorder.model import KIND_NAMES, OPEN, PROTECTED, USER, Action, Guessed, Kind, Source, Statement, Turn
+from recorder.model import USER, Action, Guessed, Source, Statement, Turn
 from recorder.parser.wording import plain, tidy, without_hedge
 from recorder.recall.index import Index
 from recorder.recall.items import Item

@@ -10,9 +10,9 @@ from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, quoted
 from recorder.document.fields import handle_of
+from recorder.kinds import ASKS_TO_DROP, ASKS_TO_FINISH, OPEN, Kind
 from recorder.language import wording
 from recorder.language.messages import tr
-from recorder.model import ASKS_TO_DROP, ASKS_TO_FINISH, OPEN, Kind
 from recorder.recall.index import Index
 from recorder.recall.items import Item
 from recorder.recall.lines import kind_shown

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from recorder.agents.llm.client import ModelError, ask, in_chunks, list_of, most_claims_in, record_of
 from recorder.agents.llm.model_choice import Model
+from recorder.kinds import KIND_NAMES, PROTECTED, Kind
 from recorder.language import wording
 from recorder.language.lexicon import lexicon
 from recorder.language.messages import tr
 from recorder.language.secrets import mask
 from recorder.language.terms import terms_of
 from recorder.memory.updates import Judgement
-from recorder.model import ASSISTANT, KIND_NAMES, LONGEST_TEXT, PROTECTED, Kind, Statement, Turn
+from recorder.model import ASSISTANT, LONGEST_TEXT, Statement, Turn
 from recorder.parser.clauses import read_sentences
 from recorder.parser.facts import LONGEST_FACT
 from recorder.parser.fields import read_fields

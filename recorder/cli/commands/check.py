@@ -7,11 +7,13 @@ from typer import Option
 from recorder.cli.listings import finding_data, show_findings
 from recorder.cli.options import DryRun, File, Json, open_store
 from recorder.cli.reports import report
-from recorder.cli.terminal import show, show_json
+from recorder.cli.terminal import show, show_json, warn
 from recorder.errors import RecorderError, UsageError
 from recorder.git import checking
 from recorder.git.broken_rules import broken_on_branch
+from recorder.git.records import records_in
 from recorder.language.messages import tr
+from recorder.storage.repository import Git
 from recorder.storage.result import as_data
 
 
@@ -39,7 +41,12 @@ def run(
     if repairs and not dry_run:
         findings = checking.check_record(location, staged, against)
     if against:
-        findings += broken_on_branch(location, against)
+        # From the root, the rules of each package count too.
+        packages = (
+            records_in(Git(location.root), warn) if not file and location.progress.parent == location.root else []
+        )
+        for record in {record.progress: record for record in (*packages, location)}.values():
+            findings += broken_on_branch(record, against)
     errors = sum(finding.is_error for finding in findings)
     can_be_fixed = any(finding.is_error and not finding.path for finding in findings)
     if as_json:

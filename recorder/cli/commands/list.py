@@ -17,8 +17,8 @@ from recorder.cli.options import (
 )
 from recorder.cli.terminal import warn
 from recorder.errors import UsageError
+from recorder.kinds import OPEN, TASKS, Kind
 from recorder.language.messages import tr
-from recorder.model import OPEN, TASKS, Kind
 
 
 def run(

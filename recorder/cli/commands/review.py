@@ -10,8 +10,8 @@ from recorder.cli.terminal import ask_key, show, warn
 from recorder.document.draft import Draft
 from recorder.document.fields import handle_of, refs_in
 from recorder.errors import RecorderError
+from recorder.kinds import ASKS_TO_DROP, ASKS_TO_FINISH, ASKS_TO_REOPEN, CLOSE_CALL, Kind
 from recorder.language.messages import tr
-from recorder.model import ASKS_TO_DROP, ASKS_TO_FINISH, ASKS_TO_REOPEN, CLOSE_CALL, Kind
 from recorder.operations import editing
 from recorder.recall.items import Item
 from recorder.recall.status import waiting_in

@@ -2,7 +2,7 @@
 
 from recorder.cli.options import DryRun, File, Id, Json, Note, Owner
 from recorder.cli.reports import change_and_report
-from recorder.model import Kind
+from recorder.kinds import Kind
 from recorder.operations import editing
 
 

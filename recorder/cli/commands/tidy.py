@@ -12,9 +12,10 @@ from recorder.cli.options import Agent, DryRun, Endpoint, File, Json, ModelName,
 from recorder.cli.reports import report
 from recorder.cli.terminal import ask_key, show, show_json
 from recorder.document.fields import handle_of
+from recorder.kinds import Kind
 from recorder.language import headlines
 from recorder.language.messages import tr
-from recorder.model import Kind, Suspect
+from recorder.model import Suspect
 from recorder.operations import editing
 from recorder.operations.store import Store
 from recorder.operations.tidying import carry_out, history_of

@@ -9,10 +9,10 @@ from markupsafe import Markup, escape
 
 from recorder.cli.listings import kind_of
 from recorder.errors import RecorderError
+from recorder.kinds import OPEN
 from recorder.language import LANGUAGES, items, table
 from recorder.language.messages import tr
 from recorder.language.secrets import safe
-from recorder.model import OPEN
 from recorder.recall.index import Index, searched_text
 from recorder.recall.items import Item
 from recorder.recall.overview import overview
