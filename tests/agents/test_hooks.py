@@ -154,7 +154,7 @@ def test_an_old_install_is_upgraded_and_another_writer_is_named(repo):
     output = repo.run("install", "claude").stdout
     assert ("progress-recorder.md" in output, "CLAUDE.md" in output) == (True, False)
     settings = json.loads(repo.read(SETTINGS["claude"]))
-    assert [len(groups) for groups in settings["hooks"].values()] == [1] * 6
+    assert [len(groups) for groups in settings["hooks"].values()] == [1] * 7
     assert {rule.split()[-2] for rule in settings["permissions"]["allow"]}.isdisjoint({"install", "drop", "undo"})
 
 

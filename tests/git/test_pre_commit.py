@@ -84,7 +84,7 @@ def test_only_a_broken_promise_blocks(hooked):
     commit(hooked, "--allow-empty")
     advice = commit(hooked, "-a", status=1)
     assert "check --fix" in advice
-    assert "--no-verify" in advice
+    assert "--no-verify" not in advice
 
 
 def test_it_stays_out_of_a_merge(hooked):

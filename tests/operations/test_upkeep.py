@@ -77,25 +77,18 @@ def test_a_cancelled_decision_keeps_its_bytes_and_stays_ended_from_the_archive(f
 
 
 def test_following_the_related_line_leaves_one_done_entry(folder):
-    say(folder, "TODO: Customers never get the receipt e-mail\nTODO: Add a dark theme")
-    [near] = say(
-        folder, "Done: Moved all outgoing e-mail to Postmark, receipts and password resets alike (evidence: PR #4)"
-    )["related"]
+    say(folder, "TODO: Investigate why receipts bounce\nTODO: Add a dark theme")
+    [near] = say(folder, "Done: Receipts no longer bounce, since Postmark sends them (evidence: PR #4)")["related"]
     assert near["ref"] == "1"
     say(folder, near["fix"])
     [done] = folder.project.entries("done")
     assert (done.id, done.outcome, done.fields["evidence"]) == (
         1,
-        "Moved all outgoing e-mail to Postmark, receipts and password resets alike",
+        "Receipts no longer bounce, since Postmark sends them",
         "PR #4",
     )
-    assert "e-mail → Moved all outgoing" in folder.run("list").stdout
-    assert (
-        say(
-            folder, "Done: Moved all outgoing e-mail to Postmark, receipts and password resets alike (evidence: PR #4)"
-        )["changes"]
-        == []
-    )
+    assert "bounce → Receipts no longer" in folder.run("list").stdout
+    assert say(folder, "Done: Receipts no longer bounce, since Postmark sends them (evidence: PR #4)")["changes"] == []
 
 
 @pytest.mark.parametrize(
@@ -271,10 +264,8 @@ def test_one_shared_word_names_no_related_entry(folder):
 
 
 def test_an_offered_line_that_is_only_pasted_back_does_not_act(folder):
-    say(folder, "TODO: Customers never get the receipt e-mail")
-    output = folder.run(
-        "record", "--text", "Done: Moved all outgoing e-mail to Postmark, receipts and password resets alike"
-    ).stdout
+    say(folder, "TODO: Investigate why receipts bounce")
+    output = folder.run("record", "--text", "Done: Receipts no longer bounce, since Postmark sends them").stdout
     assert "Replaces" in output
     assert say(folder, output)["changes"] == []
 
