@@ -5,8 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from recorder.agents.dialects import ToolCall, agent_of, context_reply
-from recorder.checks.shell import commands_in
+from recorder.agents.dialects import agent_of, context_reply
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
 from recorder.storage.locate import Location, git_root, locate
@@ -67,6 +66,9 @@ class Call:
 
     def touched_files(self) -> dict[Location, list[str]]:
         """The files that a tool reads or edits, under each record that speaks for them."""
+        from recorder.agents.tool_call import ToolCall
+        from recorder.checks.shell import commands_in
+
         tool = ToolCall(self.payload)
         words = [word for command in commands_in(tool.command) for word in command[1:]][:_MOST_WORDS]
         named = (os.path.abspath(os.path.join(tool.folder, word)) for word in words)

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from recorder.agents import check_cache
 from recorder.agents.call import Call
-from recorder.agents.dialects import ToolCall, refusal
+from recorder.agents.dialects import refusal
 from recorder.agents.session_log import ALLOWED_MARK, SessionLog
+from recorder.agents.tool_call import ToolCall
 from recorder.checks.checker import Breach, Check, FileChange, breaches_in
 from recorder.checks.forbid import forbidden_in
 from recorder.checks.shell import commands_in

@@ -4,7 +4,7 @@ import os
 from itertools import islice
 
 from recorder.agents.check_cache import Checks, cached, home_of
-from recorder.agents.dialects import ToolCall
+from recorder.agents.tool_call import ToolCall
 from recorder.checks.checker import Check, breaches_in
 from recorder.checks.shell import Command, commands_in
 

@@ -77,6 +77,8 @@ def field_at(key: re.Match[str], kind: Kind | None = None) -> str | None:
     name = field_named(key[1])
     if not name or (kind and kind not in FIELDS[name].usual):
         return None
+    if not FIELDS[name].opening:
+        return name
     value = re.split("[)）]", _with_forbidden_text_hidden(key.string[key.start() : key.end() + 600])[len(key[0]) :])[0][
         :400
     ].replace("\xa0", " ")

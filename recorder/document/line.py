@@ -49,7 +49,7 @@ def read_line(entry: Entry, line: str) -> None:
     entry.stored_ref = entry.fields.pop("ref", "")
     if entry.kind in TASKS:
         entry.priority = entry.fields.pop("priority", entry.priority)
-    text = _take_tags(entry, _ESCAPED_TAGS.sub(lambda tags: tags[0].replace("\\", ""), head))
+    text = _take_tags(entry, _ESCAPED_TAGS.sub(lambda tags: tags[0].replace("\\", ""), head) if "\\]" in head else head)
     entry.text = unescape(unescape_brackets(_ESCAPED_TAG.sub(r"\1", text))) if "\\" in text else text
     if not entry.label and not entry.stored_ref and line.endswith((")", "）")):
         entry.named_by = words_for_ref(text + line[len(head) :])

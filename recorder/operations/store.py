@@ -185,7 +185,7 @@ class Store:
     def memory(self) -> Memory:
         def read(name: str) -> str | None:
             text = read_text(self.location.memory / name)
-            _refuse_markers(self.location.memory / name, text or "", tr("Resolve them by hand."))
+            _refuse_markers(self.location.memory / name, text or "", "Resolve them by hand.")
             return text
 
         return Memory(read)
@@ -273,7 +273,7 @@ class Store:
 
     def _refuse_unfit(self, text: str, archive_text: str) -> None:
         for path, content in ((self.location.progress, text), (self.location.archive, archive_text)):
-            _refuse_markers(path, content, tr("Resolve them, or run `recorder check --fix`."))
+            _refuse_markers(path, content, "Resolve them, or run `recorder check --fix`.")
 
     def other_record(self) -> str:
         if not self.location.other:
@@ -297,7 +297,7 @@ def _rules_of(location: Location, shown_as: str) -> list[Item]:
 
 def _refuse_markers(path: Path, text: str, advice: str) -> None:
     if line := conflict_line(text):
-        raise RecorderError(tr("{}:{} has git conflict markers. {}", path.name, line, advice))
+        raise RecorderError(tr("{}:{} has git conflict markers. {}", path.name, line, tr(advice)))
 
 
 def _result(draft: Draft) -> Result:

@@ -11,11 +11,18 @@ from recorder.language.messages import speak
 from recorder.settings import Settings
 from recorder.storage.locate import locate
 
+_FIRST_LINES = 200
+
 
 def language_of_record(path: Path, settings: Settings) -> str:
     text = ""
     with suppress(OSError):
         text = path.read_bytes().decode(errors="replace")
+        # The headings and the first entries decide, and a large record takes long to read.
+        lines = text.split("\n")
+        text = "\n".join(
+            lines[:_FIRST_LINES] + [line for line in lines[_FIRST_LINES:] if line.startswith(("#", "<!--"))]
+        )
     return Progress(text, settings.language or locale_language()).language
 
 
