@@ -12,8 +12,6 @@ from recorder.parser.judge import Place, judge
 
 REMINDER_WEIGHTS = "a message worth a reminder"
 _ENOUGH = 0.2
-# A report of a bug says what should happen, and so sounds like a rule.
-_ENOUGH_IN_A_COMPLAINT = 0.3
 _LONGEST = 1500
 
 
@@ -32,5 +30,4 @@ def may_bind(message: str, lexicon: Lexicon) -> bool:
     if is_off_the_record(message):
         return False
     signs = signs_in(message, lexicon)
-    enough = _ENOUGH_IN_A_COMPLAINT if "complains" in signs else _ENOUGH
-    return "reads as binding" in signs or probability(score(REMINDER_WEIGHTS, signs)) >= enough
+    return "reads as binding" in signs or probability(score(REMINDER_WEIGHTS, signs)) >= _ENOUGH

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from recorder.checks.forbid import FORMS
+from recorder.checks.forbid import FORMS, forbidden_in
 from recorder.kinds import OPEN, PROTECTED, TASKS, Kind
 from recorder.language import fold, meanings, table, worded, wording
 from recorder.model import Guessed
@@ -195,7 +195,7 @@ def write_fields(fields: Mapping[str, str], language: str) -> str:
 
 def _written(name: str, value: str) -> str:
     """Globs stand in backticks, and so does any path that a formatter might change."""
-    if name == "forbid":
+    if name == "forbid" and forbidden_in(value):
         return value
     if name == "scope":
         value = ", ".join(f"`{glob}`" for glob in globs_in(value, as_written=True))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from functools import cache
 
+from recorder.checks.forbid import forbidden_in
 from recorder.document.fields import field_at, handles_in, is_scope, split_fields
 from recorder.document.names import column_named, priority_named
 from recorder.kinds import OPEN, Kind
@@ -77,6 +78,8 @@ def stated_fields(kind: Kind, text: str) -> tuple[str, dict[str, str]]:
     for name, match in reversed(named):
         value = rest[match.end() :].strip(" ,，;；.。")
         if not match.start() or not value or len(value) > LONGEST_VALUE or match[0][0] in "(（" or name in fields:
+            break
+        if name == "forbid" and not forbidden_in(value):
             break
         if name in ("owner", "due", "confidence") and re.search("[,，;；。]|\\. ", value.replace(", 20", "")):
             break

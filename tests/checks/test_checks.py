@@ -174,6 +174,8 @@ def test_what_is_no_check_is_said_to_be_none(folder):
         assert "不会被检查" in folder.run("record", stdin=line).stderr
     assert [rule.fields for rule in folder.project.entries()] == [{}, {}]
     assert folder.project.entries()[0].text == "不要动表（禁止：直接删表）"
+    words = "Use our modal (Scope: src/**, Forbid: `confirm(`) for now"
+    assert folder.project.record(f"Pinned: {words}").changes[0].text == words
     assert folder.project.record("Pinned: Keep out (Scope: nowhere/**, Forbid: edit)").warnings
 
 
