@@ -36,8 +36,9 @@ _ASK_THE_OWNER = (
 
 def read_checks(home: str) -> check_cache.Checks:
     """From the record, and keep them for the next call."""
-    # It is slow to load, and is needed only after the record has changed.
+    # They are slow to load, and are needed only after the record has changed.
     from recorder.operations.store import Store
+    from recorder.recall.opening import rules_in_force
 
     location = locate(Path(home))
     if not location.has_record:
@@ -47,7 +48,7 @@ def read_checks(home: str) -> check_cache.Checks:
     sources = [*map(str, paths), *(os.path.join(home, name) for name in SETTINGS_FILES)]
     stamp = check_cache.stamp_of(sources)
     record = Store(location).read(despite_conflicts=True)
-    checks = checks_of([*record.personal(), *record.inherited(), *record.rules], location)
+    checks = checks_of(rules_in_force(record), location)
     known = check_cache.Checks(str(location.root), own_files(location), checks)
     kept = {**vars(known), "checks": list(map(vars, checks)), "home": home, "sources": sources, "stamp": stamp}
     state.remember(Path(home, ".recorder"), check_cache.NAME, kept)
@@ -101,17 +102,13 @@ def after_command(payload: dict[str, object], checks: list[Check]) -> str:
     new = [breach for key, breach in now.items() if key not in known and breach.check.ref not in allowed]
     # Some agents run a hook twice.
     state.remember(call.location.clone_state, _snapshot_name(call), {})
-    return (
-        _report(
-            tr(
-                "recorder: it seems that your command broke a rule. If it made this change, take that back "
-                "through the shell; if not, leave it:"
-            ),
-            new,
-        )
-        if new
-        else ""
+    if not new:
+        return ""
+    heading = tr(
+        "recorder: it seems that your command broke a rule. If it made this change, take that back "
+        "through the shell; if not, leave it:"
     )
+    return _report(heading, new)
 
 
 def _snapshot_name(call: Call) -> str:

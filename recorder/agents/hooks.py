@@ -83,7 +83,7 @@ def start_subagent(payload: Payload) -> Payload:
 
 def prompt(payload: Payload) -> Payload:
     from recorder.agents.call import Call
-    from recorder.agents.recall import recall_for_message, was_compacted
+    from recorder.agents.recall import HOOKS_LIMIT, recall_for_message, was_compacted
     from recorder.agents.session_log import ALLOWED_MARK, SessionLog
     from recorder.deltas.records import typed_words
     from recorder.storage.capture_gaps import note_prompt
@@ -104,7 +104,7 @@ def prompt(payload: Payload) -> Payload:
 
         log.forget()
         opening = session_opening(call, log)[0]
-    room = 9500 - len(opening.encode())
+    room = HOOKS_LIMIT - len(opening.encode())
     if message.strip() and call.location.has_record and room > 500:
         recalled = recall_for_message(call, log, message, room)
     return call.context("UserPromptSubmit", "\n\n".join(filter(None, (opening, recalled, reminder))))

@@ -22,7 +22,7 @@ from recorder.storage.locate import Location
 if TYPE_CHECKING:
     from recorder.recall.record import Record
 
-_HOOKS_LIMIT = 9500
+HOOKS_LIMIT = 9500
 _MOST_BYTES = 7000
 _ROOM_BESIDE_OWED_RULES = 1500
 # The best few come with their reasons.
@@ -57,7 +57,7 @@ def recall_for_files(call: Call, log: SessionLog) -> str:
             heading = tr("The project memory on {path} (follow its Pinned rules):", path=paths[0][-200:])
             room = _MOST_BYTES - size_of(texts)
             texts.append(_tell(as_data(heading), _with_gone_files_named(location, items), log, room))
-    texts.append(_owed_rules(call, log, _HOOKS_LIMIT - size_of(texts)))
+    texts.append(_owed_rules(call, log, HOOKS_LIMIT - size_of(texts)))
     return "\n\n".join(filter(None, texts))
 
 

@@ -38,8 +38,9 @@ def before_tool(payload: dict[str, object]) -> dict[str, object]:
     edits_the_record = False
     for home in dict.fromkeys(homes.values()):
         own, edits = checks_in(home), [change for change in changes if homes[change] == home]
-        breaches += breaches_in(own.checks, own.from_root(edits), [])
-        edits_the_record |= len(own.from_root(edits)) < len(edits) and bool(own.own_files)
+        covered = own.from_root(edits)
+        breaches += breaches_in(own.checks, covered, [])
+        edits_the_record |= len(covered) < len(edits) and bool(own.own_files)
     is_watched = may_write(commands) and any(check.is_about_files for check in checks)
     claims_leave = checks and "p-" in tool.command
     if not (breaches or edits_the_record or is_watched or claims_leave):
@@ -79,8 +80,8 @@ def _checks_on(commands: list[Command], folder: str) -> list[Check]:
     return list({check.ref: check for home in dict.fromkeys(homes) for check in checks_in(home).checks}.values())
 
 
-def checks_in(folder: str) -> Checks:
-    if known := cached(home := home_of(folder)):
+def checks_in(home: str) -> Checks:
+    if known := cached(home):
         return known
     from recorder.agents import enforcement
 

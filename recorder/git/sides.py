@@ -17,7 +17,7 @@ def merge_with_git(location: Location, base: str, ours: Version, theirs: str, hi
         return merge_progress(Version(base, ""), ours, Version(theirs, ""), highest)
     git = Git(location.git_root)
     commits = dict.fromkeys(filter(None, map(git.commit, _TRUNKS)))
-    trunks = [version_at(git, commit, location).text for commit in commits]
+    trunks = [git.text(commit, location.progress) or "" for commit in commits]
     return merge_progress(
         Version(base, ""), ours, Version(theirs, _archive_beside(git, location, theirs)), highest, trunks
     )
