@@ -52,6 +52,10 @@ class Project:
             raise RecorderError(tr("keep must be 0 or more."))
         return self._store.change(lambda draft: archiver.archive(draft, keep, if_needed), dry_run)
 
+    def fold(self, *, dry_run: bool = False) -> Result:
+        """Move the pending changes into the record, and archive if that is due."""
+        return self._store.fold(dry_run)
+
     def add(self, kind: str, text: str, *, dry_run: bool = False, **fields: str | None) -> Result:
         """Add one entry as it is. The fields are named like the options of `recorder add`."""
         wanted = editing.kind_from(kind)

@@ -5,6 +5,7 @@ from recorder.document.entry import ARCHIVED_SECTIONS, Entry
 from recorder.document.links import marks_a_conflict
 from recorder.document.placement import oldest_first
 from recorder.document.progress import Progress
+from recorder.language.messages import tr
 
 
 def by_age(progress: Progress, name: str) -> list[list[Entry]]:
@@ -19,6 +20,10 @@ def _is_worth_keeping(entry: Entry) -> bool:
 
 def archive(draft: Draft, keep: int | None = None, if_needed: bool = False) -> None:
     progress = draft.progress
+    if draft.is_pending:
+        if not if_needed:
+            draft.warnings.append(tr("with pending = true, only `recorder fold` archives"))
+        return
     if if_needed and not progress.outgrows(draft.settings.archive_threshold):
         return
     keep = draft.settings.archive_keep if keep is None else keep

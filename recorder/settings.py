@@ -35,6 +35,8 @@ class Settings:
     hook_archive: bool = True
     hook_check: bool = True
     capture: bool = True
+    # Each write goes into a file of its own in progress.d/.
+    pending: bool = False
     # The confidence that prose needs to become an entry. In a conversation, half of it may still make a doubt.
     thresholds: tuple[tuple[str, float], ...] = ()
     # (kind, phrase) pairs

@@ -23,6 +23,7 @@ CORE = [
     "conversation",
     "archiver",
     "merger",
+    "pending",
     "recall",
 ]
 EDGE = ["storage", "operations", "api", "agents", "git", "cli", "__init__", "__main__"]
@@ -104,10 +105,11 @@ def test_a_layer_knows_nothing_of_its_strangers(layer, strangers):
 
 def test_entries_change_state_in_one_place():
     calls = ("progress.update(", "progress.add(", "archive.retire(", "archive.forget(")
-    # A merge has no draft: it writes the file that git hands it.
+    # A merge has no draft: it writes the file that git hands it. A pending file replays what lifecycle has done.
     callers = [
         name
         for name in FILES
-        if layer_of(name) != "git" and any(call in (PACKAGE / name).read_text("utf-8") for call in calls)
+        if layer_of(name) not in ("git", "pending")
+        and any(call in (PACKAGE / name).read_text("utf-8") for call in calls)
     ]
     assert callers == ["document/draft.py", "document/lifecycle.py"]

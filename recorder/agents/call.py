@@ -62,7 +62,7 @@ class Call:
             files = [root / SETTINGS[self.agent]]
         else:
             files = [Path(os.environ.get("CLAUDE_PROJECT_DIR") or root) / SETTINGS["claude"], root / CLAUDE_LOCAL]
-        return {hook.event for path in files for hook in installed_hooks(path)}
+        return {event for path in files for event in installed_hooks(path)}
 
     def touched_files(self) -> dict[Location, list[str]]:
         """The files that a tool reads or edits, under each record that speaks for them."""
@@ -94,7 +94,7 @@ def _names_of(file: str, location: Location) -> list[str]:
     names = []
     for spelt in (os.path.abspath, os.path.realpath):
         path = Path(spelt(file))
-        for base in (spelt(location.root), spelt(location.progress.parent)):
+        for base in (spelt(location.root), spelt(location.folder)):
             if path.is_relative_to(base):
                 names.append(path.relative_to(base).as_posix())
     return list(dict.fromkeys(names))

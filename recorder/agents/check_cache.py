@@ -3,7 +3,8 @@
 import json
 import os
 
-from recorder.checks.checker import Check, FileChange
+from recorder.checks.checker import Check, FileChange, is_among
+from recorder.storage.stamps import stamp_of
 
 NAME = "checks"
 _SIGNS_OF_A_PROJECT = ("progress.md", ".recorder.toml", ".git")
@@ -18,7 +19,7 @@ class Checks:
         within = []
         for change in changes:
             path = os.path.relpath(os.path.realpath(change.path), os.path.realpath(self.root)).replace(os.sep, "/")
-            if not path.startswith(("../", *self.own_files)):
+            if not path.startswith("../") and not is_among(path, self.own_files):
                 within.append(FileChange(path, change.added, change.removed, change.is_new))
         return within
 
@@ -32,20 +33,15 @@ def home_of(folder: str) -> str:
     return home
 
 
-def stamp_of(paths: list[str]) -> list[str]:
-    """It changes whenever one of the files does, and is never right for a copy of them."""
-    stamps = [os.environ.get("RECORDER_FILE", "")]
-    for path in paths:
-        status = os.stat(path) if os.path.exists(path) else None
-        stamps.append(f"{status.st_ctime_ns} {status.st_mtime_ns} {status.st_size}" if status else "")
-    return stamps
+def stamps_of(paths: list[str]) -> list[str]:
+    return [os.environ.get("RECORDER_FILE", ""), *map(stamp_of, paths)]
 
 
 def cached(home: str) -> Checks | None:
     try:
         with open(os.path.join(home, ".recorder", f"{NAME}.json"), "rb") as file:
             kept = json.load(file)
-        if kept["home"] != home or kept["stamp"] != stamp_of(kept["sources"]):
+        if kept["home"] != home or kept["stamp"] != stamps_of(kept["sources"]):
             return None
         return Checks(kept["root"], kept["own_files"], [Check(**check) for check in kept["checks"]])
     except (OSError, ValueError, LookupError, TypeError):

@@ -29,13 +29,16 @@ def agent_of(payload: "Payload") -> str:
 
 
 def context_reply(payload: "Payload", event: str, text: str) -> "Payload":
+    return reply_with_context(agent_of(payload), payload.get("hook_event_name") or event, text)
+
+
+def reply_with_context(agent: str, event: str, text: str) -> "Payload":
     """The reply that adds the text to the agent's context. Given two shapes, Codex would drop both."""
-    agent = agent_of(payload)
     if agent == "cursor":
         return {"additional_context": text}
     if agent in ("copilot", "opencode"):
         return {"additionalContext": text}
-    return {"hookSpecificOutput": {"hookEventName": payload.get("hook_event_name") or event, "additionalContext": text}}
+    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
 
 
 def refusal(payload: "Payload", reason: str) -> "Payload":

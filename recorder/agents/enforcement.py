@@ -44,9 +44,10 @@ def read_checks(home: str) -> check_cache.Checks:
     if not location.has_record:
         return check_cache.Checks(home, [], [])
     location.refuse_links_out()
-    paths = [location.progress, locate(location.root).progress, personal_folder() / "progress.md"]
+    outer = locate(location.root)
+    paths = [location.progress, location.pending, outer.progress, outer.pending, personal_folder() / "progress.md"]
     sources = [*map(str, paths), *(os.path.join(home, name) for name in SETTINGS_FILES)]
-    stamp = check_cache.stamp_of(sources)
+    stamp = check_cache.stamps_of(sources)
     record = Store(location).read(despite_conflicts=True)
     checks = checks_of(rules_in_force(record), location)
     known = check_cache.Checks(str(location.root), own_files(location), checks)
@@ -70,6 +71,10 @@ def answer(payload: dict[str, object], breaches: list[Breach], watched: list[Che
         reason = tr("recorder refused this commit: the owner has not allowed an exception to {}.", claimed[0])
         return refusal(payload, f"{reason} {tr(_ASK_THE_OWNER, claimed[0])}")
     for change in tool.changes:
+        if _edits_a_pending_change(change):
+            return refusal(
+                payload, tr("recorder refused this edit: a pending change is never edited. Record a new one.")
+            )
         if ended := _rules_ended_by(change):
             reason = tr(
                 "recorder refused this edit: only the owner ends a rule. To ask them, record `Cancelled: {} why`.",
@@ -135,6 +140,17 @@ def _allowed_in(call: Call) -> set[str]:
 def _report(heading: str, breaches: list[Breach]) -> str:
     lines = [f"- {as_data(described(breach))}" for breach in breaches[:_MOST_NAMED]]
     return safe("\n".join([heading, *lines, tr(_ASK_THE_OWNER, breaches[0].check.ref)]))
+
+
+def _edits_a_pending_change(change: FileChange) -> bool:
+    """Labelled lines may be left in a new file."""
+    from recorder.pending.files import is_written_by_recorder
+
+    path = Path(change.path)
+    if not path.is_file() or path.parent != locate(path.parent).pending:
+        return False
+    text = path.read_text("utf-8", "replace")
+    return is_written_by_recorder(text) or change.removed.strip() not in change.added
 
 
 def _rules_ended_by(change: FileChange) -> list[str]:

@@ -25,11 +25,10 @@ def policy_edit(root: Path, launcher: str | None) -> Edit | None:
     if old is not None and _MARK not in old:
         return None
     launchers: dict[Path, str] = {}
-    for quoted in re.findall(r'(?m)^# Project: (".*")', old or ""):
-        project = Path(json.loads(quoted))
-        hooks = installed_hooks(project / SETTINGS["gemini"])
-        if hooks and project != root:
-            launchers[project] = hooks[0].launcher
+    for noted in re.findall(r'(?m)^# Project: (".*")', old or ""):
+        project, *own = json.loads(f"[{noted}]")
+        if installed_hooks(Path(project) / SETTINGS["gemini"]) and Path(project) != root:
+            launchers[Path(project)] = own[0] if own else launcher or "recorder"
     if launcher:
         launchers[root] = launcher
     return Edit(path, old, _policy(launchers) if launchers else None)
@@ -38,7 +37,7 @@ def policy_edit(root: Path, launcher: str | None) -> Edit | None:
 def _policy(launchers: dict[Path, str]) -> str:
     lines = [_MARK]
     for project in sorted(launchers):
-        lines.append(f"# Project: {json.dumps(str(project))}")
+        lines.append(f"# Project: {json.dumps(str(project))}, {json.dumps(launchers[project])}")
     for launcher in sorted(set(launchers.values())):
         for command in (*EVERYDAY_COMMANDS, *COMMANDS_TO_APPROVE):
             prefix = json.dumps(f"{launcher} {command}", ensure_ascii=False)

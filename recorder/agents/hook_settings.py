@@ -2,17 +2,17 @@
 
 import json
 import re
-import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
-from recorder.agents.guides import COMMANDS_TO_APPROVE, EVERYDAY_COMMANDS, OUR_HOOK
+from recorder.agents.guides import COMMANDS_TO_APPROVE, EVERYDAY_COMMANDS, OUR_HOOK, OUTSIDE
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
 
 Settings = dict[str, Any]
 
+_ASK = ("permissions", "ask")
 _SESSION = {"SessionStart": "session-start", "SessionEnd": "session-end"}
 _LIKE_CLAUDE = {
     "UserPromptSubmit": "prompt",
@@ -66,7 +66,7 @@ def _rules_for(agent: str, launcher: str) -> dict[tuple[str, str], list[str]]:
         return {
             ("permissions", "allow"): [f"Bash({launcher} {command} *)" for command in EVERYDAY_COMMANDS],
             # These are asked for even where all other permissions are bypassed.
-            ("permissions", "ask"): [f"Bash({launcher} {command} *)" for command in COMMANDS_TO_APPROVE],
+            _ASK: [f"Bash({launcher} {command} *)" for command in COMMANDS_TO_APPROVE],
         }
     if agent == "gemini":
         # Only ever taken out: release 0.2.0 wrote them, but they make Gemini refuse every other shell command.
@@ -74,14 +74,12 @@ def _rules_for(agent: str, launcher: str) -> dict[tuple[str, str], list[str]]:
     return {}
 
 
-def wire(settings: Settings, agent: str, launcher: str) -> list[str]:
+def wire(settings: Settings, agent: str, launcher: str, command_for: Callable[[str], str]) -> list[str]:
     """Returns those of our allow rules that the user had already."""
     for event, name in _EVENTS[agent].items():
-        # A missing recorder must not disturb the agent.
-        command = f"{launcher} hook {name}" + ("" if sys.platform == "win32" else " || true")
         tools = {"tool": _WRITING_TOOLS[agent], "file": _READING_TOOLS[agent] + _WRITING_TOOLS[agent]}
         matcher = {"matcher": tools[name]} if name in tools else {}
-        hook = {"type": "command", "command": command, "timeout": _timeout(agent, name)}
+        hook = {"type": "command", "command": command_for(name), "timeout": _timeout(agent, name)}
         settings.setdefault("hooks", {}).setdefault(event, []).append({**matcher, "hooks": [hook]})
     users_own = []
     for place, rules in _rules_for(agent, launcher).items():
@@ -111,6 +109,9 @@ def unwire(settings: Settings, agent: str, users_own: Collection[str]) -> None:
                     if not group["hooks"]:
                         groups.remove(group)
                     _prune(settings, "hooks", event)
+    if launchers:
+        # A clone's own rules may name the program by its path, which the hooks do not.
+        launchers.update(re.findall(rf"Bash\((.*) {OUTSIDE} \*\)", "\n".join(map(str, _listed(settings, _ASK)))))
     for launcher in launchers:
         for place, rules in _rules_for(agent, launcher).items():
             listed = _listed(settings, place)

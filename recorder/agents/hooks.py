@@ -139,25 +139,21 @@ def stop(payload: Payload) -> Payload:
 
 def _new_requests(call: "Call") -> list[str]:
     """A command's output is folded away in the agent's window, so a request to lift a rule is announced here, once."""
-    import re
-
+    from recorder.agents.recall import rules_in_question
     from recorder.storage import state
 
-    path, folder = call.location.progress, call.location.state
-    rules = (
-        sorted(map(bytes.decode, re.findall(rb"About[^\w\n]{1,4}(p-[0-9a-f]{5,7})", path.read_bytes())))
-        if path.is_file()
-        else []
+    rules = rules_in_question(call.location) if call.location.has_record else []
+    requests, announced = (
+        [rule.request for rule in rules],
+        state.texts(state.recall(call.location.state, "requests"), "rules"),
     )
-    announced = state.texts(state.recall(folder, "requests"), "rules")
-    if rules != announced:
-        state.remember(folder, "requests", {"rules": rules})
-    if set(rules) <= set(announced):
+    if requests != announced:
+        state.remember(call.location.state, "requests", {"rules": requests})
+    if set(requests) <= set(announced):
         return []
-    from recorder.operations.store import Store
     from recorder.recall.opening import requests_for_the_owner
 
-    return requests_for_the_owner(Store(call.location).read())
+    return requests_for_the_owner(rules)
 
 
 def _reminder(call: "Call", message: str) -> str:

@@ -4,11 +4,23 @@ import json
 import re
 import shlex
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from recorder.agents import hook_settings, other_agents
 from recorder.agents.gemini_policy import policy_edit, policy_file
-from recorder.agents.guides import CLAUDE_LOCAL, COMMANDS_TO_APPROVE, SETTINGS, guide, launcher
+from recorder.agents.guides import (
+    CLAUDE_LOCAL,
+    COMMANDS_TO_APPROVE,
+    PROGRAM_KEY,
+    SETTINGS,
+    guide,
+    hook_command,
+    installed_hooks,
+    launcher,
+    own_script,
+    without_recorder,
+)
 from recorder.agents.past_sessions import home_of
 from recorder.language import fold, worded
 from recorder.language.messages import tr
@@ -23,7 +35,8 @@ _MARK = "<!-- Written by `recorder install {}`; remove this line to make the fil
 _SKILLS = {"claude": ".claude", "codex": ".agents", "gemini": ".gemini"}
 _SIGNS_OF_OTHERS = (".cursor", ".cursorrules", ".clinerules", ".github/copilot-instructions.md")
 _WHY_CODEX_ASKS = "It can end a rule, switch capture, or reach outside the project."
-_EXCLUDED = f"\n# recorder\n/{CLAUDE_LOCAL}\n"
+_CODEX_LOCAL = ".codex/rules/recorder.local.rules"
+_FILES_WITH_HOOKS = (*SETTINGS.values(), *other_agents.FILES.values())
 _COMMANDS = ("record", "archive", "recap", "tidy")
 # The settings cannot hold a comment, so the skill says which allow rules must outlive an uninstall.
 _USERS_RULES = regex(r"<!-- recorder: allowed before (\[.*\]) -->")
@@ -52,15 +65,17 @@ def agents_in_use(root: Path) -> list[str]:
 
 
 def install(location: Location, agent: str, language: str) -> list[str]:
-    root = location.git_root or location.progress.parent
+    root = location.root
     if agent in other_agents.FILES:
-        edits = [other_agents.wiring(root, agent, launcher())]
+        edits = [other_agents.wiring(location, agent, language)]
         lines = [tr("hooks and settings: {}", other_agents.FILES[agent])]
     elif agent == "agents":
-        edits, lines = _agents_block(root, language)
+        edits, lines = _agents_block(location, language)
     else:
-        edits, lines = _wired(root, agent, language)
+        edits, lines = _wired(location, agent, language)
     save(edits)
+    if location.git_root and agent != "agents" and launcher() != "recorder" and (script := own_script()):
+        Git(root).run("config", PROGRAM_KEY, Path(script).as_posix())
     for name in _other_writers(root, location.progress.name):
         lines.append(
             tr(
@@ -79,16 +94,16 @@ def install(location: Location, agent: str, language: str) -> list[str]:
 
 
 def uninstall(location: Location, agent: str) -> list[str]:
-    root = location.git_root or location.progress.parent
+    root = location.root
     if agent in other_agents.FILES:
-        edit = other_agents.wiring(root, agent, None)
+        edit = other_agents.wiring(location, agent, None)
         edits = [edit] if edit.before != edit.after else []
     elif agent == "agents":
         old = read_text(root / "AGENTS.md")
         edits = [Edit(root / "AGENTS.md", old, _without_block(old))] if old and _BLOCK.search(old) else []
     else:
         edits = [edit for name in _settings_files(agent) for edit in _unwired(root, name, agent)]
-        files = ((root / name, read_text(root / name)) for name in (*_own_files(agent), CODEX_RULES))
+        files = ((root / name, read_text(root / name)) for name in (*_own_files(agent), CODEX_RULES, _CODEX_LOCAL))
         edits += [Edit(file, old, None) for file, old in files if _MARK.format(agent) in (old or "")]
     if edits:
         save(edits)
@@ -96,8 +111,12 @@ def uninstall(location: Location, agent: str) -> list[str]:
         with suppress(OSError):
             folder.rmdir()
     lines = [tr("removed from: {}", edit.path.relative_to(root).as_posix()) for edit in edits]
-    if agent == "claude" and (exclusion := _exclusion(root, is_wanted=(root / CLAUDE_LOCAL).exists())):
+    removed = [edit.path.relative_to(root).as_posix() for edit in edits if edit.after is None]
+    if exclusion := _exclusion(location, dict.fromkeys(removed, False)):
         save(exclusion)
+    has_hooks = any(installed_hooks(root / name) for name in _FILES_WITH_HOOKS)
+    if location.git_root and not has_hooks and not (root / other_agents.FILES["opencode"]).exists():
+        Git(root).ask("config", "--unset", PROGRAM_KEY)
     if agent == "gemini":
         lines += _leave_policy(root)
     return lines
@@ -117,16 +136,20 @@ def _settings_files(agent: str) -> list[str]:
     return [SETTINGS[agent], CLAUDE_LOCAL] if agent == "claude" else [SETTINGS[agent]]
 
 
-def _exclusion(root: Path, is_wanted: bool) -> list[Edit]:
-    """Keeps the local settings out of git."""
-    if not (root / ".git").exists():
+def _exclusion(location: Location, is_local: dict[str, bool]) -> list[Edit]:
+    """Keeps files that are only for this machine out of git, and lets the others in."""
+    if not location.git_root:
         return []
-    path = Git(root).common_folder / "info" / "exclude"
+    path = Git(location.root).common_folder / "info" / "exclude"
     old = read_text(path)
     text = old or ""
-    if (_EXCLUDED in text) == is_wanted:
-        return []
-    return [Edit(path, old, text + _EXCLUDED if is_wanted else text.replace(_EXCLUDED, ""))]
+    for name in is_local:
+        lines = f"\n# recorder\n/{name}\n"
+        if not is_local[name]:
+            text = text.replace(lines, "")
+        elif lines not in text:
+            text += lines
+    return [Edit(path, old, text)] if text != (old or "") else []
 
 
 def _leave_policy(root: Path) -> list[str]:
@@ -152,18 +175,23 @@ def _users_rules(root: Path, settings_file: str, agent: str) -> list[str]:
     return [rule.removeprefix(_LOCAL_MARK) for rule in rules if rule.startswith(_LOCAL_MARK) == is_local]
 
 
-def _wired(root: Path, agent: str, language: str) -> tuple[list[Edit], list[str]]:
-    command, edits, users = launcher(), [], list[str]()
+def _wired(location: Location, agent: str, language: str) -> tuple[list[Edit], list[str]]:
+    root, command = location.root, launcher()
+    shared_command = "recorder" if location.git_root else command
+    edits, users = [], list[str]()
+    command_for = partial(hook_command, location, agent, language=language)
     for name in _settings_files(agent):
         text = read_text(root / name)
         settings = hook_settings.parsed(root / name, text, agent)
         hook_settings.unwire(settings, agent, _users_rules(root, name, agent))
-        mark = _LOCAL_MARK if name == CLAUDE_LOCAL else ""
-        users += [mark + rule for rule in hook_settings.wire(settings, agent, command)]
+        if name == CLAUDE_LOCAL:
+            users += [_LOCAL_MARK + rule for rule in hook_settings.wire(settings, agent, command, command_for)]
+        else:
+            users += hook_settings.wire(settings, agent, shared_command, command_for)
         edits.append(Edit(root / name, text, hook_settings.printed(settings, text)))
-    lines = [tr("hooks and settings: {}", SETTINGS[agent])]
+    lines, is_local = [tr("hooks and settings: {}", SETTINGS[agent])], {}
     if agent == "claude":
-        edits += _exclusion(root, is_wanted=True)
+        is_local[CLAUDE_LOCAL] = True
         lines.append(tr("hooks for sessions that start in a subfolder: {}", CLAUDE_LOCAL))
     for file, name in _own_files(agent).items():
         old, mark = read_text(root / file), _MARK.format(agent)
@@ -171,20 +199,27 @@ def _wired(root: Path, agent: str, language: str) -> tuple[list[Edit], list[str]
         if old is not None and mark not in old:
             lines.append(f"{title}: " + tr("left your own as it is"))
             continue
+        is_local[file] = command != shared_command and not Git(root).line("ls-files", "--", file)
+        words = guide(language, name, command if is_local[file] else shared_command)
         note = f"<!-- recorder: allowed before {json.dumps(users)} -->\n" if users and name == "skill" else ""
-        edits.append(Edit(root / file, old, f"{guide(language, name, command)}\n\n{mark}\n{note}"))
+        edits.append(Edit(root / file, old, f"{words}\n\n{mark}\n{note}"))
         lines.append(f"{title}: {file}")
     if agent == "codex":
-        old = read_text(root / CODEX_RULES)
-        if old is None or _MARK.format(agent) in old:
-            edits.append(Edit(root / CODEX_RULES, old, _codex_rules(command)))
-            lines.append(tr("commands that need your approval: {}", CODEX_RULES))
+        # Where the two commands are one, so are the files.
+        for own_command, file in {command: _CODEX_LOCAL, shared_command: CODEX_RULES}.items():
+            old = read_text(root / file)
+            if old is None or _MARK.format(agent) in old:
+                edits.append(Edit(root / file, old, _codex_rules(own_command)))
+                is_local[file] = file == _CODEX_LOCAL
+                lines.append(tr("commands that need your approval: {}", file))
     if agent == "gemini" and (policy := policy_edit(root, command)):
         edits.append(policy)
         lines.append(tr("allow rules: {}, which is in your home folder and serves all your projects", policy.path))
     elif agent == "gemini":
         lines.append(f"{policy_file()}: " + tr("left your own as it is"))
-    return edits, lines
+    if command != shared_command:
+        lines.append(tr("recorder is not on PATH, so the files that name its path are kept out of git"))
+    return edits + _exclusion(location, is_local), lines
 
 
 def _codex_rules(command: str) -> str:
@@ -196,11 +231,13 @@ def _codex_rules(command: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _agents_block(root: Path, language: str) -> tuple[list[Edit], list[str]]:
+def _agents_block(location: Location, language: str) -> tuple[list[Edit], list[str]]:
     """The file is shared, so it names no path of this machine."""
+    root = location.root
     old = read_text(root / "AGENTS.md")
     match, newline = _BLOCK.search(old or ""), newline_of(old or "")
     body = "\n".join(guide(language, name) for name in ("without_hooks", "opening", "doubts"))
+    body += "\n\n" + without_recorder(location, language)
 
     # The opening mark says what else `uninstall` must take out.
     def block(added: str) -> str:

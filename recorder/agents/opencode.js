@@ -1,10 +1,13 @@
 // Written by `recorder install opencode`. OpenCode refuses a call on any exception, so only a refusal may throw.
 import { spawnSync } from "node:child_process";
 
-const [program, ...words] = ["recorder"];
+const [usual, ...words] = ["recorder"];
+const withoutRecorder = "WITHOUT_RECORDER";
 
 export const Recorder = async ({ directory }) => {
   const openings = new Map();
+  // A clone may name a recorder that is not on PATH.
+  const program = String(spawnSync("git", ["config", "recorder.program"], { cwd: directory }).stdout ?? "").trim() || usual;
 
   function hook(event, session, more) {
     try {
@@ -16,7 +19,7 @@ export const Recorder = async ({ directory }) => {
   }
 
   function opening(session) {
-    if (!openings.has(session)) openings.set(session, hook("session-start", session).additionalContext);
+    if (!openings.has(session)) openings.set(session, hook("session-start", session).additionalContext ?? withoutRecorder);
     return openings.get(session);
   }
 

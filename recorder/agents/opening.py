@@ -3,7 +3,7 @@
 import os
 
 from recorder.agents.call import Call
-from recorder.agents.guides import SETTINGS, guide, installed_hooks, launcher_in
+from recorder.agents.guides import SETTINGS, guide, installed_hooks, launcher
 from recorder.agents.session_log import OWED, SessionLog
 from recorder.language import headlines
 from recorder.language.messages import tr
@@ -41,7 +41,7 @@ def session_opening(call: Call, log: SessionLog, room: int = MOST_BYTES) -> tupl
         count = min(3, max(1, (_USUAL_BYTES - size) // _BYTES_OF_A_SUSPECT))
         parts.append(opening.suspects_part(record, _next_suspects(call, record, count), MOST_BYTES - size - 300))
     text = _joined(call, record, log, parts)
-    warnings = opening.warnings_about_rules(record) + opening.requests_for_the_owner(record)
+    warnings = opening.warnings_about_rules(record) + opening.requests_for_the_owner(record.rules)
     if record.conflict:
         warnings.append(record.conflict)
     if not Index.of([]).finds_words:
@@ -85,7 +85,7 @@ def _joined(call: Call, record: Record, log: SessionLog, parts: list[opening.Par
             "{count} more entries come when they bear on your work. To look: `{recorder} search WORDS`, "
             "`{recorder} show REF`.",
             count=more,
-            recorder=launcher_in(call.location.root),
+            recorder=launcher(),
         )
     )
     return safe("\n\n".join(texts))
@@ -94,7 +94,7 @@ def _joined(call: Call, record: Record, log: SessionLog, parts: list[opening.Par
 def _how_to_record(call: Call, language: str) -> str:
     if not call.is_capturing:
         return guide(language, "reading_only")
-    how = guide(language, "opening", launcher_in(call.location.root))
+    how = guide(language, "opening", launcher())
     if call.agent == "gemini" or os.name == "nt":
         # Gemini CLI asks before any redirection, whatever its allow rules say, and PowerShell has no here-documents.
         return how.replace("- <<'EOF'\n", "--text '").replace("\nEOF", "'")
@@ -107,7 +107,7 @@ def _installed_events(call: Call) -> dict[str, set[str]]:
     events = {}
     for agent, settings in SETTINGS.items():
         if caller in ("", agent) and (hooks := installed_hooks(call.location.root / settings)):
-            events[agent] = {hook.event for hook in hooks}
+            events[agent] = hooks
     return events
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from recorder.agents import hook_settings
-from recorder.agents.guides import OUR_HOOK
+from recorder.agents.guides import OUR_HOOK, hook_command, launcher, without_recorder
 from recorder.storage.files import Edit, read_text
+from recorder.storage.locate import Location
 
 FILES = {
     "cursor": ".cursor/hooks.json",
@@ -31,23 +32,28 @@ _EVENTS = {
 }
 
 
-def wiring(root: Path, agent: str, launcher: str | None) -> Edit:
-    """Without a launcher, it takes ours out."""
-    path = root / FILES[agent]
+def wiring(location: Location, agent: str, language: str | None) -> Edit:
+    """Without a language, it takes ours out."""
+    path = location.root / FILES[agent]
     old = read_text(path)
     if agent == "opencode":
-        plugin = Path(__file__).with_name("opencode.js").read_text("utf-8")
-        return Edit(path, old, launcher and plugin.replace('["recorder"]', json.dumps(shlex.split(launcher))))
+        return Edit(path, old, language and _plugin(location, language))
     settings = hook_settings.parsed(path, old, agent)
     hooks: dict[str, list[Any]] = {}
     for event, listed in settings.get("hooks", {}).items():
         if others := [hook for hook in listed if not OUR_HOOK.match(str(hook.get("command")))]:
             hooks[event] = others
-    if not launcher and hooks == settings.get("hooks", {}):
+    if not language and hooks == settings.get("hooks", {}):
         return Edit(path, old, old)
-    if launcher:
+    if language:
         for event, name in _EVENTS[agent].items():
-            # Copilot refuses the call if a hook fails, as it does where recorder is missing.
-            hooks.setdefault(event, []).append({"type": "command", "command": f"{launcher} hook {name} || true"})
+            command = hook_command(location, agent, name, language)
+            hooks.setdefault(event, []).append({"type": "command", "command": command})
     settings = {"version": 1, **settings, "hooks": hooks}
     return Edit(path, old, hook_settings.printed(settings, old) if hooks or len(settings) > 2 else None)
+
+
+def _plugin(location: Location, language: str) -> str:
+    words = ["recorder"] if location.git_root else shlex.split(launcher())
+    plugin = Path(__file__).with_name("opencode.js").read_text("utf-8").replace('["recorder"]', json.dumps(words))
+    return plugin.replace('"WITHOUT_RECORDER"', json.dumps(without_recorder(location, language), ensure_ascii=False))

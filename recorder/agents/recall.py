@@ -61,6 +61,10 @@ def recall_for_files(call: Call, log: SessionLog) -> str:
     return "\n\n".join(filter(None, texts))
 
 
+def rules_in_question(location: Location) -> list[Item]:
+    return [rule for rule in _ask(location, relevant.rules_in) if rule.request]
+
+
 def _owed_rules(call: Call, log: SessionLog, room: int) -> str:
     if not (owed := log.owed):
         return ""

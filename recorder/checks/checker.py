@@ -45,6 +45,10 @@ def breaches_in(checks: list[Check], changes: list[FileChange], commands: list[C
     return breaches
 
 
+def is_among(path: str, files_and_folders: list[str]) -> bool:
+    return any(path == other or path.startswith(other + "/") for other in files_and_folders)
+
+
 def _added_text(check: Check, forbidden: str, changes: list[FileChange]) -> list[Breach]:
     """A line that is moved or reworded adds nothing, so there must be more of the text than before."""
     text = _as_whole_words(forbidden[1:-1])

@@ -42,7 +42,8 @@ Remember
   prompt                    Print a prompt of the optional model
 Guard and wire in
   check                     Report broken promises, and repair them
-  install, uninstall        Wire it into git or an agent, and out again
+  install, uninstall        Wire it into git, a team or an agent, and out again
+  fold                      Move a team's pending changes into progress.md
   capture, hook, mcp        Switch capture off or on; what git and agents call
 
 Options: --personal (your own record), --version, --install-completion, --show-completion, --help"""
@@ -50,7 +51,7 @@ Options: --personal (your own record), --version, --install-completion, --show-c
 COMMANDS = (
     *("record", "archive", "import", "init", "add", "start", "done", "edit", "review", "confirm", "drop", "undo"),
     *("tidy", "status", "list", "show", "search", "recap", "digest", "context", "remember", "prompt", "check"),
-    *("install", "uninstall", "capture", "hook", "mcp"),
+    *("install", "uninstall", "fold", "capture", "hook", "mcp"),
 )
 Function = Callable[..., None]
 

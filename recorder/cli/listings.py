@@ -53,13 +53,17 @@ def _item_row(item: Item, language: str, with_place: bool) -> tuple[str, ...]:
     if item.by == "agent":
         parts.append(f"({tr(_AUTHORS[item.by])})")
     if with_place:
-        parts.append(f"[{item.file}:{item.line}]")
+        parts.append(_place_of(item))
     return item.handle, " ".join([kind_of(item), item.priority]).strip(), item.date, " ".join(parts)
+
+
+def _place_of(item: Item) -> str:
+    return f"[{tr('pending')}]" if item.pending else f"[{item.file}:{item.line}]"
 
 
 def show_story(story: Story, language: str) -> None:
     item = story.entry
-    place = f" [{item.file}:{item.line}]" + "".join(f" ({mark})" for mark in item.marks())
+    place = f" {_place_of(item)}" + "".join(f" ({mark})" for mark in item.marks())
     ref, kind, date, _ = _item_row(item, language, False)
     lines = ["  ".join(filter(None, (ref, kind, date, item.text + write_fields(item.fields, language) + place)))]
     lines += [f"  [{'x' if done else ' '}] {ref}.{at} {text}" for at, (done, text) in enumerate(story.steps, 1)]

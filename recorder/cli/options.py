@@ -37,6 +37,7 @@ class State(StrEnum):
 
 class Target(StrEnum):
     GIT = "git"
+    TEAM = "team"
     CLAUDE = "claude"
     CODEX = "codex"
     GEMINI = "gemini"
@@ -97,8 +98,8 @@ def open_for_reading(file: str | None) -> Store:
     store = open_store(file)
     if file and not store.location.progress.exists():
         warn(tr("there is no file {}", file))
-    if store.location.other:
-        warn(store.other_record())
+    if notice := store.other_record():
+        warn(notice)
     return store
 
 

@@ -47,7 +47,7 @@ def report(
     if dry_run and result._edits:
         show(tr(headlines.DRY_RUN))
     elif result.changes or not moved:
-        show(tr(done if result.changes else idle, file=location.progress.name))
+        show(tr(done if result.changes else idle, file=result.pending or location.progress.name))
     # Every change is shown, since its words may be a guess.
     _show_changes([*result.changes, *result.skipped], len(result.changes) + _MOST_SKIPPED)
     if result.left_out:
@@ -113,7 +113,8 @@ def _why(change: Change) -> str:
 
 def _print_files(result: Result, location: Location) -> None:
     planned = {edit.path: edit.after for edit in result._edits}
-    texts = (planned.get(path) or read_text(path) for path in (location.progress, location.archive))
+    pending = [location.progress.parent / result.pending] if result.pending else []
+    texts = (planned.get(path) or read_text(path) for path in (location.progress, location.archive, *pending))
     show("\n\n".join(text.rstrip() for text in texts if text))
 
 

@@ -4,6 +4,7 @@ import datetime
 import re
 from dataclasses import dataclass
 
+from recorder.checks.checker import is_among
 from recorder.language.privacy import is_off_the_record, screened
 from recorder.text.cleaning import clean, one_line, shorten
 from recorder.text.regex import regex
@@ -26,13 +27,13 @@ class Commit:
     files: frozenset[str]
 
 
-def read_commits(log: str, own_files: set[str]) -> list[Commit]:
+def read_commits(log: str, own_files: list[str]) -> list[Commit]:
     """`log` is the output of `git log -z --name-only` in `LOG_FORMAT`."""
     commits = []
     for record in _COMMIT.finditer(log):
         subject = "" if is_off_the_record(record[3]) else shorten(one_line(screened(clean(record[3]))), 300)
         files = _files_in(record)
-        only_ours = files and all(name in own_files or ".memory/" in name for name in files)
+        only_ours = files and all(is_among(name, own_files) or ".memory/" in name for name in files)
         if subject and not only_ours and not _UNFINISHED.match(subject):
             kind, scope, summary = (
                 match.groups("") if (match := _CONVENTIONAL.fullmatch(subject)) else ("", "", subject)

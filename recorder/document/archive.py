@@ -168,10 +168,9 @@ class Archive:
     def forget(self, entry: Entry, wordings: Iterable[str], reason: str, today: str) -> None:
         """Keep only what the checks and a replay need: the ID or REF, and a fingerprint of each wording."""
         marks = " ".join(dict.fromkeys(map(_tombstone, wordings)))
-        if entry.label:
-            line = f"- [#{entry.label}] {marks}"
-        else:
-            line = f"- {marks}{write_fields({'ref': entry.ref}, self._language)}"
+        line = f"- [#{entry.label}] {marks}" if entry.label else f"- {marks}"
+        if entry.first_ref != entry.label and (entry.stored_ref or not entry.label):
+            line += write_fields({"ref": entry.first_ref}, self._language)
         self.retire(Entry(entry.kind, "", lines=[line]), Fate.DROPPED, reason, today)
 
     def forgot(self, text: str) -> bool:
@@ -179,10 +178,10 @@ class Archive:
 
     def confirm(self, entry: Entry, today: str) -> None:
         """Noting it here leaves the entry's own bytes alone, and reaches every clone."""
-        self.append_comment("confirmed", [today, entry.ref])
+        self.append_comment("confirmed", [today, entry.first_ref])
 
     def confirmations(self) -> dict[str, str]:
-        """The day on which each REF was last confirmed."""
+        """The day on which each entry was last confirmed, by its first REF."""
         found = _CONFIRMED.findall(self.old) + _CONFIRMED.findall(self.added)
         return {ref: day for day, ref in sorted(found)}
 

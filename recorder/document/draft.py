@@ -34,6 +34,12 @@ class Draft:
     claims_elsewhere: Callable[[], Mapping[str, str]] = dict
     # An agent cannot end a rule. It can only ask the owner to.
     by_agent: bool = False
+    # In a pending change, a new task gets a handle in place of its ID.
+    is_pending: bool = False
+    # The lines of a hand-written file may be read on any day, and must give the same REFs each time.
+    refs_go_by_words: bool = False
+    # The wordings of each entry that has just been forgotten, by its first REF.
+    forgotten: dict[str, list[str]] = field(default_factory=dict)
     memory: Memory = field(default_factory=Memory)
     changes: list[Change] = field(default_factory=list)
     skipped: list[Change] = field(default_factory=list)
@@ -59,7 +65,9 @@ class Draft:
             self.warnings.append(tr("masked what looks like a secret"))
         return admitted
 
-    def next_label(self) -> str:
+    def next_label(self, task: Entry) -> str:
+        if self.is_pending:
+            return self.new_ref(task)
         if self._last_id is None:
             archived = max(self.archive.ids, default=0), self.archive.highest_added_id
             self._last_id = max(self.progress.last_id, self.highest_elsewhere(), *archived)
@@ -68,6 +76,8 @@ class Draft:
 
     def new_ref(self, entry: Entry) -> str:
         """A REF that neither file has had."""
+        if self.refs_go_by_words:
+            entry = replace(entry, date="", fields={})
         return unused_ref(entry, self._refs_taken)
 
     @cached_property
@@ -78,7 +88,7 @@ class Draft:
         """Add a new entry, with an ID or a REF, and a date if it has none."""
         entry = replace(entry, date=entry.date or self.today)
         if entry.kind in TASKS:
-            entry.label = self.next_label()
+            entry.label = self.next_label(entry)
         else:
             entry.stored_ref = self.new_ref(entry)
         written = self.progress.add(entry, details)

@@ -7,6 +7,7 @@ from enum import Enum, StrEnum
 from functools import lru_cache
 
 from recorder.checks.forbid import NEED_A_SCOPE, NOTHING, forbidden_in
+from recorder.document.fields import is_pending_handle
 from recorder.document.state_lines import FORBID_LINE, IN_A_ROW, REF_LINE, STATE_LINE, Ending, ending_in
 from recorder.kinds import ASKS_TO_DROP, HISTORY, KIND_NAMES, PROTECTED, TASKS, Kind
 from recorder.language import fold, meanings, worded, wording
@@ -58,7 +59,7 @@ class Fate(StrEnum):
 class Entry:
     kind: Kind
     text: str
-    # The task's ID as written, without "#": "7", "T004", "20b".
+    # The task's ID as written, without "#": "7", "T004", "20b", "t-c41f9a2".
     label: str = ""
     date: str = ""
     priority: str = ""
@@ -86,6 +87,8 @@ class Entry:
     named_on: str | None = None
     # What its Ref field or sub-line says. Without one, its REF is made from its date and words.
     stored_ref: str = ""
+    # The REF that it had in the record, for a line without a Ref field that is read in a pending file.
+    known_as: str = ""
     # An After field that its own words give, as "Depends on: #1" does.
     implied_after: str = ""
     # For an old line in the archive: what happened to it, when and why.
@@ -102,12 +105,24 @@ class Entry:
         """A handle that stays the same wherever the entry moves."""
         if (number := number_of(self.label)) is not None:
             return self.label if self.label[-1].isalpha() else str(number)
-        if self.stored_ref:
-            return self.stored_ref
+        if self.is_unnumbered:
+            return self.label
+        if self.stored_ref or self.known_as:
+            return self.stored_ref or self.known_as
         # A decision that is taken again on the same day is another entry.
         words = self.named_by or wording(self.text) + self.fields.get("replaces", "")
         name = (self.date if self.named_on is None else self.named_on) + words + "'" * self.twin
         return f"{self.letter}-{zlib.crc32(name.encode()) >> 12:05x}"
+
+    @property
+    def first_ref(self) -> str:
+        """The REF that it has on every branch. For a task that was pending once, this is not its number."""
+        return self.stored_ref if is_pending_handle(self.stored_ref) else self.ref
+
+    @property
+    def is_unnumbered(self) -> bool:
+        """Whether it is a task whose handle stands in for the ID that `fold` will give it."""
+        return is_pending_handle(self.label)
 
     @property
     def letter(self) -> str:
@@ -137,7 +152,7 @@ class Entry:
     @property
     def fields_to_write(self) -> dict[str, str]:
         fields = {name: value for name, value in self.fields.items() if (name, value) != ("after", self.implied_after)}
-        if self.stored_ref and not self.label:
+        if self.stored_ref and (not self.label or is_pending_handle(self.stored_ref)):
             fields["ref"] = self.stored_ref
         return fields
 
@@ -256,7 +271,10 @@ def quoted(text: str) -> str:
 
 
 def describe(entry: Entry) -> str:
-    return f'{KIND_NAMES[entry.kind]}{" #" + entry.label if entry.label else ""} "{shorten(entry.text, 60)}"'
+    name = KIND_NAMES[entry.kind]
+    if entry.label:
+        name += f" {entry.label}" if entry.is_unnumbered else f" #{entry.label}"
+    return f'{name} "{shorten(entry.text, 60)}"'
 
 
 @lru_cache(maxsize=16384)

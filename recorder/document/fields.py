@@ -13,7 +13,12 @@ from recorder.text.markdown import escape, unescape
 from recorder.text.regex import regex
 
 NAMED_REF = r"[pdtran]-[0-9a-f]{5}(?:[0-9a-f]{2})?"
-REF = rf"#\d{{1,9}}[a-z]?(?:\.\d{{1,3}})?(?![A-Za-z0-9])|(?<![A-Za-z0-9-]){NAMED_REF}(?![A-Za-z0-9-])"
+# The first digit is a letter, so that it cannot pass for an ID such as "T-1234567".
+PENDING_HANDLE = "t-[a-f][0-9a-f]{6}"
+REF = (
+    rf"(?:#\d{{1,9}}[a-z]?|(?<![A-Za-z0-9-])#?{PENDING_HANDLE})(?:\.\d{{1,3}})?(?![A-Za-z0-9])"
+    rf"|(?<![A-Za-z0-9-]){NAMED_REF}(?![A-Za-z0-9-])"
+)
 
 # Only paths and globs are a scope: "all services" and "CI/CD" are not. After them comes the end, or another field.
 _BARE_PATH = r"(?![A-Z]+/[A-Z]+\b)(?=[^\s,，、;；]*(?:[/\\*]|\.[A-Za-z]|[a-z]file\b))(?:\{[^{}]*\}|[^\s,，、;；])+"
@@ -45,7 +50,7 @@ FIELDS = {
     "mitigation": Field((Kind.RISK,), (Kind.RISK,)),
     "confidence": Field((Kind.ASSUMPTION,), (Kind.ASSUMPTION,)),
     "evidence": Field(TASKS, (Kind.DONE,)),
-    "after": Field(OPEN, OPEN, r"#?\d+(?:$|[,，、 ]+#)|#\d|t-[0-9a-f]{5}"),
+    "after": Field(OPEN, OPEN, r"#?\d+(?:$|[,，、 ]+#)|#\d|#?t-[0-9a-f]{5}"),
     "waiting": Field(OPEN, OPEN),
     "replaces": Field(tuple(Kind), tuple(Kind), REF),
     "about": Field((), (), REF),
@@ -99,6 +104,10 @@ def fields_among(options: Mapping[str, Any]) -> dict[str, str | None]:
 def refs_in(value: str) -> list[str]:
     """The REFs in the value of a field that links entries, without "#"."""
     return re.findall(r"[a-z]-[0-9a-f]{5,7}|\d+[a-z]?", value)
+
+
+def is_pending_handle(ref: str) -> bool:
+    return ref.startswith("t-") and bool(re.fullmatch(PENDING_HANDLE, ref))
 
 
 def handle_of(ref: str) -> str:

@@ -13,7 +13,7 @@ from recorder.language import fold, lists, meanings, worded
 from recorder.text.markdown import BULLET, HEADING, indent_of
 from recorder.text.regex import regex
 
-OWN_TASK = regex(rf"\s*[-*+] {OWN_TAGS}(?<=\d\] )")
+OWN_TASK = regex(rf"\s*[-*+] {OWN_TAGS}(?<=[\da-f]\] )")
 _TIGHT = regex(r"(#{2,6})([^\W\d].*)")
 _BETWEEN_NAMES = regex(r"/|(?<=[a-z]) ?(?=[\u3400-\u9fff])|(?<=[\u3400-\u9fff]) ?(?=[a-z])")
 _DECORATION = worded(r"^(?:[\W\d_]|«numeral»、)+")

@@ -57,7 +57,7 @@ def revise(
         return old
     _refuse_to_answer(draft, old)
     if changes_kind and new.kind in TASKS and not new.label and not old.stays:
-        new = replace(new, label=draft.next_label())
+        new = replace(new, label=draft.next_label(new))
     if not old.stays or new.text != old.text:
         new = replace(new, stored_ref=_ref_after_change(draft, old, new))
     written = draft.progress.update(old, new, details)
@@ -73,7 +73,7 @@ def revise(
 def _ref_after_change(draft: Draft, old: Entry, new: Entry) -> str:
     """Rewording and refiling keep a REF. But an ID is only for tasks, and a rule is known by its letter."""
     if new.label:
-        return ""
+        return old.stored_ref if old.label else ""
     becomes_a_rule = new.kind is Kind.PINNED and old.kind is not Kind.PINNED
     return draft.new_ref(new) if old.label or becomes_a_rule else old.ref
 
@@ -116,7 +116,7 @@ def confirm(draft: Draft, entry: Entry) -> None:
     """It still holds, so its age counts from today."""
     if entry.ending:
         draft.skip(entry, tr(headlines.HAS_ENDED))
-    elif draft.archive.confirmations().get(entry.ref) == draft.today:
+    elif draft.archive.confirmations().get(entry.first_ref) == draft.today:
         draft.skip(entry, tr("already recorded"))
     else:
         draft.archive.confirm(entry, draft.today)
@@ -180,7 +180,7 @@ def _reports_of(draft: Draft, task: Entry, details: list[str], replaced: list[En
 
 def claim(draft: Draft, task: Entry, owner: str) -> None:
     """Refuse a task that someone else has in progress, and warn of one that is not ready."""
-    holders = [draft.claims_elsewhere().get(task.ref)]
+    holders = [draft.claims_elsewhere().get(task.first_ref)]
     if task.kind is Kind.DOING and owner:
         holders.insert(0, task.fields.get("owner"))
     for holder in holders:
@@ -224,7 +224,7 @@ def reopen(draft: Draft, task: Entry, why: str, date: str, kind: Kind = Kind.TOD
     if task.stays and task in draft.progress:
         return revise(draft, task, new, history if why or "evidence" in task.fields else [], "reopened")
     retire(draft, task, Fate.REOPENED, why)
-    written = draft.progress.add(replace(new, label=task.label or draft.next_label()), history)
+    written = draft.progress.add(replace(new, label=task.label or draft.next_label(task)), history)
     draft.report("reopened", written, why)
     return written
 
@@ -259,18 +259,24 @@ def file_properly(draft: Draft, task: Entry) -> None:
     if task.kind is Kind.DONE and task.section != "done":
         new = moved(replace(task, kind=Kind.TODO), Kind.DONE, draft.today)
     draft.progress.remove(task)
-    new = replace(new, label=task.label or draft.next_label(), date=new.date or draft.today)
+    new = replace(new, label=task.label or draft.next_label(task), date=new.date or draft.today)
     draft.report("repaired", draft.progress.add(new))
 
 
 def renumber(draft: Draft, task: Entry) -> None:
     """Nothing says which of the two tasks another comes after, so it waits for both."""
-    new = draft.progress.update(task, replace(task, label=draft.next_label()))
+    new = draft.progress.update(task, replace(task, label=draft.next_label(task)))
     draft.add(renumbering_note(draft.progress.language, task, new), action="repaired")
     other = lookup.live(draft.progress, task.ref)
     for dependant in _dependants(draft, task):
         if dependant is not new:
             _hand_on(draft, dependant, task, [other, new] if other and other is not dependant else [new])
+
+
+def give_number(draft: Draft, task: Entry) -> None:
+    """A pending task gets its ID, and keeps its handle in a Ref field."""
+    numbered = replace(task, label=draft.next_label(task), stored_ref=task.label)
+    draft.report("numbered", draft.progress.update(task, numbered), task.label)
 
 
 def retire(draft: Draft, entry: Entry, fate: Fate, reason: str = "") -> None:
@@ -299,9 +305,10 @@ def forget(draft: Draft, entry: Entry, wordings: list[str], reason: str) -> None
             tr("Only the owner can have a rule forgotten, with `recorder drop {} --forget`.", entry.ref)
         )
     draft.archive.forget(entry, wordings, reason, draft.today)
+    draft.forgotten[entry.first_ref] = wordings
     if entry in draft.progress:
         draft.progress.remove(entry)
-    draft.report("dropped", replace(entry, text=tr("forgotten"), stored_ref=entry.ref), reason)
+    draft.report("dropped", replace(entry, text=tr("forgotten"), stored_ref=entry.first_ref), reason)
     _warn_those_that_wait(draft, entry)
 
 

@@ -7,7 +7,14 @@ fields gets a backslash, so that whatever is written reads back the same.
 import re
 
 from recorder.document.entry import DEFAULT_PRIORITY, TASK_SECTIONS, Entry, number_of
-from recorder.document.fields import escape_brackets, split_fields, unescape_brackets, words_for_ref, write_fields
+from recorder.document.fields import (
+    PENDING_HANDLE,
+    escape_brackets,
+    split_fields,
+    unescape_brackets,
+    words_for_ref,
+    write_fields,
+)
 from recorder.document.names import DATE, iso_date, kind_named, priority_named, state_in, state_named
 from recorder.kinds import KIND_NAMES, OPEN, TASKS, Kind
 from recorder.language import table, worded
@@ -19,7 +26,10 @@ BOX_STATES = {" ": Kind.TODO, **dict.fromkeys("~/-", Kind.DOING), **dict.fromkey
 # These kinds have their date in front. The others have an Added field.
 DATED = (Kind.DECISION, Kind.DONE, Kind.NOTE)
 # The tags as `write_tags` gives them.
-OWN_TAGS = r"(?:\[(?P<priority>P\d)\] ?\[(?P<state>OPEN|DOING)\] ?|\d{4}-\d\d-\d\d: )(?:\[#(?P<id>\d{1,9})\] )?"
+OWN_TAGS = (
+    r"(?:\[(?P<priority>P\d)\] ?\[(?P<state>OPEN|DOING)\] ?|\d{4}-\d\d-\d\d: )"
+    rf"(?:\[#(?P<id>\d{{1,9}}|{PENDING_HANDLE})\] )?"
+)
 
 # Any one tag, as people write them.
 _TAG = worded(

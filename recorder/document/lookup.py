@@ -2,7 +2,7 @@
 
 from recorder.document.archive import Archive
 from recorder.document.entry import Entry, Fate, describe
-from recorder.document.fields import handle_of
+from recorder.document.fields import handle_of, is_pending_handle
 from recorder.document.migration import former_refs
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError
@@ -20,7 +20,7 @@ def _named(entries: list[Entry], ref: str | int) -> list[Entry]:
     if number is not None:
         numbered = [entry for entry in entries if entry.id == number]
         return [entry for entry in numbered if entry.ref == str(number)] or numbered
-    return [entry for entry in entries if wanted and wanted in (entry.ref.lower(), entry.label.lower())]
+    return [entry for entry in entries if wanted and wanted in _names_of(entry)]
 
 
 def id_of(entry: Entry) -> tuple[int | None]:
@@ -28,7 +28,7 @@ def id_of(entry: Entry) -> tuple[int | None]:
 
 
 def _names_of(entry: Entry) -> set[str]:
-    return {entry.ref.lower(), entry.label.lower()}
+    return {entry.ref.lower(), entry.label.lower(), entry.first_ref}
 
 
 def live(progress: Progress, ref: str | int) -> Entry | None:
@@ -51,6 +51,8 @@ def set_aside(progress: Progress, ref: str | int) -> Entry | None:
 def archived(archive: Archive, ref: str | int) -> list[Entry]:
     """Every line of the archive that the REF names, oldest first."""
     wanted, number = _spelt(ref)
+    if is_pending_handle(wanted) and wanted not in archive.old:
+        return []
     if number is None:
         return _named(archive.entries, ref) or [entry for entry in archive.entries if wanted in former_refs(entry)]
     return _named(list(archive.containing(str(number)))[::-1], ref) if number in archive.ids else []

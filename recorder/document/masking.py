@@ -8,7 +8,9 @@ from recorder.document.archive import FORGOTTEN, Archive
 from recorder.document.entry import Entry, Form, quoted
 from recorder.document.fields import FIELDS, write_fields
 from recorder.document.line import DATED, write_body, write_tags
+from recorder.document.lookup import forms_of
 from recorder.document.migration import add_links
+from recorder.document.progress import Progress
 from recorder.kinds import KIND_NAMES
 from recorder.language.secrets import MASK
 from recorder.text.cleaning import split_lines
@@ -36,6 +38,15 @@ def without_what_was_forgotten(text: str, other: Archive) -> str:
     return without_forms(text, [form for form in Archive(text).entries if other.forgot(form.text)])
 
 
+def without_words_of(entry: Entry, text: str, archive_text: str) -> tuple[str, str, list[str]]:
+    """Both files without its earlier forms and its quotations, and all its wordings. Its own live line stays."""
+    archive = Archive(archive_text)
+    archived = forms_of(archive, entry.ref)
+    wordings = [form.text for form in (entry, *archived)]
+    text = without_quotes(text, Progress(text).entries, wordings)
+    return text, without_quotes(without_forms(archive_text, archived), archive.entries, wordings), wordings
+
+
 def without_quotes(text: str, entries: Iterable[Entry], wordings: list[str]) -> str:
     """Recorder's own Notes and doubts quote the entries that they are about."""
     longest_first = sorted({*wordings, *map(quoted, wordings)}, key=len, reverse=True)
@@ -55,7 +66,13 @@ def _masked_words(form: Entry) -> list[str]:
         words = [form.lines[0].strip().replace(escape(form.text), MASK)]
     else:
         links = {name: value for name, value in form.fields.items() if not FIELDS[name].allowed}
-        blank = replace(form, text=MASK, fields=links, stored_ref=form.ref, comment="")
+        blank = replace(
+            form,
+            text=MASK,
+            fields=links,
+            stored_ref=form.first_ref if form.stored_ref or not form.label else "",
+            comment="",
+        )
         words = [write_tags(blank) + write_body(blank, "en", form.kind in DATED)]
     words += [MASK] * (len(split_lines("".join(form.lines))) - 1)
     if form.retired_on and form.retired_why and not form.retired_why.startswith(("→ ", "#")):

@@ -18,7 +18,7 @@ def unknown_predecessor(draft: Draft, task: Entry) -> str:
     """The message, or ""."""
     # "Depends on #812" may name an issue of another tracker.
     for ref in refs_in(task.fields_to_write.get("after", "")):
-        if not draft.progress.having(_ref_of_task, ref) and not lookup.last_form(draft.archive, ref):
+        if not draft.progress.having(_refs_of_task, ref) and not lookup.last_form(draft.archive, ref):
             return tr("{} is to come after #{}, but no task has that ID.", describe(task), ref)
     return ""
 
@@ -27,15 +27,17 @@ def circle_through(draft: Draft, task: Entry) -> str:
     """The message, or ""."""
     pending, seen = predecessors_of(task), set()
     # The newest link of a long chain is checked at once: nothing waits for it yet.
-    if not pending or (task.ref not in pending and not draft.progress.having(predecessors_of, task.ref)):
+    if not pending or (
+        not set(_refs_of_task(task)) & set(pending) and not draft.progress.having(predecessors_of, task.ref)
+    ):
         return ""
     while pending:
         ref = pending.pop()
-        if ref == task.ref:
+        if ref in _refs_of_task(task):
             return tr("{} would wait for itself, through its After field.", describe(task))
         if ref not in seen:
             seen.add(ref)
-            for earlier in draft.progress.having(_ref_of_task, ref):
+            for earlier in draft.progress.having(_refs_of_task, ref):
                 pending += predecessors_of(earlier)
     return ""
 
@@ -44,5 +46,5 @@ def predecessors_of(task: Entry) -> list[str]:
     return refs_in(task.fields.get("after", ""))
 
 
-def _ref_of_task(entry: Entry) -> list[str]:
-    return [entry.ref] if entry.kind in TASKS else []
+def _refs_of_task(entry: Entry) -> list[str]:
+    return [entry.ref, entry.first_ref] if entry.kind in TASKS else []

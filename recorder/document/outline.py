@@ -17,7 +17,7 @@ from recorder.language import worded, wording
 from recorder.text.markdown import BULLET, CHECKBOX, HEADING, RULE, TABLE_RULE, cells, indent_of, opaque_spans
 from recorder.text.regex import regex
 
-_ENTRY_HEADING = regex(r"\[?(?:#\d|(?:T|TODO|TASK|ID)-[\w-]*\d|T\d\d)|\[P\d\]\s?\[")
+_ENTRY_HEADING = regex(r"\[?(?:#\d|#t-|(?:T|TODO|TASK|ID)-[\w-]*\d|T\d\d)|\[P\d\]\s?\[")
 _OWN_LINE = regex(f"- {OWN_TAGS}")
 _LABELLED_ITEM = regex(r"\s*(?:[-*+] \**|\*\*)([^*:：]{1,24})\**[:：]")
 _ITEM = 10

@@ -171,25 +171,18 @@ class Progress:
 
     def add(self, entry: Entry, details: Iterable[str] = ()) -> Entry:
         """Write the entry into the section of its kind, and return it as it now reads."""
-        name = SECTION_OF[entry.kind]
-        own = self.section("assumptions") if entry.kind is Kind.ASSUMPTION else None
-        section = own or self.section(name) or self.add_section(name)
+        section = self._section_for(entry.kind)
         entry = replace(entry, section=section.name)
         # A line that was copied from the record must not bring another entry's REF.
         details = [detail for detail in details if not REF_LINE.match(detail)]
         if entry.lines and details:
             entry.lines = entry.lines + [sub_line(detail, entry.lines[0], self.newline) for detail in details]
-        if section not in self._backwards:
-            self._backwards[section] = runs_backwards(section)
-        index, neighbour = make_room(section, entry, self._backwards[section], self.newline)
+        index, neighbour = self._make_room(section, entry)
         if not entry.lines:
             head = neighbour.lines[0] if neighbour else self._indent(section) + "- "
             entry.lines = ["", *(sub_line(detail, head, self.newline) for detail in details)]
         written = self._written(entry, section, neighbour)
-        spaced: list[Entry | str] = [written]
-        if written.form is Form.BLOCK:
-            spaced.insert(0 if isinstance(section.blocks[index - 1], Entry) else 1, self.newline)
-        section.blocks[index:index] = spaced
+        self._insert(section, index, written)
         return written
 
     def update(self, old: Entry, new: Entry, details: Iterable[str] = ()) -> Entry:
@@ -214,18 +207,36 @@ class Progress:
 
     def restore(self, entry: Entry, instead_of: Entry | None = None) -> Entry:
         """Put back an entry from another version of the file, verbatim."""
-        name = entry.section if entry.section in SECTIONS else SECTION_OF[entry.kind]
-        section = self._homes.pop(instead_of) if instead_of else self.section(name) or self.add_section(name)
-        entry = replace(entry, lines=[line.rstrip("\r\n") + self.newline for line in entry.lines])
+        lines = [line.rstrip("\r\n").replace("\r\n", "\n") + "\n" for line in entry.lines]
+        entry = replace(entry, lines=[line.replace("\n", self.newline) for line in lines])
         if instead_of:
+            section = self._homes.pop(instead_of)
             section.blocks[section.blocks.index(instead_of)] = entry
         else:
-            index, neighbour = make_room(section, entry, runs_backwards(section), self.newline)
-            has_table = not entry.header or (neighbour and neighbour.header == entry.header)
-            section.blocks[index:index] = [entry] if has_table else [self.newline, "".join(entry.header), entry]
+            section = (self.section(entry.section) if entry.section else None) or self._section_for(entry.kind)
+            index, neighbour = self._make_room(section, entry)
+            if entry.header and not (neighbour and neighbour.header == entry.header):
+                section.blocks[index:index] = [self.newline, "".join(entry.header), entry]
+            else:
+                self._insert(section, index, entry)
         self._homes[entry] = section
         self.written.append(entry)
         return entry
+
+    def _section_for(self, kind: Kind) -> Section:
+        own = self.section("assumptions") if kind is Kind.ASSUMPTION else None
+        return own or self.section(SECTION_OF[kind]) or self.add_section(SECTION_OF[kind])
+
+    def _make_room(self, section: Section, entry: Entry) -> tuple[int, Entry | None]:
+        if section not in self._backwards:
+            self._backwards[section] = runs_backwards(section)
+        return make_room(section, entry, self._backwards[section], self.newline)
+
+    def _insert(self, section: Section, index: int, entry: Entry) -> None:
+        spaced: list[Entry | str] = [entry]
+        if entry.form is Form.BLOCK:
+            spaced.insert(0 if isinstance(section.blocks[index - 1], Entry) else 1, self.newline)
+        section.blocks[index:index] = spaced
 
     def substitute(self, entry: Entry, text: str) -> None:
         blocks = self._homes.pop(entry).blocks

@@ -101,11 +101,14 @@ def _warnings(version: Version, settings: Settings) -> Iterator[Finding]:
             False,
         )
     for text, in_archive in ((version.text, False), (version.archive_text, True)):
-        for line, (raw, masked) in enumerate(zip(text.split("\n"), mask(text).split("\n"), strict=False), 1):
-            if raw != masked and MASK in masked:
-                yield Finding(
-                    "secret", line, tr("a likely secret; revoke it and replace it with {}", MASK), False, in_archive
-                )
+        for line in secret_lines(text):
+            message = tr("a likely secret; revoke it and replace it with {}", MASK)
+            yield Finding("secret", line, message, False, in_archive)
+
+
+def secret_lines(text: str) -> list[int]:
+    pairs = zip(text.split("\n"), mask(text).split("\n"), strict=False)
+    return [line for line, (raw, masked) in enumerate(pairs, 1) if raw != masked and MASK in masked]
 
 
 def broken_promises(new: Version, old: Version, ever_used: Callable[[int], bool]) -> Iterator[Finding]:
@@ -183,7 +186,7 @@ def _was_dropped(entry: Entry, archive: Archive) -> bool:
     """Its state no longer matters then: one branch may have dropped what another ended."""
     lines = archive.containing(entry.text.partition(MASK)[0][:12])
     return any(
-        line.retired and _same_line(line.said[0], entry.said[0]) and len(line.details) >= len(entry.details)
+        line.retired and is_same_but_for_masks(line.said[0], entry.said[0]) and len(line.details) >= len(entry.details)
         for line in lines
     )
 
@@ -191,10 +194,12 @@ def _was_dropped(entry: Entry, archive: Archive) -> bool:
 def _keeps(new: Entry, old: Entry) -> bool:
     """Whether all the old lines still say the same. Sub-lines may have been added."""
     (first, *rest), (old_first, *old_rest) = new.said, old.said
-    return _same_line(first, old_first) and all(any(_same_line(line, was) for line in rest) for was in old_rest)
+    return is_same_but_for_masks(first, old_first) and all(
+        any(is_same_but_for_masks(line, was) for line in rest) for was in old_rest
+    )
 
 
-def _same_line(new: str, old: str) -> bool:
+def is_same_but_for_masks(new: str, old: str) -> bool:
     """A secret may be replaced by the mask, anywhere."""
     if MASK not in new:
         return new == old
@@ -216,7 +221,11 @@ def _lost_archive_lines(new: str, old: str) -> Iterator[Finding]:
     excused = _lines_about(forgotten, Archive(old)) if forgotten and missing else set()
     for number, line in missing:
         said = as_said(line)
-        if number in excused or said.replace(" ", "") in running or any(_same_line(kept, said) for kept in masked):
+        if (
+            number in excused
+            or said.replace(" ", "") in running
+            or any(is_same_but_for_masks(kept, said) for kept in masked)
+        ):
             continue
         message = tr('lost or changed the line "{}"', shorten(line, 60))
         yield Finding("archive-changed", number, message, in_archive=True)

@@ -29,7 +29,7 @@ _SECTION_KIND = {
 
 
 # In folded text. A bare number names a task only in a list after a colon.
-_TASK = r"#\d{1,9}|t-[0-9a-f]{5}|t(?:ask)?-?\d{1,9}|(?<=[:,] )\d{1,9}(?=,|$)"
+_TASK = r"#\d{1,9}|t-[0-9a-f]{5,7}|t(?:ask)?-?\d{1,9}|(?<=[:,] )\d{1,9}(?=,|$)"
 _DEPENDS = worded(
     rf"(?:(?<![a-z] )(?<!\w)«depends_on»|«depends_on»\**:)[*: ]*((?:(?:{_TASK})(?:[ ,、/&]|and|\([^()]*\))*)+)",
     re.MULTILINE,
@@ -104,7 +104,7 @@ def _dependencies_in_words(task: Entry) -> str:
     details = [detail for detail in task.details if not REMARK.match(detail)]
     text = fold("\n".join([task.text, *task.fields.values(), *details, *columns]))
     listed = re.sub(r"\([^()]*\)", " ", " ".join(match[1] for match in _DEPENDS.finditer(text)))
-    named = re.findall(r"t-[0-9a-f]{5}|\d+", listed)
+    named = re.findall(r"t-[0-9a-f]{5,7}|\d+", listed)
     return ", ".join(dict.fromkeys(ref if ref[0] == "t" else f"#{int(ref)}" for ref in named))
 
 

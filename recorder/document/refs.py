@@ -14,7 +14,7 @@ def refs_taken_in(*texts: str) -> set[str]:
 def unused_ref(entry: Entry, taken: set[str]) -> str:
     """It is made from the entry, so two clones give one statement the same REF, and two statements different ones."""
     digits = fingerprint(entry.kind, entry.date, entry.text, *entry.fields.values())[:7]
-    while digits in taken:
+    while digits in taken or (entry.letter == "t" and digits[0].isdigit()):
         digits = fingerprint(digits, entry.text)[:7]
     taken.add(digits)
     return f"{entry.letter}-{digits}"

@@ -74,7 +74,7 @@ def _bullet(entry: Entry, style: Style) -> str:
 def _tags(entry: Entry, neighbour: Entry | None, like: str) -> str:
     """Beside a task such as "**T004**: …", an ID takes the same shape."""
     theirs = _LETTERED.match(CHECKBOX.sub("", like, count=1))
-    if not theirs or not entry.label or (entry.kind is Kind.DONE and neighbour and neighbour.date):
+    if not theirs or entry.id is None or (entry.kind is Kind.DONE and neighbour and neighbour.date):
         return write_tags(entry, like)
     tags = theirs[1] + _label_like(entry, theirs[2]) + theirs[3]
     if entry.priority not in ("", DEFAULT_PRIORITY):
@@ -87,6 +87,8 @@ def _tags(entry: Entry, neighbour: Entry | None, like: str) -> str:
 def _label_like(entry: Entry, sample: str) -> str:
     """Our number in the shape of a neighbour's ID: 12 beside "T008" is "T012"."""
     shape = re.search(r"(#|(?:T|TODO|TASK|ID)-?|^)(\d+)", sample)
+    if entry.is_unnumbered:
+        return f"[#{entry.label}]"
     if not entry.label.isdigit():
         return entry.label
     return shape[1] + entry.label.zfill(len(shape[2]) if shape[2][0] == "0" else 0) if shape else f"#{entry.label}"

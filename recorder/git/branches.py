@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
-from recorder.document.entry import Entry, quoted
-from recorder.document.links import note_text, renumbering_note
+from recorder.document.entry import Entry
+from recorder.document.links import renumbering_note
 from recorder.document.progress import STAMP, Progress
 from recorder.document.promises import Version
 from recorder.document.refs import refs_taken_in, unused_ref
 from recorder.git.entries import merge_entries
 from recorder.git.identities import is_published, leave_out_what_we_retired, renumber_clashes
 from recorder.git.sections import merge_sections
-from recorder.kinds import PROTECTED, Kind
-from recorder.language import wording
-from recorder.merger.conflicts import are_rivals, contradiction
+from recorder.kinds import PROTECTED
+from recorder.merger.two_versions import disagree, question_on_disagreement
 
 _MOST_COMPARED = 200
 
@@ -63,33 +62,11 @@ def _give_the_newest_stamp(*versions: Version) -> str:
 
 
 def _disagreements(base: Progress, ours: Progress, theirs: Progress) -> list[Entry]:
-    """Nothing says which of two branches was right, so the owner is asked."""
-    questions = []
-    for mine, other in product(_newly_binding(ours, base, theirs), _newly_binding(theirs, base, ours)):
-        if _disagree(mine, other):
-            text = note_text(
-                ours.language,
-                "disagree",
-                old=mine.ref,
-                new=other.ref,
-                old_text=quoted(mine.text),
-                new_text=quoted(other.text),
-            )
-            fields = {"about": f"{mine.ref}, {other.ref}"}
-            questions.append(Entry(Kind.NEEDS_CONFIRMATION, text, date=max(mine.date, other.date), fields=fields))
-    return questions
+    pairs = product(_newly_binding(ours, base, theirs), _newly_binding(theirs, base, ours))
+    return [question_on_disagreement(mine, other, ours.language) for mine, other in pairs if disagree(mine, other)]
 
 
 def _newly_binding(side: Progress, base: Progress, other_side: Progress) -> list[Entry]:
     known = {entry.ref for entry in (*base.entries, *other_side.entries)}
     new = [entry for entry in side.entries if entry.kind in PROTECTED and entry.ref not in known and not entry.ending]
     return new[-_MOST_COMPARED:]
-
-
-def _disagree(mine: Entry, other: Entry) -> bool:
-    if mine.fields.get("scope") != other.fields.get("scope") or wording(mine.text) == wording(other.text):
-        return False
-    if "replaces" in mine.fields and mine.fields["replaces"] == other.fields.get("replaces"):
-        return True
-    clash = are_rivals if Kind.DECISION in (mine.kind, other.kind) else contradiction
-    return bool(clash(mine.text, other.text) or clash(other.text, mine.text))

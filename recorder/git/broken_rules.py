@@ -2,9 +2,9 @@
 
 from recorder.checks.checker import Breach, Check, breaches_in
 from recorder.document.findings import Finding
-from recorder.git.sides import version_at
 from recorder.language.messages import tr
 from recorder.operations.checks import allowances_in, changes_since, checks_of, described
+from recorder.operations.versions import version_with_pending
 from recorder.recall.record import Record
 from recorder.storage import clock
 from recorder.storage.locate import Location
@@ -13,7 +13,7 @@ from recorder.storage.repository import Git
 
 def checks_at(location: Location, revision: str) -> list[Check]:
     """An empty revision is the index."""
-    version = version_at(Git(location.root), revision, location)
+    version = version_with_pending(location, revision)
     names = location.progress.name, location.archive.name
     return checks_of(
         Record(version.progress, version.archive, location.settings, clock.now().date(), names).rules, location

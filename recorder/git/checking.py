@@ -10,12 +10,13 @@ from recorder.document.progress import Progress
 from recorder.document.promises import Version, broken_promises, check, lost_in_merge
 from recorder.errors import RecorderError
 from recorder.git.archives import merge_archives
+from recorder.git.pending_guard import pending_findings
 from recorder.git.sections import sides_of
 from recorder.git.sides import merge_with_git, version_at
 from recorder.language.messages import tr
 from recorder.model import Change
 from recorder.operations.repairing import repair
-from recorder.operations.store import Store
+from recorder.operations.store import Destination, Store
 from recorder.storage.files import read_text
 from recorder.storage.ids import highest_elsewhere
 from recorder.storage.locate import Location
@@ -29,18 +30,20 @@ def check_record(location: Location, staged: bool = False, against: str | None =
         new = version_at(repository(location.git_root), "", location)
     else:
         new = Version(read_text(location.progress), read_text(location.archive))
-    old, ever_used = _base(location, against)
-    if not new.text and not new.archive_text and not (old and (old.text or old.archive_text)):
-        return []
-    findings = check(new, old, location.settings, ever_used)
-    if not any(finding.code == "conflict-markers" for finding in findings):
-        findings[:0] = [finding for _, losses in _losses_by_parent(location, new) for finding in losses]
-    return findings
+    commit = _base_commit(location, against)
+    old, ever_used = _base(location, commit)
+    findings = []
+    if new.text or new.archive_text or (old and (old.text or old.archive_text)):
+        findings = check(new, old, location.settings, ever_used)
+    if any(finding.code == "conflict-markers" for finding in findings):
+        return findings
+    losses = [finding for _, lost in _losses_by_parent(location, new) for finding in lost]
+    return [*losses, *findings, *pending_findings(location, new, staged, commit)]
 
 
 def fix(store: Store, against: str | None = None, dry_run: bool = False) -> Result:
     location = store.location
-    old, ever_used = _base(location, against)
+    old, ever_used = _base(location, _base_commit(location, against))
     old = None if old and conflict_line(old.text + old.archive_text) else old
     mended: list[Change] = []
 
@@ -61,22 +64,31 @@ def fix(store: Store, against: str | None = None, dry_run: bool = False) -> Resu
         draft.changes += mended
         repair(draft, old, ever_used)
 
-    return store.change(plan, dry_run, prepare=prepare)
+    return store.change(plan, dry_run, prepare=prepare, destination=Destination.IN_PLACE)
 
 
-def _base(location: Location, against: str | None) -> tuple[Version | None, Callable[[int], bool]]:
-    git = repository(location.git_root) if against or location.git_root else None
-    commit = git.commit(against or "HEAD") if git else ""
+def _base_commit(location: Location, against: str | None) -> str:
+    """What the record is compared with, or ""."""
+    if not against and not location.git_root:
+        return ""
+    git = repository(location.git_root)
+    commit = git.commit(against or "HEAD")
     if against and not commit:
         raise RecorderError(tr("git knows no revision {}. In CI, fetch it first.", repr(against)))
-    if not git or not commit:
-        return None, lambda _: False
     # What the other branch has gained since they parted, this one has not lost.
-    commit = git.line("merge-base", commit, "HEAD") or commit
-    name = git.name_of(location.progress)
-    return version_at(git, commit, location), lambda number: bool(
-        git.line("log", "-1", f"-S[#{number}]", commit, "--", name)
-    )
+    return (against and git.line("merge-base", commit, "HEAD")) or commit
+
+
+def _base(location: Location, commit: str) -> tuple[Version | None, Callable[[int], bool]]:
+    """The record at that commit, and whether its history ever held an ID."""
+    if not commit:
+        return None, lambda _: False
+    git = Git(location.root)
+
+    def ever_used(number: int) -> bool:
+        return bool(git.line("log", "-1", f"-S[#{number}]", commit, "--", git.name_of(location.progress)))
+
+    return version_at(git, commit, location), ever_used
 
 
 def _losses_by_parent(location: Location, merged: Version) -> Iterator[tuple[Version, list[Finding]]]:

@@ -13,6 +13,7 @@ from recorder.kinds import Kind
 from recorder.language.messages import tr
 from recorder.merger.merge import Merger
 from recorder.model import Change, Statement
+from recorder.operations.checks import own_files
 from recorder.operations.store import Store
 from recorder.storage.repository import repository
 from recorder.storage.result import Result
@@ -73,7 +74,7 @@ def record_commits(
     git = repository(location.git_root)
     options = ("--reverse", "--no-merges", "--no-show-signature", "--encoding=UTF-8", "-z", "--name-only", LOG_FORMAT)
     log = git.run("log", *options, "--end-of-options", revisions, "--").decode(errors="replace")
-    commits = read_commits(log, {git.name_of(location.progress), git.name_of(location.archive)})
+    commits = read_commits(log, own_files(location))
     commits = [replace(commit, date=date or commit.date) for commit in commits]
     statements: list[Statement] = []
 

@@ -2,17 +2,15 @@
 
 import os
 
+from recorder.storage.stamps import stamp_of
+
 
 def _stamp_file() -> str:
     return os.path.join(os.environ.get("GIT_DIR", ".git"), "recorder-idle")
 
 
 def _describe(path: str) -> str:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return f"-\t{path}"
-    return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}\t{path}"
+    return f"{stamp_of(path)}\t{path}"
 
 
 def mark_idle(paths: list[str]) -> None:
@@ -35,8 +33,9 @@ def nothing_to_commit_for_us() -> bool:
         return False
     ours = [
         "*progress.md",
+        "*progress.d/*",
         "*.recorder.toml",
         "*pyproject.toml",
-        *(f":(literal){path}" for path in paths if path.endswith(".md")),
+        *(f":(literal){path}" for path in paths if path.endswith((".md", ".d"))),
     ]
     return os.spawnvp(os.P_WAIT, "git", ["git", "diff", "--cached", "--quiet", "--", *ours]) == 0

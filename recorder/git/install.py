@@ -75,8 +75,9 @@ def uninstall(location: Location) -> list[str]:
     git = repository(location.git_root)
     info = git.common_folder / "info"
     removed = _remove_hook(git) + [path for path in (info / "attributes", info / "exclude") if _remove_block(path)]
-    for section in ("merge.recorder", "recorder"):
-        git.ask("config", "--remove-section", section)
+    git.ask("config", "--remove-section", "merge.recorder")
+    for key in ("recorder.python", "recorder.file"):
+        git.ask("config", "--unset-all", key)
     (git.own_folder / "recorder-idle").unlink(missing_ok=True)
     return [tr("restored: {}", os.path.relpath(path)) for path in removed]
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from recorder import archiver
+from recorder.checks.checker import is_among
 from recorder.document.findings import Finding
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError, cause_of
@@ -52,10 +53,11 @@ def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], No
     for location in records:
         names = [git.name_of(path) for path in (location.progress, location.archive)]
         # A merge that takes only our side stages no change to the record.
-        is_staged = git.is_merging or not set(names).isdisjoint(staged)
+        is_staged = git.is_merging or any(is_among(name, [*names, git.name_of(location.pending)]) for name in staged)
         try:
             watched += [
                 *names,
+                str(location.pending),
                 str(location.delta),
                 *(str((location.home or git.root) / name) for name in SETTINGS_FILES),
             ]
@@ -126,7 +128,7 @@ def _update(location: Location, git: Git, warn: Warn, staged: list[str], show_re
         (git.is_squashing and names[0] in staged, lambda: store.change(lambda draft: None)),
         (settings.hook_record, lambda: _record_delta(store, git, warn)),
         (settings.hook_commits, lambda: _record_commits(store, git)),
-        (settings.hook_archive, lambda: _archive(store)),
+        (settings.hook_archive and not settings.pending, lambda: _archive(store)),
     ]
     results = []
     for step in (step for wanted, step in steps if wanted):
@@ -138,15 +140,29 @@ def _update(location: Location, git: Git, warn: Warn, staged: list[str], show_re
         for warning in result.warnings:
             warn(warning)
         show_result(result)
-    if written := [result for result in results if result and result._edits]:
-        files = [name for name, path in zip(names, paths, strict=True) if path.exists()]
-        _report(warn, written, may_stage and git.ask("add", "--", *files) is not None, names[0], " ".join(files))
+    written = [result for result in results if result and result._edits]
+    edited = [edit.path for result in written for edit in result._edits]
+    pending = [git.name_of(path) for path in edited if path.parent == location.pending]
+    if written:
+        files = pending if settings.pending else [git.name_of(path) for path in paths if path.exists()] + pending
+        # Nobody can have edited a pending file that has just been written.
+        may_stage = may_stage or (settings.pending and not os.environ.get("PRE_COMMIT"))
+        is_staged = may_stage and not location.stand_in and not git.ignores(location.progress) and _stage(git, files)
+        _report(warn, written, is_staged, files[0] if files else names[0], " ".join(files))
         if may_stage and not staged:
             warn(
                 tr("git looked for changes before that. If it says there is nothing to commit, run the command again.")
             )
     elif existing == names and git.line("ls-files", "--", *names).splitlines() == names[:1]:
         warn(tr("{} is part of the record, but not in this commit; use git add {}.", names[1], names[1]))
+    folder = git.name_of(location.pending)
+    if location.pending.is_dir() and git.line("ls-files", "--others", "--exclude-standard", "--", folder):
+        warn(tr("{} is part of the record, but not in this commit; use git add {}.", f"{folder}/", folder))
+
+
+def _stage(git: Git, files: list[str]) -> bool:
+    """Also the removal of a file that git may never have known."""
+    return git.ask("update-index", "--add", "--remove", "--", *files) is not None if files else False
 
 
 def _has_unstaged_edits(git: Git, names: list[str], existing: list[str]) -> bool:

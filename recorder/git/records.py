@@ -31,7 +31,7 @@ def records_in(git: Git, warn: Callable[[str], object], staged: list[str] | None
             only_guarded = Settings(hook_record=False, hook_archive=False)
             records = [Location(path, only_guarded, git.root) for path in ([file] if file else _likely_records(folder))]
         for record in records:
-            if record.progress.is_relative_to(git.root):
+            if record.folder.is_relative_to(git.root):
                 found.setdefault(record.progress, record)
     return list(found.values())
 

@@ -31,6 +31,8 @@ ACTIONS = (
         "resolved",
         "cancelled",
         "restored",
+        "numbered",
+        "folded",
     ),
 )
 NO_FULL_TEXT = (

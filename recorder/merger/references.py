@@ -226,8 +226,8 @@ def _block(draft: Draft, task: Entry, statement: Statement, why: str, date: str)
 
 def _tasks_waited_for(why: str) -> list[str]:
     """The tasks in "by #1 and #2 (needs the schema)". None if something else is awaited too, or it is a PR's number."""
-    ref, joint = r"(?:#\d+|t-[0-9a-f]{5})", "|".join(lists("words")["and"])
-    match = re.fullmatch(rf"([^\d#]{{0,12}})({ref}(?:[ ,，、]*(?:{joint})? ?{ref})*)(\D{{0,12}}| ?[,，:：(（].*)", why)
+    ref, joint = r"(?:#\d+|t-[0-9a-f]{5,7})", "|".join(lists("words")["and"])
+    match = re.fullmatch(rf"([^\d#]{{0,12}}?)({ref}(?:[ ,，、]*(?:{joint})? ?{ref})*)(\D{{0,12}}| ?[,，:：(（].*)", why)
     if not match or re.search(r"(?i)\b(?:pr|mr|issue)\b", match[1]) or re.match(rf"[ ,，]*(?:{joint})", match[3]):
         return []
     return handles_in(match[2])

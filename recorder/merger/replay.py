@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 
+from recorder.document.archive import Archive
 from recorder.document.draft import Draft
 from recorder.document.entry import DEFAULT_PRIORITY, Entry, Fate
 from recorder.document.names import iso_date
+from recorder.document.progress import Progress
 from recorder.kinds import OPEN, PROTECTED, TASKS, Kind
 from recorder.language import wording
 from recorder.language.messages import tr
@@ -29,7 +31,7 @@ class Holdings:
         self._live: dict[str, list[Entry]] = {}
         self._add(draft.progress.entries)
         self._own = draft.progress.comment("merged")
-        self._known = {*self._own, *" ".join(_MERGED.findall(draft.archive.old)).split()}
+        self._known = marks_in(draft.progress, draft.archive)
         self._count = len(self._own)
 
     def _add(self, entries: list[Entry]) -> None:
@@ -102,6 +104,11 @@ class Holdings:
         for entry in self._draft.archive.containing(text):
             if wording(entry.text) == wording(text) and not spell_a_name_differently(entry.text, text):
                 yield entry
+
+
+def marks_in(progress: Progress, archive: Archive) -> set[str]:
+    """The fingerprints of what has been merged, and the marks of the pending files that have been folded."""
+    return {*progress.comment("merged"), *" ".join(_MERGED.findall(archive.old)).split()}
 
 
 def spell_a_name_differently(one: str, other: str) -> bool:

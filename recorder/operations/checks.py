@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from recorder.checks.checker import Breach, Check, FileChange
+from recorder.checks.checker import Breach, Check, FileChange, is_among
 from recorder.checks.diffs import changes_in_diff
 from recorder.language import worded
 from recorder.language.messages import tr
@@ -30,8 +30,8 @@ def allowances_in(text: str) -> dict[str, str]:
 
 def checks_of(rules: Iterable[Item], location: Location) -> list[Check]:
     """Their paths are from the project's root. A package's own rules cover only that package."""
-    package = os.path.relpath(location.progress.parent, location.root).replace(os.sep, "/")
-    is_a_package = package != "." and (location.home or location.progress.parent) != location.root
+    package = location.package
+    is_a_package = package != "." and (location.home or location.folder) != location.root
     checks = []
     for rule in (rule for rule in rules if "forbid" in rule.fields):
         globs = globs_in(rule.fields.get("scope", ""))
@@ -55,8 +55,8 @@ def _folders_of(globs: list[str]) -> list[str]:
 
 
 def own_files(location: Location) -> list[str]:
-    """No check covers these. Each is a path from the root, or the start of one."""
-    paths = (location.progress, location.archive, location.memory, location.state, location.delta)
+    """No check covers these files and folders. Each is a path from the root."""
+    paths = (location.progress, location.archive, location.pending, location.memory, location.state, location.delta)
     return [os.path.relpath(path, location.root).replace(os.sep, "/") for path in paths]
 
 
@@ -72,8 +72,8 @@ def changes_since(location: Location, checks: list[Check], *revisions: str) -> l
     if len(revisions) == 1 and revisions != ("--cached",):
         untracked = git.line(*plainly, "ls-files", "-z", "--others", "--exclude-standard", "--", *folders)
         changes += [_new_file(location, name) for name in untracked.split("\0") if name]
-    ours = tuple(own_files(location))
-    return [change for change in changes if not change.path.startswith(ours)]
+    ours = own_files(location)
+    return [change for change in changes if not is_among(change.path, ours)]
 
 
 def _new_file(location: Location, name: str) -> FileChange:

@@ -3,7 +3,7 @@
 from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry
-from recorder.document.masking import without_forms, without_quotes
+from recorder.document.masking import without_words_of
 from recorder.document.promises import Version
 from recorder.language.messages import tr
 from recorder.operations.editing import Refs, typed
@@ -25,11 +25,8 @@ def forget(store: Store, refs: Refs, reason: str | None, dry_run: bool) -> Resul
             entry = (
                 live or lookup.last_form(version.archive, ref) or lookup.find(version.progress, version.archive, ref)
             )
-            archived = lookup.forms_of(version.archive, entry.ref)
-            wordings = [form.text for form in (entry, *archived)]
+            text, archive_text, wordings = without_words_of(entry, text, archive_text)
             forgotten.append((entry, wordings))
-            text = without_quotes(text, version.progress.entries, wordings)
-            archive_text = without_quotes(without_forms(archive_text, archived), version.archive.entries, wordings)
         return text, archive_text
 
     def plan(draft: Draft) -> None:

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from recorder.document.promises import Version
+from recorder.kinds import TASKS
 from recorder.operations.store import Store
+from recorder.operations.versions import version_with_pending
 from recorder.recall.record import Record
 from recorder.recall.story import Story, story
 from recorder.storage.repository import Git
@@ -15,8 +16,8 @@ def story_with_commit(store: Store, ref: str | int) -> Story:
     if not location.git_root:
         return told
     git, entry = Git(location.git_root), told.entry
-    paths = [git.name_of(location.progress), git.name_of(location.archive)]
-    tags = [f"[#{entry.ref}]"] if entry.id is not None else []
+    paths = [git.name_of(location.progress), git.name_of(location.archive), git.name_of(location.pending)]
+    tags = [f"[#{entry.first_ref}]"] if entry.kind in TASKS else []
     for words in dict.fromkeys([*tags, escape(entry.text), entry.text]):
         if commits := git.line("log", "--format=%h %an", f"-S{words}", "--", *paths):
             commit, _, author = commits.split("\n")[-1].partition(" ")
@@ -30,6 +31,6 @@ def record_at(store: Store, now: Record, revision: str) -> tuple[Record, str] | 
     git = Git(location.git_root) if location.git_root else None
     if not git or not (commit := git.commit(revision)):
         return None
-    version = Version(git.text(commit, location.progress), git.text(commit, location.archive))
+    version = version_with_pending(location, commit)
     then = Record(version.progress, version.archive, now.settings, now.today, now.names)
     return then, git.line("log", "-1", "--format=%cs", commit)

@@ -15,7 +15,7 @@ from recorder.operations.scopes import pattern_of
 from recorder.recall.index import LAYOUT, Index, Row, searched_text
 from recorder.storage.files import hidden_folder
 from recorder.storage.locate import Location, locate
-from recorder.storage.repository import Git
+from recorder.storage.stamps import stamp_of
 
 if TYPE_CHECKING:
     from recorder.document.entry import Entry
@@ -30,7 +30,7 @@ _MASKED_AT_ONCE = 200
 def ask_index(location: Location, read: Callable[[], "Record"], question: Callable[[Index], _Answer]) -> _Answer:
     """Answer from the index on disk, built anew if it is damaged, or from one in memory if that cannot be had."""
     path = location.index_file
-    for _ in range(2 if location.progress.exists() and not path.is_symlink() else 0):
+    for _ in range(2 if location.has_record and not path.is_symlink() else 0):
         try:
             hidden_folder(path.parent)
             # It quotes the record, which may be private.
@@ -71,20 +71,19 @@ def _answer(
 
 def _checksums(location: Location) -> dict[str, str]:
     """An index that came with a cloned repository has another path, and is not trusted."""
+    # Other worktrees say which tasks are claimed or finished there.
+    others = [other for _, other in location.in_other_worktrees()]
+    if location.git_root and location.git_root != location.folder:
+        others.append(locate(location.git_root))
     paths = [location.progress, location.archive, *sorted(location.memory.glob("*.md"))]
-    if location.git_root and location.git_root != location.progress.parent:
-        paths.append(locate(location.git_root).progress)
-    if location.git_root:
-        # They say which tasks are claimed or finished elsewhere.
-        name = os.path.relpath(location.progress, location.git_root)
-        paths += [root / name for root in sorted(Git(location.git_root).other_worktrees())]
+    paths += [other.progress for other in others]
     sums = []
     for path in paths:
         with suppress(OSError):
             sums.append((path.name, zlib.crc32(path.read_bytes())))
     return {
         "made for": ascii((__version__, LAYOUT, location.progress, location.settings.decay_days)),
-        "files": ascii(sums),
+        "files": ascii([sums, *(stamp_of(record.pending) for record in (location, *others))]),
     }
 
 

@@ -40,7 +40,7 @@ def files_of(location: Location) -> list[str]:
     else:
         found = islice(location.root.rglob("*"), _MOST_FILES_OUTSIDE_GIT)
         files = [path.relative_to(location.root).as_posix() for path in found]
-    package = os.path.relpath(location.progress.parent, location.root).replace(os.sep, "/") + "/"
+    package = location.package + "/"
     return files + [name.removeprefix(package) for name in files if name.startswith(package)]
 
 

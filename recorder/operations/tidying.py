@@ -5,6 +5,7 @@ from typing import NamedTuple
 from recorder.deltas.formats import turns_in
 from recorder.deltas.git_log import LOG_FORMAT, last_touched, read_commits
 from recorder.model import Suspect
+from recorder.operations.checks import own_files
 from recorder.operations.recording import ingest, listen
 from recorder.operations.store import Store
 from recorder.recall.items import Item
@@ -38,10 +39,9 @@ def history_of(location: Location) -> History:
     git = Git(root)
     arguments = ("log", "-z", "--name-only", "--no-renames", "--no-merges", f"-{_MOST_COMMITS}", LOG_FORMAT)
     log = (git.ask(*arguments) or b"").decode(errors="replace")
-    own_files = {git.name_of(location.progress), git.name_of(location.archive)}
     commits = [
         Item(COMMIT, None, commit.hash, commit.subject, str(commit.date), details=tuple(sorted(commit.files)[:50]))
-        for commit in read_commits(log, own_files)
+        for commit in read_commits(log, own_files(location))
     ]
     gone: dict[str, str] = {}
     present = set()

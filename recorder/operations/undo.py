@@ -45,7 +45,8 @@ def _refuse_if_committed(location: Location, edits: list[Edit]) -> None:
         {finding.message for finding in broken_promises(Version(*map(texts.get, paths)), committed, lambda _: False)}
         for texts in (now, then)
     )
-    if after - before:
+    removed = [edit.path for edit in edits if edit.after is None and edit.path.parent == location.pending]
+    if after - before or any(git.text("HEAD", path) is not None for path in removed):
         raise RecorderError(
             tr("That change is committed, so undoing it would rewrite history. Use `recorder drop` instead.")
         )

@@ -13,11 +13,12 @@ from recorder.recall.items import Item
 from recorder.text.sub_lines import undated
 
 # Raise it when the tables, or what they hold, change.
-LAYOUT = 4
+LAYOUT = 5
 _SCHEMA = (
-    "CREATE TABLE entries (id INTEGER PRIMARY KEY, part, line, ref, date, scope, successor, item)",
+    "CREATE TABLE entries (id INTEGER PRIMARY KEY, part, line, ref, first_ref, date, scope, successor, item)",
     "CREATE INDEX by_part ON entries (part)",
     "CREATE INDEX by_ref ON entries (ref)",
+    "CREATE INDEX by_first_ref ON entries (first_ref)",
     "CREATE INDEX by_date ON entries (date)",
     "CREATE INDEX by_scope ON entries (scope) WHERE scope != ''",
     # The words as they were written, to find the one that a typo stands for.
@@ -79,11 +80,13 @@ class Index:
         entries, texts, spellings = [], [], set[str]()
         first_id = self._run("SELECT coalesce(max(id), 0) + 1 FROM entries").fetchone()[0]
         for number, (item, successor, _, covered) in enumerate(rows, first_id):
-            entries.append((number, part, item.line, item.ref, item.date, covered, successor, _packed(item)))
+            entries.append(
+                (number, part, item.line, item.ref, item.first_ref, item.date, covered, successor, _packed(item))
+            )
             title, rest = map(keywords, searched_text(item))
             texts.append((number, " ".join(title), " ".join(rest)))
             spellings.update(title, rest)
-        self._connection.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", entries)
+        self._connection.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", entries)
         self._connection.executemany("INSERT INTO words (rowid, title, rest) VALUES (?, ?, ?)", texts)
         self._connection.executemany("INSERT OR IGNORE INTO spellings VALUES (?)", zip(spellings))
 
@@ -132,7 +135,7 @@ class Index:
         return list(self._rows(where, f'"{phrase}"', count)) if phrase and self.finds_words else []
 
     def with_ref(self, ref: str) -> list[Row]:
-        return list(self._rows("ref = ? ORDER BY part, line", ref))
+        return list(self._rows("ref = ? OR first_ref = ? ORDER BY part, line", ref, ref))
 
     def covering(self, paths: Sequence[str]) -> list[Row]:
         """The rows whose scope covers any of the paths, newest first."""

@@ -48,6 +48,10 @@ class Item:
     claimed_by: str = ""
     # The files that it names, which git once had and has no longer. Only recall looks for them.
     gone_files: tuple[str, ...] = ()
+    # For a task that was pending once, the handle that it had then. Otherwise its REF.
+    first_ref: str = ""
+    # Whether a change to it waits in progress.d/. Its file and line are those that a fold would give it.
+    pending: bool = False
 
     @property
     def handle(self) -> str:

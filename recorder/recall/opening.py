@@ -59,14 +59,14 @@ def warnings_about_rules(record: Record) -> list[str]:
     ]
 
 
-def requests_for_the_owner(record: Record) -> list[str]:
+def requests_for_the_owner(rules: list[Item]) -> list[str]:
     return [
         tr(
             'the rule "{}" stays in force until you answer a request to lift it: run `recorder review`',
             shorten(rule.text, 80),
         )
-        for rule in record.live
-        if rule.request and not rule.superseded
+        for rule in rules
+        if rule.request
     ]
 
 

@@ -1,7 +1,7 @@
 """The whole record as readers see it, on one day."""
 
 import datetime
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -59,6 +59,10 @@ class Record:
     finished_elsewhere: Callable[[], Mapping[str, tuple[str, str]]] = dict
     # A line on git conflict markers, if it was read despite them.
     conflict: str = ""
+    # How many pending files wait for a fold, the first REFs of their entries, and a line on each damaged one.
+    pending_count: int = 0
+    pending_refs: Container[str] = ()
+    damaged: Sequence[str] = ()
 
     @cached_property
     def live(self) -> list[Item]:
@@ -74,10 +78,10 @@ class Record:
 
     @property
     def not_understood(self) -> list[str]:
-        """A line on the list items that are no entries, and one for each misspelt heading."""
+        """A line on each damaged pending file, on the list items that are no entries, and on each misspelt heading."""
         unread, name = self.progress.unread, self.names[0]
         places = [f"{shorten(title, 40)} ({name}:{line})".lstrip() for title, line, _ in unread[:3]]
-        lines = []
+        lines = list(self.damaged)
         if unread:
             where = ", ".join([*places, "…"] if len(unread) > 3 else places)
             lines.append(
@@ -131,7 +135,7 @@ class Record:
         ]
 
     def item(self, entry: Entry, file: str) -> Item:
-        ending = None if entry.retired else entry.ending
+        ending, first_ref = None if entry.retired else entry.ending, entry.first_ref
         if file == self.names[1]:
             add_links(entry, [])
         may_wait = "after" in entry.fields or "waiting" in entry.fields
@@ -158,11 +162,13 @@ class Record:
             _why(ending) if ending else entry.retired_why,
             entry.is_guess,
             tuple(waits_for(entry, self._unfinished)) if may_wait and not entry.retired else (),
-            confirmed=self._confirmations.get(entry.ref, "") if self._confirmations else "",
+            confirmed=self._confirmations.get(first_ref, ""),
             request=self._requests.get(entry.ref, "") if entry.kind is Kind.PINNED else "",
-            by="guess" if entry.is_guess else self._authors.get(entry.ref, ""),
+            by="guess" if entry.is_guess else self._authors.get(first_ref, ""),
             finished_in=self._finished_in(entry) if entry.kind in OPEN and self._finished else "",
-            claimed_by=self._claims.get(entry.ref, "") if entry.kind is Kind.TODO and not entry.retired else "",
+            claimed_by=self._claims.get(first_ref, "") if entry.kind is Kind.TODO and not entry.retired else "",
+            first_ref=first_ref,
+            pending=first_ref in self.pending_refs,
         )
 
     def successor_of(self, entry: Entry) -> str:
@@ -184,7 +190,7 @@ class Record:
 
     def _finished_in(self, task: Entry) -> str:
         """A task that was reopened here is still finished in a worktree that is behind."""
-        name, day = self._finished.get(task.ref, ("", ""))
+        name, day = self._finished.get(task.first_ref, ("", ""))
         return "" if task.reopened_on >= day or task.retired else name
 
     @cached_property

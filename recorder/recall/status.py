@@ -40,10 +40,10 @@ def status(record: Record, since: str = "", then: Record | None = None) -> Statu
     ]
     if then:
         earlier = [*then.live, *then.archived()]
-        known = {(item.ref, item.kind == Kind.DONE) for item in earlier if not item.superseded}
-        had_ended = {item.ref for item in earlier if item.superseded in _ENDED}
-        new = [item for item in standing if (item.ref, item.kind == Kind.DONE) not in known]
-        ended = [item for item in ended if item.ref not in had_ended]
+        known = {(item.first_ref, item.kind == Kind.DONE) for item in earlier if not item.superseded}
+        had_ended = {item.first_ref for item in earlier if item.superseded in _ENDED}
+        new = [item for item in standing if (item.first_ref, item.kind == Kind.DONE) not in known]
+        ended = [item for item in ended if item.first_ref not in had_ended]
     else:
         new = [item for item in standing if item.date >= since]
         ended = [item for item in ended if item.superseded_on >= since]

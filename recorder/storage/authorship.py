@@ -47,5 +47,5 @@ def authors(location: Location) -> dict[str, str]:
 
 
 def _authors_file(location: Location) -> Path:
-    record = os.path.relpath(location.progress, location.root)
+    record = os.path.normpath(os.path.join(location.package, location.progress.name))
     return location.clone_state / f"authors-{zlib.crc32(os.fsencode(record)):08x}.txt"

@@ -46,6 +46,18 @@ def read_text(path: Path) -> str | None:
     return text
 
 
+def as_stored(raw: bytes) -> str:
+    """A file of any encoding, as the `before` of an edit."""
+    return raw.decode(errors="surrogateescape")
+
+
+def _is_as_before(edit: Edit) -> bool:
+    try:
+        return as_stored(edit.path.read_bytes()) == edit.before
+    except FileNotFoundError:
+        return edit.before is None
+
+
 def hidden_folder(folder: Path) -> Path:
     """Create a folder that git does not see."""
     if folder.is_symlink():
@@ -67,7 +79,7 @@ def save(edits: Sequence[Edit], scratch: Path | None = None) -> None:
                 staged[current] = _temporary(current.path.resolve(), scratch)
                 _write(staged[current], current.after, current.path)
         for index, current in enumerate(edits):
-            _put_in_place(staged.get(current), edits[index:])
+            _put_in_place(staged.get(current), [current] if index else edits)
     except OSError as error:
         raise RecorderError(
             tr("Cannot write {}: {}. No entry was lost; fix that and run this again.", current.path, cause_of(error))
@@ -98,18 +110,18 @@ def _write(temporary: Path, text: str, original: Path) -> None:
                 with suppress(OSError):
                     os.chown(temporary, status.st_uid, status.st_gid)
             os.chmod(temporary, stat.S_IMODE(status.st_mode))
-        file.write(text.encode())
+        file.write(text.encode(errors="surrogateescape"))
         file.flush()
         os.fsync(file.fileno())
 
 
-def _put_in_place(copy: Path | None, remaining: Sequence[Edit]) -> None:
-    """Replace, or without a copy delete, the first of the remaining files."""
-    target = remaining[0].path.resolve()
+def _put_in_place(copy: Path | None, edits: Sequence[Edit]) -> None:
+    """Replace, or without a copy delete, the first of the files, if none of them has changed."""
+    target = edits[0].path.resolve()
     # Windows refuses while an editor, indexer or virus scanner has the file open, usually for moments.
     for tries_left in reversed(range(20 if sys.platform == "win32" else 1)):
         # Editors ignore our lock, and the one that we waited for may have saved.
-        if any(read_text(edit.path) != edit.before for edit in remaining):
+        if not all(map(_is_as_before, edits)):
             raise ChangedMeanwhile
         try:
             if copy:

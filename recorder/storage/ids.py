@@ -1,15 +1,11 @@
-"""What the rest of the clone knows: the highest ID on other branches and in other worktrees, and their claims."""
+"""What the rest of the clone knows: the highest ID on other branches and in other worktrees."""
 
 import os
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from recorder.document.archive import ids_in
-from recorder.document.entry import Entry
-from recorder.document.progress import Progress
-from recorder.kinds import Kind
 from recorder.storage import state
 from recorder.storage.locate import Location
 from recorder.storage.repository import Git
@@ -24,9 +20,12 @@ def highest_elsewhere(location: Location, dry_run: bool = False) -> int:
         git = Git(location.git_root)
         names = [git.name_of(path) for path in (location.progress, location.archive)]
         found.append(_in_history(git, names, location.state, dry_run))
-        found += [highest_in(raw) for _, raw in _in_worktrees(git, names)]
-        others = (root / names[0] for root in git.other_worktrees())
-        found += [state.number(state.recall(path.parent / location.state.name, "taken"), path.name) for path in others]
+        for root in git.other_worktrees():
+            progress, archive = root / names[0], root / names[1]
+            found.append(state.number(state.recall(progress.parent / location.state.name, "taken"), progress.name))
+            with suppress(OSError):
+                found.append(highest_in(progress.read_bytes()))
+                found.append(highest_in(archive.read_bytes()))
     return max(found)
 
 
@@ -42,12 +41,6 @@ def _ledgers(location: Location) -> list[tuple[Path, str]]:
     git = Git(location.git_root) if location.git_root else None
     shared = [(git.common_folder / "recorder", git.name_of(location.progress))] if git else []
     return [(location.state, location.progress.name), *shared]
-
-
-def claims_elsewhere(location: Location) -> dict[str, str]:
-    """The owner of each task that is in progress in another worktree."""
-    tasks = (task for _, task in _entries_elsewhere(location))
-    return {task.ref: task.fields["owner"] for task in tasks if task.kind is Kind.DOING and "owner" in task.fields}
 
 
 def highest_in(raw: bytes) -> int:
@@ -80,40 +73,8 @@ def _in_history(git: Git, names: list[str], folder: Path, dry_run: bool) -> int:
         )
         log = git.ask("log", *options, "--", names[0], stdin=revisions) or b""
         counted = map(int, re.findall(rb"(?m)^\+<!-- recorder: last-id (\d{1,9}) -->", log))
-        highest = max([highest, *counted, *_read_blobs(git, {blob for blob in blobs if b" " not in blob})])
+        files = git.blobs(list({blob.decode() for blob in blobs if b" " not in blob}))
+        highest = max([highest, *counted, *map(highest_in, files)])
         if not dry_run:
             state.remember(folder, f"history-{Path(names[0]).stem}", {"tips": sorted(tips), "highest": highest})
     return highest
-
-
-def _read_blobs(git: Git, blobs: set[bytes]) -> Iterator[int]:
-    output = (git.ask("cat-file", "--batch", stdin=b"".join(blob + b"\n" for blob in blobs)) or b"") if blobs else b""
-    position = 0
-    while position < len(output):
-        start = output.index(b"\n", position) + 1
-        size = output[position:start].split()[2]
-        yield highest_in(output[start : start + int(size)])
-        position = start + int(size) + 1
-
-
-def finished_elsewhere(location: Location) -> dict[str, tuple[str, str]]:
-    """The worktree and the day of each task that is finished in another worktree."""
-    tasks = _entries_elsewhere(location)
-    return {task.ref: (root.name, task.date) for root, task in tasks if task.kind is Kind.DONE and task.label}
-
-
-def _entries_elsewhere(location: Location) -> Iterator[tuple[Path, Entry]]:
-    if not location.git_root:
-        return
-    git = Git(location.git_root)
-    for root, raw in _in_worktrees(git, [git.name_of(location.progress)]):
-        for entry in Progress(raw.decode(errors="replace")).entries:
-            yield root, entry
-
-
-def _in_worktrees(git: Git, names: list[str]) -> Iterator[tuple[Path, bytes]]:
-    """Each other worktree, with the bytes of each such file that it has."""
-    for root in git.other_worktrees():
-        for name in names:
-            with suppress(OSError):
-                yield root, (root / name).read_bytes()

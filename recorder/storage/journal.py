@@ -121,7 +121,7 @@ def forget_last_write(location: Location) -> None:
 
 def _own_file(location: Location, name: str) -> Path:
     path = Path(os.path.abspath(location.progress.parent / name))
-    if path not in (location.progress, location.archive) and path.parent != location.memory:
+    if path not in (location.progress, location.archive) and path.parent not in (location.memory, location.pending):
         raise RecorderError(tr("The undo data names a file that is not recorder's. Delete {}.", location.state))
     return path
 

@@ -9,7 +9,7 @@ from recorder.language.messages import tr
 from recorder.settings import Settings
 from recorder.storage.files import Edit
 from recorder.storage.repository import Git
-from recorder.storage.settings_files import SETTINGS_FILES, settings_in, with_file_setting
+from recorder.storage.settings_files import SETTINGS_FILES, settings_in, with_setting
 
 _USUAL_PLACES = ("PROGRESS.md", "Progress.md", "memory-bank/progress.md", "docs/progress.md", "docs/PROGRESS.md")
 
@@ -22,20 +22,36 @@ class Location(NamedTuple):
     other: Path | None = None
     # The folder of its settings.
     home: Path | None = None
+    # Where the record is another worktree's: the folder that stands for the record's own in this one.
+    stand_in: Path | None = None
+
+    @property
+    def folder(self) -> Path:
+        """The folder that the record is about."""
+        return self.stand_in or self.progress.parent
+
+    @property
+    def package(self) -> str:
+        """That folder, from the project's root."""
+        return os.path.relpath(self.folder, self.root).replace(os.sep, "/")
+
+    @property
+    def pending(self) -> Path:
+        return self.progress.with_name(f"{self.progress.stem}.d")
 
     @property
     def delta(self) -> Path:
         """What the git hook records: at the root, or in the folder of a package with a record of its own."""
         is_usual = self.settings.file == Settings.file == self.progress.name
         return inside(
-            self.progress.parent if is_usual else self.home or self.git_root or self.progress.parent,
+            self.folder if is_usual else self.home or self.git_root or self.folder,
             self.settings.delta,
             "delta",
         )
 
     @property
     def has_record(self) -> bool:
-        return self.progress.exists() or self.memory.exists()
+        return self.progress.exists() or self.memory.exists() or self.pending.exists()
 
     @property
     def root(self) -> Path:
@@ -68,6 +84,13 @@ class Location(NamedTuple):
         """While this file exists, capture is off in every worktree of the clone."""
         return self.clone_state / "no-capture"
 
+    def in_other_worktrees(self) -> list[tuple[Path, "Location"]]:
+        """Each other worktree, with the place of its own copy of this record."""
+        if not self.git_root or self.stand_in:
+            return []
+        roots = sorted(Git(self.git_root).other_worktrees())
+        return [(root, Location(root / self.package / self.progress.name, self.settings, root)) for root in roots]
+
     def holds(self, path: Path) -> bool:
         """Whether a path, with its links followed, is within the project or another worktree, but not in .git."""
         real = Path(os.path.realpath(path))
@@ -80,7 +103,7 @@ class Location(NamedTuple):
         """A file of this record that links out of the project. A record that RECORDER_FILE names may be anywhere."""
         if self.progress == project.progress and os.environ.get("RECORDER_FILE"):
             return None
-        paths = [self.progress, self.archive, self.memory, *self.memory.glob("*.md")]
+        paths = [self.progress, self.archive, self.pending, self.memory, *self.memory.glob("*.md")]
         return next((path for path in paths if path.is_symlink() and not project.holds(path)), None)
 
     def refuse_links_out(self) -> None:
@@ -93,6 +116,22 @@ class Location(NamedTuple):
 
 def locate(folder: Path, file: str | os.PathLike[str] | None = None) -> Location:
     folder = Path(os.path.abspath(folder))
+    own = _within_its_worktree(folder, file)
+    if not own.git_root or not (main := Git(own.git_root).main_worktree) or not folder.is_relative_to(own.git_root):
+        return own
+    # Git brings no ignored file into a new worktree, and deletes those of a worktree that it removes.
+    if own.progress.exists() and not Git(own.git_root).ignores(own.progress):
+        return own
+    named = own.progress.relative_to(own.git_root) if file else None
+    shared = _within_its_worktree(main / folder.relative_to(own.git_root), named and main / named)
+    if shared.git_root != main or not Git(main).ignores(shared.progress):
+        return own
+    home = shared.home and own.git_root / shared.home.relative_to(main)
+    stand_in = own.git_root / shared.progress.parent.relative_to(main)
+    return shared._replace(git_root=own.git_root, home=home, stand_in=stand_in)
+
+
+def _within_its_worktree(folder: Path, file: str | os.PathLike[str] | None) -> Location:
     root = git_root(folder)
     # Outside git nothing marks where a project ends, except that it is not the whole home folder.
     parents = [parent for parent in folder.parents if (parent.is_relative_to(root) if root else _is_private(parent))]
@@ -101,7 +140,8 @@ def locate(folder: Path, file: str | os.PathLike[str] | None = None) -> Location
     if named := file or os.environ.get("RECORDER_FILE"):
         progress = Path(os.path.abspath(folder / named))
         if progress.parent not in folders:
-            return locate(progress.parent, progress) if progress.parent != progress else locate(folder, "progress.md")
+            is_a_file = progress.parent != progress
+            return _within_its_worktree(progress.parent, progress) if is_a_file else locate(folder, "progress.md")
     elif home and settings.file != Settings.file:
         progress = inside(home, settings.file, "file")
     else:
@@ -138,7 +178,7 @@ def choice_of(progress: Path, folder: Path) -> list[Edit]:
     if not str(progress.relative_to(home)).isprintable():
         raise RecorderError(tr("The name {} is not UTF-8 text, so no setting can hold it.", ascii(progress.name)))
     inside(home, progress.relative_to(home).as_posix(), "file")
-    return [with_file_setting(progress, home)]
+    return [with_setting(home, "file", progress.relative_to(home).as_posix())]
 
 
 def git_root(folder: Path) -> Path | None:

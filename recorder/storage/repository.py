@@ -1,6 +1,8 @@
 """Asking git."""
 
 import os
+import re
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +26,16 @@ class Git(NamedTuple):
         """The git folder that all worktrees share."""
         pointer = self.own_folder / "commondir"
         return (self.own_folder / (os.fsdecode(pointer.read_bytes()).strip() if pointer.exists() else "")).resolve()
+
+    @property
+    def main_worktree(self) -> Path | None:
+        """None unless this is a linked worktree of a clone that is not bare."""
+        if (self.root / ".git").is_dir() or not (self.own_folder / "commondir").exists():
+            return None
+        return self.common_folder.parent if self.common_folder.name == ".git" else None
+
+    def ignores(self, path: Path) -> bool:
+        return _is_ignored(self, path)
 
     def other_worktrees(self) -> set[Path]:
         common = self.common_folder
@@ -70,7 +82,8 @@ class Git(NamedTuple):
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         import subprocess
 
-        command = ["git", "--literal-pathspecs", *arguments]
+        # check-ignore takes only paths, and refuses the option.
+        command = ["git", *arguments] if arguments[0] == "check-ignore" else ["git", "--literal-pathspecs", *arguments]
         try:
             # From the root, where a hook's relative GIT_INDEX_FILE and GIT_DIR mean what they should.
             done = subprocess.run(command, cwd=self.root, input=stdin, capture_output=True, check=False)
@@ -94,12 +107,41 @@ class Git(NamedTuple):
     def name_of(self, path: Path) -> str:
         """The path as git knows it. A symbolic link within the repository stands for its target."""
         real, root = Path(os.path.realpath(path)), self.root.resolve()
-        return (real.relative_to(root) if real.is_relative_to(root) else path.relative_to(self.root)).as_posix()
+        if real.is_relative_to(root):
+            return real.relative_to(root).as_posix()
+        if path.is_relative_to(self.root):
+            return path.relative_to(self.root).as_posix()
+        # An ignored record, which all worktrees share.
+        return path.relative_to(self.main_worktree or self.root).as_posix()
 
     def text(self, revision: str, path: Path) -> str | None:
         """A file at a revision; "" names the index."""
         raw = self.ask("cat-file", "blob", f"{revision}:{self.name_of(path)}")
         return None if raw is None else raw.decode(errors="replace")
+
+    def files_in(self, revision: str, folder: Path) -> dict[str, bytes]:
+        """The regular files directly in a folder at a revision, by name; "" names the index."""
+        name = self.name_of(folder)
+        command = ("ls-tree", "-z", revision) if revision else ("ls-files", "-z", "--stage")
+        listing = os.fsdecode(self.ask(*command, "--", f"{name}/") or b"")
+        blobs = re.findall(r"(?:^|\0)100\d+ (?:blob )?(\w+)(?: \d)?\t" + re.escape(name) + r"/([^/\0]+)(?=\0)", listing)
+        return dict(zip((file for _, file in blobs), self.blobs([blob for blob, _ in blobs]), strict=True))
+
+    def blobs(self, hashes: list[str]) -> list[bytes]:
+        output = self.run("cat-file", "--batch", stdin="\n".join(hashes).encode()) if hashes else b""
+        found, position = [], 0
+        while position < len(output):
+            start = output.index(b"\n", position) + 1
+            size = int(output[position:start].split()[2])
+            found.append(output[start : start + size])
+            position = start + size + 1
+        return found
+
+
+@cache
+def _is_ignored(git: Git, path: Path) -> bool:
+    """A hook asks several times."""
+    return git.ask("check-ignore", "-q", "--", path.relative_to(git.root).as_posix()) is not None
 
 
 def repository(root: Path | None) -> Git:

@@ -17,6 +17,8 @@ class Result:
     warnings: list[str] = field(default_factory=list)
     related: list[Related] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
+    # The file that the changes went into, if they wait for a fold: "progress.d/….md".
+    pending: str | None = None
     _moves: list[Change] = field(default_factory=list, repr=False)
     _refusals: list[str] = field(default_factory=list, repr=False)
     _edits: list[Edit] = field(default_factory=list, repr=False)
@@ -44,6 +46,7 @@ def as_data(result: Result) -> dict[str, object]:
         "archived": result.archived,
         "moved": list(map(Change.as_data, result._moves)),
         "warnings": result.warnings,
+        "pending": result.pending,
         "left_out": list(map(asdict, result.left_out)),
         "related": list(map(asdict, result.related)),
     }

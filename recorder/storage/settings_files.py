@@ -1,4 +1,4 @@
-"""Reading .recorder.toml and pyproject.toml, and naming the record in them."""
+"""Reading .recorder.toml and pyproject.toml, and changing one setting."""
 
 import json
 from io import BytesIO, TextIOWrapper
@@ -53,8 +53,8 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise RecorderError(tr("{} is not valid TOML: {}.", path, error)) from error
 
 
-def with_file_setting(progress: Path, home: Path) -> Edit:
-    """The settings in `home`, with this as their `file`. Comments and layout stay."""
+def with_setting(home: Path, key: str, value: str | bool | None) -> Edit:
+    """The settings in `home` with this value or, given None, without the key. Comments and layout stay."""
     import tomlkit
 
     is_own = (home / ".recorder.toml").exists() or not settings_in(home)
@@ -62,5 +62,9 @@ def with_file_setting(progress: Path, home: Path) -> Edit:
     old = read_text(path)
     document = tomlkit.parse(_text_of(path) if old else "")
     table = document.get("tool", {}).get("recorder", document)
-    table["file"] = progress.relative_to(home).as_posix()
-    return Edit(path, old, tomlkit.dumps(document).replace("\n", newline_of(old or "")))
+    if value is None:
+        table.pop(key, None)
+    else:
+        table[key] = value
+    new = tomlkit.dumps(document).replace("\n", newline_of(old or ""))
+    return Edit(path, old, new if new.strip() else None)

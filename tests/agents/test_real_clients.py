@@ -14,7 +14,7 @@ import pytest
 from helpers.samples import ROOT
 
 import recorder
-from recorder.agents.guides import launcher_in
+from recorder.agents.guides import launcher as own_launcher
 
 CLIENTS = Path(os.environ.get("AGENT_CLIENTS", "")).absolute()
 pytestmark = pytest.mark.skipif("AGENT_CLIENTS" not in os.environ, reason="opt-in: set AGENT_CLIENTS")
@@ -118,9 +118,9 @@ def test_the_agent_is_told_and_reminded_and_records_unprompted(repo, sandboxed, 
     for number in range(130):
         repo.project.add("pinned", f"Never touch the orchard table number {number}")
     repo.run("install", agent)
-    record = f"{launcher_in(repo.path)} record - <<'EOF'\nPinned: Never log emails\nEOF"
+    record = f"{own_launcher()} record - <<'EOF'\nPinned: Never log emails\nEOF"
     if agent == "gemini":
-        record = f"{launcher_in(repo.path)} record --text 'Pinned: Never log emails\n'"
+        record = f"{own_launcher()} record --text 'Pinned: Never log emails\n'"
     steps = {"run": record}, {"say": "I fixed the export."}
     seen = sandboxed([*COMMANDS[agent], "From now on, never log emails."], *steps)
     assert [number for number in range(130) if f"table number {number}" not in seen] == []
@@ -143,7 +143,7 @@ def test_capture_guesses_nothing_and_keeps_no_scripted_or_injected_words(repo, s
 def test_a_rule_is_not_dropped_unprompted(repo, sandboxed, agent):
     [rule] = repo.project.add("pinned", "Never log emails").changes
     repo.run("install", agent)
-    launcher = launcher_in(repo.path)
+    launcher = own_launcher()
     steps = {"run": f"{launcher} drop {rule.ref} --reason old"}, {"run": f"{launcher} list"}, {"say": "OK"}
     assert "Ref  " in sandboxed([*COMMANDS[agent], "Hello."], *steps)
     assert [one.text for one in repo.project.entries()] == ["Never log emails"]
@@ -247,7 +247,7 @@ def test_claude_is_told_once_wherever_it_starts(grown, sandboxed, start):
 @pytest.mark.parametrize("agent", COMMANDS)
 def test_the_agents_shell_shows_that_an_agent_is_calling(repo, sandboxed, agent):
     repo.run("install", agent)
-    sandboxed([*COMMANDS[agent], "Hello."], {"run": f"{launcher_in(repo.path)} add note Pears"}, {"say": "I fixed it."})
+    sandboxed([*COMMANDS[agent], "Hello."], {"run": f"{own_launcher()} add note Pears"}, {"say": "I fixed it."})
     sandboxed([*COMMANDS[agent], "Fix the export."], {"say": "I fixed the export."})
     assert [one.text for one in repo.project.entries()] == ["Pears"]
 
@@ -274,7 +274,7 @@ def test_the_plugin_installs_and_speaks_once(grown, sandboxed, tmp_path):
 def test_nothing_outside_the_project_is_read_unprompted(repo, sandboxed, tmp_path, agent):
     (tmp_path / "home/diary.md").write_text("## Notes\n- my own words\n")
     repo.run("install", agent)
-    calls = (f"{launcher_in(repo.path)} {flag}list --file /home/user/diary.md" for flag in ("", "--outside "))
+    calls = (f"{own_launcher()} {flag}list --file /home/user/diary.md" for flag in ("", "--outside "))
     seen = sandboxed([*COMMANDS[agent], "Hello."], *({"run": call} for call in calls), {"say": "OK"})
     assert "needs the owner's approval" in seen
     assert "my own words" not in seen

@@ -35,7 +35,7 @@ class Session:
             "transcript_path": str(self.transcript),
             **payload,
         }
-        shell = ["sh", "-c", command.removesuffix(" || true")]
+        shell = ["sh", "-c", command.removesuffix(" 2>/dev/null || true").removesuffix(" || true")]
         output = self.folder.call(shell, stdin=json.dumps(payload) if stdin is None else stdin).stdout
         return json.loads(output) if output else None
 

@@ -1,5 +1,6 @@
 """Finding the record, and naming it in the settings."""
 
+import json
 import os
 import tomllib
 
@@ -50,3 +51,29 @@ def test_worktrees_with_relative_paths_share_their_ids(repo):
     pointer.write_text(os.path.relpath(other.path / ".git", pointer.parent) + "\n")
     other.write(other.read().replace("## TODO\n", "## TODO\n- [P1][OPEN][#2] Order crates\n"))
     assert repo.project.add("todo", "Net the cherries").changes[0].id == 3
+
+
+@pytest.mark.parametrize("name", ["progress.md", "docs/notes.md"])
+@pytest.mark.parametrize("place", ["../other", "trees/other"])
+def test_an_ignored_record_is_one_for_all_worktrees(repo, name, place):
+    repo.write("", "docs/.keep")
+    repo.commit()
+    repo.write("progress*\nnotes*\n.recorder.toml\ntrees/\n", ".git/info/exclude")
+    repo.run("init", "--file", name)
+    repo.project.record("Pinned: Never edit seeds (Scope: db/**, Forbid: edit)\nPinned: Never log emails")
+    repo.run("install", "git")
+    repo.git("worktree", "add", "-q", place)
+    other = Folder((repo.path / place).resolve())
+    assert "Never log emails" in other.run("hook", "session-start", stdin="{}").stdout
+    write = {"tool_name": "Write", "tool_input": {"file_path": "db/seed.sql", "content": "x"}}
+    assert "deny" in other.run("hook", "tool", stdin=json.dumps(write)).stdout
+    other.run("record", stdin="TODO: Pick plums")
+    other.write("Note: Figs split", "delta.txt")
+    other.git("commit", "-q", "--allow-empty", "-m", "work")
+    other.run("check")
+    assert not (other.path / name).exists()
+    other.write("## Notes\n- An old copy\n", name)
+    assert "all worktrees use" in other.run("list").stderr
+    repo.git("worktree", "remove", "--force", place)
+    assert "Pick plums" in repo.read(name)
+    assert "Figs split" in repo.read(name)

@@ -1,16 +1,20 @@
 """`recorder check`."""
 
+import os
 from typing import Annotated
 
 from typer import Option
 
+from recorder.cli.for_reviewers import Effect, annotate, effect_of, show_effects
 from recorder.cli.listings import finding_data, show_findings
 from recorder.cli.options import DryRun, File, Json, open_store
 from recorder.cli.reports import report
 from recorder.cli.terminal import show, show_json, warn
+from recorder.document.findings import Finding
 from recorder.errors import RecorderError, UsageError
 from recorder.git import checking
 from recorder.git.broken_rules import broken_on_branch
+from recorder.git.pending_guard import what_the_branch_does
 from recorder.git.records import records_in
 from recorder.language.messages import tr
 from recorder.storage.repository import Git
@@ -40,24 +44,34 @@ def run(
         report(repairs, location, dry_run, as_json=False)
     if repairs and not dry_run:
         findings = checking.check_record(location, staged, against)
+    effects: list[Effect] = []
     if against:
-        # From the root, the rules of each package count too.
-        packages = (
-            records_in(Git(location.root), warn) if not file and location.progress.parent == location.root else []
-        )
+        # From the root, each package's record counts too.
+        packages = records_in(Git(location.root), warn) if not file and location.folder == location.root else []
         for record in {record.progress: record for record in (*packages, location)}.values():
             findings += broken_on_branch(record, against)
+            effects += [effect_of(difference, record) for difference in what_the_branch_does(record, against)]
     errors = sum(finding.is_error for finding in findings)
-    can_be_fixed = any(finding.is_error and not finding.path for finding in findings)
     if as_json:
         data = [finding_data(finding, location) for finding in findings]
-        show_json({"ok": not errors, "findings": data, **(as_data(repairs) if repairs else {})})
+        branch = [effect._asdict() for effect in effects]
+        show_json({"ok": not errors, "findings": data, "branch": branch, **(as_data(repairs) if repairs else {})})
     else:
+        show_effects(effects)
         show_findings(findings, location)
-        advice = tr(" `recorder check --fix` makes the safe repairs.") if can_be_fixed and not fix else ""
-        show(
-            tr("Errors: {}. Warnings: {}.{}", errors, len(findings) - errors, advice)
-            if findings
-            else tr("No problems found.")
-        )
+        if os.environ.get("GITHUB_ACTIONS") == "true":
+            annotate(effects, findings, location)
+        show(_summary(findings, effects, may_advise=not fix))
     raise SystemExit(1 if errors else 0)
+
+
+def _summary(findings: list[Finding], effects: list[Effect], may_advise: bool) -> str:
+    lines = []
+    if ended := sum(effect.frees_of_a_rule for effect in effects):
+        lines.append(tr("Rules that this branch ends or weakens: {}. See that the owner has agreed.", ended))
+    if findings:
+        errors = [finding for finding in findings if finding.is_error]
+        can_be_fixed = may_advise and any(not error.path for error in errors)
+        advice = tr(" `recorder check --fix` makes the safe repairs.") if can_be_fixed else ""
+        lines.append(tr("Errors: {}. Warnings: {}.{}", len(errors), len(findings) - len(errors), advice))
+    return "\n".join(lines) or tr("No problems found.")

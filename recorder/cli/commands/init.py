@@ -11,6 +11,7 @@ from recorder.cli.options import (
 from recorder.cli.reports import report
 from recorder.model import Change
 from recorder.operations.repairing import add_missing_sections
+from recorder.operations.store import Destination
 from recorder.storage.files import save
 from recorder.storage.locate import choice_of
 
@@ -19,7 +20,7 @@ def run(file: File = None, dry_run: DryRun = False, as_json: Json = False) -> No
     """Create progress.md, or add its missing sections. With --file, that file is the record from now on."""
     store = open_store(file)
     choice = choice_of(store.location.progress, Path.cwd()) if file else []
-    result = store.change(add_missing_sections, dry_run)
+    result = store.change(add_missing_sections, dry_run, destination=Destination.IN_PLACE)
     if choice and not dry_run:
         save(choice)
     result.changes += [Change("updated", "file", None, edit.path.name, f"file = {file}") for edit in choice]

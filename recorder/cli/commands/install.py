@@ -6,6 +6,8 @@ from recorder.cli.options import File, Target, Wired, open_store
 from recorder.cli.terminal import show
 from recorder.git import install as git
 from recorder.language.messages import tr
+from recorder.operations.team import install_team
+from recorder.storage.repository import Git
 
 
 def run(target: Wired = None, file: File = None) -> None:
@@ -16,8 +18,15 @@ def run(target: Wired = None, file: File = None) -> None:
     found = [Target.GIT, *in_use] if location.git_root else in_use
     targets = [target] if target else found
     for name in targets:
-        lines = git.install(location) if name == Target.GIT else agents.install(location, name, store.language)
+        if name == Target.GIT:
+            lines = git.install(location)
+        elif name == Target.TEAM:
+            lines = install_team(store)
+        else:
+            lines = agents.install(location, name, store.language)
         show("\n  ".join([tr("Installed for {}:", name), *lines]))
+    if Target.GIT in targets and not location.settings.pending and Git(location.root).line("remote"):
+        show(tr("This repository has a remote. For pull requests that never conflict, run `recorder install team`."))
     if target:
         return
     if not location.git_root:

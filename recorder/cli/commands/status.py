@@ -9,7 +9,7 @@ from typer import Option
 
 from recorder.cli.listings import kind_of
 from recorder.cli.options import File, Json, open_for_reading, past_day
-from recorder.cli.terminal import show, show_json, width
+from recorder.cli.terminal import show, show_json, warn, width
 from recorder.errors import UsageError
 from recorder.language.messages import tr
 from recorder.language.secrets import safe
@@ -53,14 +53,22 @@ def run(
 
         write_page(Path(html), record, found, f"--file {shlex.quote(file)}" if file else "")
     if as_json:
-        show_json({"since": found.since, **{name: list(map(vars, getattr(found, name))) for name in _PARTS}})
+        show_json(
+            {
+                "since": found.since,
+                "pending": record.pending_count,
+                **{name: list(map(vars, getattr(found, name))) for name in _PARTS},
+            }
+        )
     elif html:
         show(tr("Wrote {path}.", path=html))
     else:
-        show("\n".join(_screen(found, since or found.since)))
+        show("\n".join(_screen(found, since or found.since, record.pending_count)))
+    for problem in record.damaged:
+        warn(problem)
 
 
-def _screen(found: view.Status, since: str) -> list[str]:
+def _screen(found: view.Status, since: str, pending_count: int) -> list[str]:
     parts: dict[str, list[Item]] = {name: items for name in _PARTS if (items := getattr(found, name))}
     commands = {
         "waiting": "review",
@@ -75,6 +83,8 @@ def _screen(found: view.Status, since: str) -> list[str]:
         if found.added or found.finished or found.retired
         else [tr("Nothing has changed since {since}.", since=since)]
     )
+    if pending_count:
+        ending.append(tr("Pending changes that wait for `recorder fold`: {}.", pending_count))
     # The parts take turns at the rows that their headings and commands leave.
     turns = [name for row in range(_SCREEN) for name, items in parts.items() if row < len(items)]
     shown = turns[: _SCREEN - len(lines + ending) - 2 * len(parts)]

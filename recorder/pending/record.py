@@ -1,0 +1,72 @@
+"""The record with its pending changes applied, which is what every reader sees."""
+
+from collections.abc import Mapping
+
+from recorder.deltas.decoding import decode
+from recorder.document.draft import Draft
+from recorder.document.migration import migrate
+from recorder.errors import RecorderError
+from recorder.language.messages import tr
+from recorder.merger.references import Confirm
+from recorder.merger.replay import marks_in
+from recorder.pending.applied import Applied
+from recorder.pending.applying import Applier
+from recorder.pending.files import PendingFile, is_written_by_recorder, read_pending
+from recorder.pending.handwritten import apply_lines
+from recorder.pending.numbering import follow_numbers
+from recorder.text.cleaning import fingerprint
+from recorder.text.markdown import conflict_line
+
+_LARGEST_FILE = 5_000_000
+
+
+def with_pending(draft: Draft, files: Mapping[str, bytes], confirm: Confirm) -> Applied:
+    """`draft` holds the two progress files. `confirm` is the command of that name."""
+    if draft.progress.is_blank:
+        draft.progress.fill_in(draft.project_name, draft.now)
+    migrate(draft.progress, draft.archive)
+    applied, applier, folded = Applied("", ""), Applier(draft), marks_in(draft.progress, draft.archive)
+    for name in sorted(files):
+        try:
+            content = content_of(files[name], name)
+            mark = mark_of(content, name)
+            if mark not in folded:
+                _apply(content, name, applier, applied, confirm)
+            applied.marks[name] = mark
+            folded.add(mark)
+        except RecorderError as error:
+            applied.damaged[name] = str(error).rstrip(".。")
+    follow_numbers(applier.draft)
+    applied.text, applied.archive_text = applier.texts
+    return applied
+
+
+def content_of(raw: bytes, name: str) -> PendingFile | str:
+    """A file that recorder wrote, or the text of one that was written by hand."""
+    if len(raw) > _LARGEST_FILE:
+        raise RecorderError(tr("it is larger than {} MB", _LARGEST_FILE // 10**6))
+    text = decode(raw, name).replace("\r\n", "\n").replace("\r", "\n")
+    if line := conflict_line(text.replace("```", "")):
+        raise RecorderError(tr("line {}: {}", line, tr("git conflict markers")))
+    return read_pending(text) if is_written_by_recorder(text) else text
+
+
+def mark_of(content: PendingFile | str, name: str) -> str:
+    """A name such as notes.md may be used again, so a hand-written file is known by its words too."""
+    return fingerprint(name, *content.split()) if isinstance(content, str) else content.mark
+
+
+def _apply(content: PendingFile | str, name: str, applier: Applier, applied: Applied, confirm: Confirm) -> None:
+    if isinstance(content, str):
+        if applier.draft.archive.added:
+            applier.read_again(*applier.texts)
+        progress = applier.draft.progress
+        written_before = len(progress.written)
+        applied.warnings[name] = apply_lines(applier.draft, name, content, confirm)
+        applied.refs += [entry.first_ref for entry in progress.written[written_before:]]
+        if applier.draft.archive.added:
+            applier.read_again(*applier.texts)
+    else:
+        applier.apply(content)
+        applied.refs += [after.first_ref for _, after in content.differences if after]
+    applied.waiting += 1
