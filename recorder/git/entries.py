@@ -9,7 +9,7 @@ from recorder.git.identities import before_we_reworded, counterparts
 from recorder.git.sections import markers
 from recorder.kinds import OPEN, PROTECTED
 from recorder.language import wording
-from recorder.merger.two_versions import Clash, join, note_on_late_change
+from recorder.merger.two_versions import Clash, finisher, join, note_on_late_change
 
 
 def merge_entries(base: Progress, our_side: Version, their_side: Version) -> list[Entry]:
@@ -54,7 +54,7 @@ def _end_on_this_side_too(old: Entry, changed: Entry, side: Progress, other_arch
 def _merge_entry(old: Entry | None, mine: Entry, other: Entry, ours: Progress, theirs: Progress) -> list[Entry]:
     theirs.remove(other)
     try:
-        return join(old, mine, other, ours)
+        return join(old, mine, other, ours, finisher(old, mine, other))
     except Clash:
         ours.substitute(mine, markers(mine.lines, other.lines, ours.newline))
         return []

@@ -20,10 +20,10 @@ class Clash(Exception):
     """Only a person can choose between the two versions."""
 
 
-def join(old: Entry | None, mine: Entry, other: Entry, ours: Progress, mine_wins: bool = False) -> list[Entry]:
+def join(old: Entry | None, mine: Entry, other: Entry, ours: Progress, preferred: Entry | None) -> list[Entry]:
     """Bring the other side's changes into our entry. Returns the questions to add.
 
-    Where both changed a task's words or one field, it raises `Clash`, unless `mine_wins`.
+    Where both changed a task's words or one field, the `preferred` side wins. Without one, it raises `Clash`.
     """
     if mine.said == other.said:
         return []
@@ -34,7 +34,7 @@ def join(old: Entry | None, mine: Entry, other: Entry, ours: Progress, mine_wins
         fields = {"reason": reason, "replaces": mine.ref, "kind": KIND_NAMES[other.kind]}
         questions.append(Entry(Kind.NEEDS_CONFIRMATION, other.text, fields=fields))
         other = replace(other, text=mine.text)
-    merged = _combined(base, mine, other, mine_wins)
+    merged = _combined(base, mine, other, preferred)
     done = {words for is_ticked, words in steps_of(other) if is_ticked}
     for number, (_, words) in enumerate(steps_of(mine), 1):
         if words in done:
@@ -49,6 +49,13 @@ def join(old: Entry | None, mine: Entry, other: Entry, ours: Progress, mine_wins
         known = {_without_box(line) for line in (*mine.sub_lines, *base.sub_lines)}
         ours.update(mine, merged, [line for line in other.sub_lines if _without_box(line) not in known])
     return questions
+
+
+def finisher(old: Entry | None, mine: Entry, other: Entry) -> Entry | None:
+    """Whoever finished a task has the last word on who did it and how."""
+    if old and old.kind is Kind.DONE:
+        return None
+    return next((side for side in (mine, other) if side.kind is Kind.DONE), None)
 
 
 def note_on_late_change(old: Entry, changed: Entry, ending: Entry, language: str) -> Entry:
@@ -99,25 +106,20 @@ def _without_box(line: str) -> str:
     return BOX.sub("", as_said(line), count=1)
 
 
-def _combined(old: Entry, mine: Entry, other: Entry, mine_wins: bool) -> Entry:
+def _combined(old: Entry, mine: Entry, other: Entry, preferred: Entry | None) -> Entry:
     new_kinds = [side.kind for side in (mine, other) if side.kind is not old.kind]
     kind = max(new_kinds, key=list(Kind).index, default=old.kind)
     finished = [side for side in (mine, other) if side.kind is Kind.DONE]
-    # Whoever finished it has the last word on who did it and how.
-    preferred = finished[0] if finished else None
-    if mine_wins:
-        preferred = mine
     fields = {name: _merged_field(name, old, mine, other, preferred) for name in {**mine.fields, **other.fields}}
     if old.kind is Kind.DONE and kind is not Kind.DONE:
         fields.pop("evidence", None)
     if kind is Kind.DONE:
         fields.pop("waiting", None)
-    # Finishing may reword a task too. If both did, the deliberate edit wins and nothing needs asking.
+    text = _either(old.text, mine.text, other.text, preferred.text if preferred else None)
+    # Finishing may reword a task too. If both did, the deliberate edit wins.
     edited = [side for side in (mine, other) if side not in finished and side.text != old.text]
-    if finished and edited:
+    if preferred and finished and edited:
         text = edited[0].text
-    else:
-        text = _either(old.text, mine.text, other.text, preferred.text if preferred else None)
     priorities = [side.priority for side in (mine, other) if side.priority not in ("", old.priority)]
     return replace(
         mine,

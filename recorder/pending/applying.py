@@ -14,7 +14,7 @@ from recorder.kinds import ASKS_TO_DROP, PROTECTED, TASKS, Kind
 from recorder.language import wording
 from recorder.language.messages import in_language
 from recorder.merger.index import LiveIndex
-from recorder.merger.two_versions import Clash, disagree, join, note_on_late_change, question_on_disagreement
+from recorder.merger.two_versions import Clash, disagree, finisher, join, note_on_late_change, question_on_disagreement
 from recorder.pending.differences import Difference, substance_of
 from recorder.pending.files import PendingFile, is_tombstone
 
@@ -114,11 +114,12 @@ class Applier:
         first_kind = Kind.TODO if after.kind in TASKS else after.kind
         base = before or replace(after, kind=first_kind, fields={}, lines=after.lines[:1])
         try:
-            questions = join(base, current, after, progress)
+            questions = join(base, current, after, progress, None)
         except Clash:
-            questions = join(base, current, after, progress, mine_wins=True)
+            preferred = finisher(base, current, after) or current
+            questions = join(base, current, after, progress, preferred)
             text = self.draft.note_text("changed_twice", old=quoted(current.text))
-            lines = ["", sub_line(after.said[0], "", "")]
+            lines = ["", *(sub_line(side.said[0], "", "") for side in (current, after))]
             questions.append(Entry(Kind.NEEDS_CONFIRMATION, text, fields={"about": current.handle}, lines=lines))
         for question in questions:
             self._ask(question, self._file.mark + current.first_ref + question.fields.get("kind", ""))
