@@ -27,6 +27,8 @@ CLOSE_CALL = "Merge"
 ASKS_TO_DROP = "Drop"
 ASKS_TO_FINISH = "Finish"
 ASKS_TO_REOPEN = "Reopen"
+# That of a doubt whose words and fields are another branch's version of the task that it is About.
+ASKS_TO_EDIT = "Edit"
 # Those of Notes: on words that contradict a rule, and on what happened to another entry.
 CONFLICT = "Conflict"
 HISTORY = "History"

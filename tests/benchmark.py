@@ -16,6 +16,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from recorder import Project
+
 RECORDER = str(Path(sys.executable).with_name("recorder"))
 VERBS = re.findall(r"\w+", "Add Fix Remove Refactor Document Migrate Validate Cache Translate Monitor Rename Test")
 AREAS = re.findall(r"\w+", "billing search login export invoice profile upload report inbox audit calendar checkout")
@@ -187,7 +189,7 @@ def everyday(root, recorder):
     event = {"cwd": str(talking), "session_id": "s", "transcript_path": str(talking / "chat.jsonl")}
     found = {
         "record": Job(usual, [recorder, "record", "30.txt"]),
-        "labelled record": Job(usual, [recorder, "record", "labelled.txt"]),
+        "labelled record": Job(usual, [recorder, "record"], files["labelled.txt"]),
         "recap": Job(usual, [recorder, "recap"]),
         "done": Job(usual, [recorder, "done", "450"]),
         "hook stop": Job(
@@ -214,9 +216,32 @@ def recalling(folder, archived):
     return found | {f"hook start, {archived:,}": Job(folder, [RECORDER, "hook", "session-start"], json.dumps(event))}
 
 
+def with_pending_files(root):
+    """Two records with the same entries. In one, 500 of them wait in a file each."""
+    files = {"progress.md": progress(160), ".recorder.toml": "pending = true\n"}
+    waiting = repository(root / "waiting", files)
+    project = Project(waiting)
+    for number, task in enumerate(tasks(500, "pending")):
+        project.add(("note", "todo", "done", "risk")[number % 4], f"{task}, round {number}")
+    folded = Path(shutil.copytree(waiting, root / "folded"))
+    (folded / ".recorder.toml").write_text("pending = true\narchive_threshold = 10000\n")
+    Project(folded).fold()
+    found = {}
+    for folder, state in ((waiting, "500 pending"), (folded, "folded")):
+        event = {"cwd": str(folder), "prompt": "From now on, never cache the invoice export for resellers."}
+        event["tool_input"] = {"file_path": str(folder / "src" / "export.py"), "content": "pass"}
+        for name in ("session-start", "prompt", "tool", "file"):
+            found[f"{name}, {state}"] = Job(folder, [RECORDER, "hook", name], json.dumps(event))
+        found[f"add, {state}"] = Job(folder, [RECORDER, "add", "note", "Pears ripen late"], first=[RECORDER, "list"])
+        found[f"add, {state}"].folder = Path(shutil.copytree(folder, root / f"add {state}"))
+    return found
+
+
 def whole_session(folder):
-    """The seconds and the bytes that all hooks add to a session of 20 messages and 50 file reads."""
-    repository(folder, {"progress.md": progress(160), "progress.archive.md": archive(10_000), "chat.jsonl": ""})
+    """The seconds and the bytes that all hooks add to a session of 20 messages and 100 tool calls."""
+    rule = "## Pinned\n- Leave the seeds alone (Scope: db/seeds/**, Forbid: edit)\n"
+    files = {"progress.md": progress(160).replace("## Pinned\n", rule), "progress.archive.md": archive(10_000)}
+    repository(folder, files | {"chat.jsonl": ""})
     subprocess.run([RECORDER, "search", "index"], cwd=folder, capture_output=True, check=True)
     seconds = size = 0
 
@@ -231,8 +256,14 @@ def whole_session(folder):
     hook("session-start")
     for number, task in enumerate(tasks(20, "session")):
         hook("prompt", prompt=f"Please {task.lower()}.")
-        for read in range(2 + number % 2):
-            hook("file", tool_input={"file_path": str(folder / "src" / f"{task.split()[2]}_{read}.py")})
+        source = str(folder / "src" / f"{task.split()[2]}.py")
+        # Reading a file has no hook before it.
+        for path in (source, source.replace(".py", "_test.py")):
+            hook("file", tool_input={"file_path": path})
+        edit = {"file_path": source, "old_string": "1", "new_string": "2"}
+        for call in (edit, {"command": "git status"}, {"command": "pytest -q"}):
+            hook("tool", tool_input=call)
+            hook("file", tool_input=call)
         with open(folder / "chat.jsonl", "a", encoding="utf-8") as transcript:
             transcript.write(recorded_exchange(number))
         hook("stop")
@@ -256,6 +287,7 @@ def jobs(root, earlier):
         "30 exchanges": Job(talks, [RECORDER, "record", "30.jsonl"]),
         "300 exchanges": Job(talks, [RECORDER, "record", "300.jsonl"]),
     }
+    found |= with_pending_files(root)
     for count in (10_000, 100_000):
         found |= recalling(root / f"recall-{count}", count)
     if shutil.which("backlog"):
@@ -272,7 +304,8 @@ COMPARED = [
         for count in (10_000, 100_000)
         for name in ("prompt", "file", "start")
     ),
-    ("record", "Backlog.md"),
+    *((f"{name}, 500 pending", f"{name}, folded") for name in ("session-start", "prompt", "tool", "file", "add")),
+    ("labelled record", "Backlog.md"),
     *((name, "record") for name in ("100,000 archived", "200 branches", "10 x the delta", "10 x the tasks")),
     ("300 exchanges", "30 exchanges"),
 ]
@@ -291,7 +324,7 @@ def main(earlier, runs=7):
     for name, base in COMPARED:
         if base in timed:
             now, then = (f"{timed[one].seconds * 1000:.0f} ms, {timed[one].megabytes:.0f} MB" for one in (name, base))
-            print(f"{name:22}{now:>16} {timed[name].seconds / timed[base].seconds:5.2f} x {base} ({then})")
+            print(f"{name:28}{now:>16} {timed[name].seconds / timed[base].seconds:5.2f} x {base} ({then})")
 
 
 if __name__ == "__main__":

@@ -75,8 +75,8 @@ def installed_hooks(settings: Path) -> set[str]:
 
 def without_recorder(location: Location, language: str) -> str:
     """What an agent is told where the program is missing."""
-    text = guide(language, "without_recorder").replace("{record}", f"{location.package}/{location.progress.name}")
-    return text.replace("{pending}", f"{location.package}/{location.pending.name}/").replace(" ./", " ")
+    text = guide(language, "without_recorder").replace("{record}", location.from_root(location.progress))
+    return text.replace("{pending}", location.from_root(location.pending) + "/")
 
 
 def hook_command(location: Location, agent: str, name: str, language: str) -> str:

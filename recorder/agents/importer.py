@@ -114,10 +114,7 @@ class Import:
         if self._marks:
             import_marks.note(self._store.location, self._marks, traces)
         self._gathered, self._doubts, self._marks = Heard(), [], []
-        for name in ("changes", "warnings", "left_out", "_moves"):
-            getattr(self.result, name).extend(getattr(result, name))
-        for name, count in result.archived.items():
-            self.result.archived[name] += count
+        self.result._absorb(replace(result, _edits=[]))
 
     def _gather(self, heard: Heard, by_model: bool) -> None:
         gathered, memory = self._gathered, self._store.memory()

@@ -35,7 +35,7 @@ def effect_of(difference: Difference, location: Location) -> Effect:
         if name != "added" and (not before or before.fields.get(name) != value)
     ]
     message = one_line(f"{difference.headline}: {words}" + (f" ({'; '.join(news)})" if news else ""))
-    file = _from_root(location.progress.name, location)
+    file = location.from_root(location.progress)
     return Effect(file, difference.action, entry.kind, entry.ref, entry.text, message, difference.frees_of_a_rule)
 
 
@@ -48,7 +48,7 @@ def show_effects(effects: list[Effect]) -> None:
 def annotate(effects: list[Effect], findings: list[Finding], location: Location) -> None:
     for finding in findings:
         found = finding_data(finding, location)
-        file = finding.path or _from_root(str(found["file"]), location)
+        file = finding.path or location.from_root(location.archive if finding.in_archive else location.progress)
         _annotation(str(found["level"]), f"file={_escaped(file, ':,')},line={finding.line},", finding.message)
     for effect in effects:
         if effect.kind == Kind.PINNED:
@@ -61,7 +61,3 @@ def _annotation(level: str, place: str, message: str) -> None:
 
 def _escaped(text: str, more: str = "") -> str:
     return "".join(f"%{ord(mark):02X}" if mark in "%\r\n" + more else mark for mark in text)
-
-
-def _from_root(name: str, location: Location) -> str:
-    return name if location.package == "." else f"{location.package}/{name}"

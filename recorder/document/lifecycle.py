@@ -358,6 +358,16 @@ def put_in_place_of(draft: Draft, heir: Entry, replaced: list[Entry]) -> None:
                     _hand_on(draft, dependant, old, [heir])
 
 
+def follow_replacements(draft: Draft) -> None:
+    """One branch made a task wait for another, which a second branch replaced."""
+    for task in draft.progress.entries:
+        for ref in refs_in(task.fields.get("after", "")) if task.kind in OPEN else ():
+            old = None if lookup.live(draft.progress, ref) else lookup.last_form(draft.archive, ref)
+            heir = old and old.retired is Fate.DROPPED and _heir_in(draft, old.retired_why)
+            if old and heir and heir.kind in TASKS and heir is not task and task in draft.progress:
+                _hand_on(draft, task, old, [heir])
+
+
 def _dependants(draft: Draft, task: Entry) -> list[Entry]:
     tasks = (entry for entry in draft.progress.entries if entry.kind in OPEN)
     return [entry for entry in tasks if task.handle in handles_in(entry.fields.get("after", ""))]

@@ -9,7 +9,7 @@ from recorder.document.entry import Entry, Fate, quoted
 from recorder.document.fields import handles_in, refs_in
 from recorder.document.migration import old_notes_in
 from recorder.document.progress import Progress
-from recorder.kinds import ASKS_TO_REOPEN, CONFLICT, HISTORY, OPEN, Kind
+from recorder.kinds import ASKS_TO_REOPEN, CLOSE_CALL, CONFLICT, HISTORY, OPEN, Kind
 from recorder.language import table
 from recorder.language.messages import in_language
 
@@ -40,6 +40,19 @@ def question_on_reopening(language: str, task: Entry, dropped: Entry) -> Entry:
     reason = in_language(language, "another branch still had it open")
     fields = {"reason": reason, "about": task.handle, "kind": ASKS_TO_REOPEN}
     return Entry(Kind.NEEDS_CONFIRMATION, text, date=dropped.retired_on, fields=fields)
+
+
+def question_on_close_call(language: str, old: Entry, new: Entry) -> Entry:
+    text = note_text(
+        language,
+        "close_call",
+        old=f"#{old.ref}",
+        new=f"#{new.ref}",
+        old_text=quoted(old.text),
+        new_text=quoted(new.text),
+    )
+    fields = {"about": f"{old.handle}, {new.handle}", "kind": CLOSE_CALL}
+    return Entry(Kind.NEEDS_CONFIRMATION, text, date=new.date, fields=fields)
 
 
 def history_notes(progress: Progress, archive: Archive) -> list[Entry]:

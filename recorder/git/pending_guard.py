@@ -27,7 +27,7 @@ def pending_findings(location: Location, new: Version, staged: bool, old_commit:
     files = pending_files_at(location, "") if staged else pending_files(location)
     old_files = pending_files_at(location, old_commit) if old_commit else {}
     applied = applied_to(location, new.text, new.archive_text, files)
-    folder = location.pending.name if location.package == "." else f"{location.package}/{location.pending.name}"
+    folder = location.from_root(location.pending)
     for name, raw in sorted(files.items()):
         path = f"{folder}/{name}"
         if name in applied.damaged:

@@ -36,6 +36,12 @@ def records_in(git: Git, warn: Callable[[str], object], staged: list[str] | None
     return list(found.values())
 
 
+def with_packages(location: Location, warn: Callable[[str], object]) -> list[Location]:
+    """The record and, if it is the root's, those of the packages."""
+    packages = records_in(Git(location.root), warn) if location.folder == location.git_root else []
+    return list({record.progress: record for record in (location, *packages)}.values())
+
+
 def _likely_records(folder: Path) -> list[Path]:
     """The usual file, and any that a sound line of the broken settings names."""
     names = [Settings.file]

@@ -2,10 +2,11 @@
 
 from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
-from recorder.document.entry import DEFAULT_PRIORITY, Entry, entry_for, moved, quoted
+from recorder.document.entry import DEFAULT_PRIORITY, Entry, entry_for, moved
 from recorder.document.fields import refs_in
+from recorder.document.links import question_on_close_call
 from recorder.errors import RecorderError
-from recorder.kinds import CLOSE_CALL, OPEN, TASKS, Kind
+from recorder.kinds import OPEN, TASKS, Kind
 from recorder.language import wording
 from recorder.language.messages import tr
 from recorder.language.terms import terms_of
@@ -110,19 +111,7 @@ class Tasks:
         task = self._draft.add(entry_for(statement), statement.details, why=why)
         self._holdings.cover(task, statement)
         if rival:
-            self._ask_whether_one_task(rival, task)
-
-    def _ask_whether_one_task(self, old: Entry, new: Entry) -> None:
-        text = self._draft.note_text(
-            "close_call", old=f"#{old.ref}", new=f"#{new.ref}", old_text=quoted(old.text), new_text=quoted(new.text)
-        )
-        doubt = Entry(
-            Kind.NEEDS_CONFIRMATION,
-            text,
-            date=new.date,
-            fields={"about": f"{old.handle}, {new.handle}", "kind": CLOSE_CALL},
-        )
-        self._draft.add(doubt, action="flagged")
+            self._draft.add(question_on_close_call(self._draft.progress.language, rival, task), action="flagged")
 
 
 def _nearest(index: WordingIndex, statement: Statement, closing: bool) -> tuple[Likeness, Entry | None]:

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from recorder.document.entry import Entry, Form, quoted
+from recorder.document.fields import refs_in
 from recorder.document.links import note_text, question_on_reopening
 from recorder.document.progress import Progress
 from recorder.document.steps import steps_of, ticked
@@ -75,10 +76,18 @@ def disagree(mine: Entry, other: Entry) -> bool:
     """Whether two rules or decisions, made without knowing of each other, may not both hold."""
     if mine.fields.get("scope") != other.fields.get("scope") or wording(mine.text) == wording(other.text):
         return False
-    if "replaces" in mine.fields and mine.fields["replaces"] == other.fields.get("replaces"):
+    if set(what_it_settles(mine)) & set(what_it_settles(other)):
         return True
     clash = are_rivals if Kind.DECISION in (mine.kind, other.kind) else contradiction
     return bool(clash(mine.text, other.text) or clash(other.text, mine.text))
+
+
+def what_it_settles(entry: Entry) -> list[str]:
+    """The entry that a rule or decision replaces, and the question that it answers."""
+    if entry.kind not in PROTECTED:
+        return []
+    questions = [detail for detail in entry.details[:1] if detail.endswith(("?", "？"))]
+    return [*refs_in(entry.fields.get("replaces", "")), *questions]
 
 
 def question_on_disagreement(mine: Entry, other: Entry, language: str) -> Entry:

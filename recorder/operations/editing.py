@@ -15,6 +15,7 @@ from recorder.document.order import check_order
 from recorder.errors import RecorderError
 from recorder.kinds import (
     ASKS_TO_DROP,
+    ASKS_TO_EDIT,
     ASKS_TO_FINISH,
     ASKS_TO_REOPEN,
     CLOSE_CALL,
@@ -231,6 +232,11 @@ def _confirm(draft: Draft, doubt: Entry, kind: Kind | None, text: str | None) ->
             lifecycle.withdraw(draft, about, typed(draft, text or doubt.fields.get("reason") or doubt.text))
         else:
             lifecycle.drop(draft, about, typed(draft, text or doubt.fields.get("reason") or doubt.text))
+    elif named == ASKS_TO_EDIT:
+        values = {
+            name: value for name, value in doubt.fields.items() if name not in ("reason", "about", "kind", "added")
+        }
+        edit(draft, doubt.fields.get("about", ""), text or doubt.text, None, values)
     elif named == ASKS_TO_FINISH:
         advance(draft, [doubt.fields.get("about", "")], Kind.DONE, {}, text or doubt.fields.get("reason"))
     elif named == ASKS_TO_REOPEN:
@@ -275,8 +281,7 @@ def _is_in_force(draft: Draft, ref: str) -> bool:
 def _unite(draft: Draft, doubt: Entry, text: str | None) -> None:
     """The older task keeps its ID, and gains the other's state, fields and words."""
     refs = subjects_of(doubt)
-    live = {entry.ref for entry in draft.progress.entries}
-    if len(refs) < 2 or not live.issuperset(refs):
+    if len(refs) < 2 or not all(lookup.live(draft.progress, ref) for ref in refs):
         raise RecorderError(tr("One of the two tasks has left the record. Use `recorder drop {}` instead.", doubt.ref))
     old, new = (_find(draft, ref, TASKS) for ref in refs)
     ahead = max(old, new, key=lambda task: TASKS.index(task.kind))

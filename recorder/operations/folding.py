@@ -29,7 +29,8 @@ def as_pending_file(location: Location, text_before: str, draft: Draft) -> list[
                 edits.append(Edit(location.pending / name, as_stored(raw), masked))
         draft.warnings.append(tr("words that {} holds already leave it at the next fold", location.progress.name))
     file = pending_file_for(Progress(text_before), draft, secrets.token_hex(6))
-    name = name_for(file, draft.now, (path.name for path in location.pending.glob("*") if is_a_pending_file(path.name)))
+    names = [path.name for path in location.pending.glob("*.*") if is_a_pending_file(path.name)]
+    name = name_for(file, draft.now, names)
     return [*edits, Edit(location.pending / name, None, write_pending(file, draft.progress.language))]
 
 
@@ -43,7 +44,7 @@ def fold_in(location: Location, applied: Applied, draft: Draft) -> tuple[list[Ch
         raise ChangedMeanwhile
     for name, raw in files.items():
         if name in applied.marks:
-            path = f"{location.pending.name}/{name}"
+            path = location.from_root(location.pending / name)
             why = tr("already recorded") if applied.marks[name] in known else ""
             changes.append(Change("folded", "file", None, path, why))
             removals.append(Edit(location.pending / name, as_stored(raw), None))

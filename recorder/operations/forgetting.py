@@ -8,7 +8,6 @@ from recorder.document.promises import Version
 from recorder.language.messages import tr
 from recorder.operations.editing import Refs, typed
 from recorder.operations.store import Store
-from recorder.storage import journal
 from recorder.storage.result import Result
 
 
@@ -38,7 +37,4 @@ def forget(store: Store, refs: Refs, reason: str | None, dry_run: bool) -> Resul
                     tr("the words of {} also stand elsewhere; `recorder search` shows where", entry.handle)
                 )
 
-    result = store.drop(plan, dry_run, masked)
-    if not dry_run:
-        journal.erase(store.location)
-    return result
+    return store.drop(plan, dry_run, masked)

@@ -34,10 +34,9 @@ from recorder.recall.record import PERSONAL, Record
 from recorder.recall.related import related_to_news
 from recorder.recall.search import search
 from recorder.settings import Settings
-from recorder.storage import authorship
+from recorder.storage import authorship, journal
 from recorder.storage.files import ChangedMeanwhile, Edit, read_text, save
 from recorder.storage.ids import highest_elsewhere
-from recorder.storage.journal import note_write
 from recorder.storage.locate import Location, locate, personal_folder
 from recorder.storage.lock import locked
 from recorder.storage.result import Result
@@ -95,7 +94,7 @@ class Store:
                     result = self._planned(plan, sample, prepare, dry_run, destination)
                     if result._edits and not dry_run:
                         save(result._edits, self.location.state)
-                        note_write(self.location, result._edits, [*result.changes, *result._moves], self.run)
+                        self._note_for_undo(result)
                         self._note_authorship(result)
                         self._refresh_caches()
                 except ChangedMeanwhile:
@@ -147,6 +146,7 @@ class Store:
         follow_numbers(draft)
         self._comment_on_new_rules(draft)
         result = _result(draft)
+        result._forgets = bool(draft.forgotten) or (applied.forgets and not draft.is_pending)
 
         must_fold = destination is Destination.FOLD and applied.marks
         if (draft.changes or draft.archived or must_fold) and stored[0] is None and location.other:
@@ -175,6 +175,12 @@ class Store:
             Edit(self.location.archive, stored[1], new_archive or stored[1]),
             Edit(self.location.progress, stored[0], new_text),
         ]
+
+    def _note_for_undo(self, result: Result) -> None:
+        if result._forgets:
+            journal.erase(self.location)
+        else:
+            journal.note_write(self.location, result._edits, [*result.changes, *result._moves], self.run)
 
     def _note_authorship(self, result: Result) -> None:
         if added := [change.ref for change in result.changes if change.ref and change.action in ("added", "flagged")]:

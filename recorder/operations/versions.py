@@ -80,7 +80,7 @@ def applied_to(location: Location, text: str, archive_text: str, files: dict[str
 
 def problems_in(applied: Applied, location: Location) -> list[str]:
     return [
-        tr("{} is damaged, and is not read: {}. Mend or remove it.", f"{location.pending.name}/{name}", why)
+        tr("{} is damaged, and is not read: {}. Mend or remove it.", location.from_root(location.pending / name), why)
         for name, why in applied.damaged.items()
     ]
 

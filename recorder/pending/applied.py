@@ -17,5 +17,7 @@ class Applied:
     warnings: dict[str, list[str]] = field(default_factory=dict)
     # The first REFs of the entries that the files add or change, in their order.
     refs: list[str] = field(default_factory=list)
+    # Whether any of them has an entry's words forgotten.
+    forgets: bool = False
     # Of the folder, from before it was read.
     stamp: str = ""

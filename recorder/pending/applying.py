@@ -6,19 +6,21 @@ from recorder.document import lookup
 from recorder.document.archive import Archive
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, Fate, quoted
+from recorder.document.links import question_on_close_call
 from recorder.document.masking import without_words_of
+from recorder.document.order import circle_through
 from recorder.document.progress import Progress
 from recorder.document.refs import unused_ref
 from recorder.document.writing import sub_line
-from recorder.kinds import ASKS_TO_DROP, PROTECTED, TASKS, Kind
+from recorder.kinds import ASKS_TO_DROP, ASKS_TO_EDIT, OPEN, PROTECTED, TASKS, Kind
 from recorder.language import wording
 from recorder.language.messages import in_language
 from recorder.merger.index import LiveIndex
-from recorder.merger.two_versions import Clash, disagree, finisher, join, note_on_late_change, question_on_disagreement
+from recorder.merger.two_versions import Clash, finisher, join, note_on_late_change, question_on_disagreement
 from recorder.pending.differences import Difference, substance_of
 from recorder.pending.files import PendingFile, is_tombstone
+from recorder.pending.rivals import rivals_in
 
-_COMPARED = 12
 # After these, the entry went on in another form.
 _NO_ENDING = (Fate.EDITED, Fate.REOPENED)
 
@@ -40,7 +42,12 @@ class Applier:
             draft.progress.point_to(draft.archive_name)
         return str(draft.progress), draft.archive.text(draft.project_name, draft.today)
 
-    def read_again(self, text: str, archive_text: str) -> None:
+    def catch_up(self) -> None:
+        """Let the archive find its new lines too."""
+        if self.draft.archive.added:
+            self._read_again(*self.texts)
+
+    def _read_again(self, text: str, archive_text: str) -> None:
         progress = Progress(text, self.draft.progress.language)
         archive = Archive(archive_text, progress.language, progress.newline)
         self._start_from(replace(self.draft, progress=progress, archive=archive))
@@ -59,10 +66,24 @@ class Applier:
             self.draft.archive.append_comment("confirmed", [file.date, ref])
         if file.merged:
             progress.set_comment("merged", list(dict.fromkeys(progress.comment("merged") + file.merged)))
-        for mine, other in rivals_in(progress, self._binding, file.differences):
-            if other.ref not in file.beside:
-                pair = sorted([mine, other], key=lambda entry: entry.ref)
-                self._ask(question_on_disagreement(pair[0], pair[1], progress.language), pair[0].ref + pair[1].ref)
+        self._ask_about_rivals(file)
+
+    def _ask_about_rivals(self, file: PendingFile) -> None:
+        progress = self.draft.progress
+        for _, after in file.differences:
+            task = _live(progress, after.first_ref) if after and "after" in after.fields else None
+            if task and (circle := circle_through(self.draft, task)):
+                self._ask(
+                    Entry(Kind.NEEDS_CONFIRMATION, circle, fields={"about": task.handle}), task.first_ref + "circle"
+                )
+        for new, other in rivals_in(progress, self._binding, file.differences):
+            if other.first_ref in file.beside:
+                continue
+            if new.kind in OPEN:
+                question = question_on_close_call(progress.language, other, new)
+            else:
+                question = question_on_disagreement(other, new, progress.language)
+            self._ask(question, "".join(sorted([new.first_ref, other.first_ref])))
 
     def _apply(self, difference: Difference) -> None:
         before, after = difference
@@ -78,11 +99,16 @@ class Applier:
                 return
         elif current:
             self._change(before, after, current)
+        elif gone and gone.retired is Fate.DROPPED and difference.action == "finished":
+            # Finished work stands.
+            self._retire(gone, replace(gone, retired=Fate.REOPENED, retired_on=self._file.date, retired_why=""))
+            self._ask_to_drop(self._bring_back(after, gone), gone.retired_why)
+            gone = None
         elif gone and not _comes_back(gone, retired):
             self._keep_late_change(before, after, gone)
             return
         else:
-            self.draft.progress.restore(after)
+            self._bring_back(after, gone)
         for old in retired:
             self._retire(current or gone, old)
 
@@ -93,13 +119,14 @@ class Applier:
         if current.kind is Kind.NEEDS_CONFIRMATION or substance_of(current) == substance_of(before):
             self.draft.progress.remove(current)
             return True
-        reason = in_language(self.draft.progress.language, "another branch dropped it")
-        if retired and retired[-1].retired_why:
-            reason += f": {quoted(retired[-1].retired_why)}"
-        text = self.draft.note_text("lift" if current.kind is Kind.PINNED else "is_it_dead", old=quoted(current.text))
-        fields = {"reason": reason, "about": current.handle, "kind": ASKS_TO_DROP}
-        self._ask(Entry(Kind.NEEDS_CONFIRMATION, text, fields=fields), self._file.mark + current.first_ref)
+        self._ask_to_drop(current, retired[-1].retired_why if retired else "")
         return False
+
+    def _ask_to_drop(self, entry: Entry, why: str) -> None:
+        reason = ": ".join(filter(None, (in_language(self.draft.progress.language, "another branch dropped it"), why)))
+        text = self.draft.note_text("lift" if entry.kind is Kind.PINNED else "is_it_dead", old=quoted(entry.text))
+        fields = {"reason": quoted(reason), "about": entry.handle, "kind": ASKS_TO_DROP}
+        self._ask(Entry(Kind.NEEDS_CONFIRMATION, text, fields=fields), self._file.mark + entry.first_ref)
 
     def _change(self, before: Entry | None, after: Entry, current: Entry) -> None:
         progress = self.draft.progress
@@ -113,16 +140,32 @@ class Applier:
         # Two branches may both have added it. Then what has happened to it here stands.
         first_kind = Kind.TODO if after.kind in TASKS else after.kind
         base = before or replace(after, kind=first_kind, fields={}, lines=after.lines[:1])
+        if len({base.priority, current.priority, after.priority}) == 3 and Kind.DONE not in (current.kind, after.kind):
+            self._offer(current, max(current, after, key=lambda side: side.priority))
         try:
             questions = join(base, current, after, progress, None)
         except Clash:
             preferred = finisher(base, current, after) or current
             questions = join(base, current, after, progress, preferred)
-            text = self.draft.note_text("changed_twice", old=quoted(current.text))
-            lines = ["", *(sub_line(side.said[0], "", "") for side in (current, after))]
-            questions.append(Entry(Kind.NEEDS_CONFIRMATION, text, fields={"about": current.handle}, lines=lines))
+            self._offer(current, after if preferred is current else current)
         for question in questions:
-            self._ask(question, self._file.mark + current.first_ref + question.fields.get("kind", ""))
+            self._ask(question, self._file.mark + current.first_ref)
+
+    def _offer(self, task: Entry, version: Entry) -> None:
+        """Keep the version that did not stand, for the owner to choose."""
+        fields = {name: value for name, value in version.fields.items() if name in ("owner", "context", "due")}
+        fields |= {"priority": version.priority, "about": task.handle, "kind": ASKS_TO_EDIT}
+        fields["reason"] = in_language(self.draft.progress.language, "another branch has these words for it")
+        lines = ["", sub_line(version.said[0], "", "")]
+        self._ask(
+            Entry(Kind.NEEDS_CONFIRMATION, version.text, fields=fields, lines=lines), self._file.mark + task.first_ref
+        )
+
+    def _bring_back(self, after: Entry, gone: Entry | None) -> Entry:
+        """A task that has been given its ID since keeps it."""
+        if gone and after.is_unnumbered and gone.id is not None:
+            return self.draft.progress.add(replace(after, label=gone.label, stored_ref=after.label))
+        return self.draft.progress.restore(after)
 
     def _keep_late_change(self, before: Entry | None, after: Entry, gone: Entry) -> None:
         """The entry has left progress.md. If the file only adds it, two branches have said the same."""
@@ -150,7 +193,7 @@ class Applier:
         if entry and not is_tombstone(entry):
             if entry in self.draft.progress:
                 self.draft.progress.remove(entry)
-            self.read_again(*without_words_of(entry, *self.texts)[:2])
+            self._read_again(*without_words_of(entry, *self.texts)[:2])
             if entry.label != tombstone.label:
                 line = tombstone.lines[0].replace(tombstone.label, entry.label).rstrip() + f" (Ref: {ref})\n"
                 tombstone = replace(tombstone, label=entry.label, stored_ref=ref, lines=[line])
@@ -169,25 +212,6 @@ class Applier:
         if not _live(self.draft.progress, ref) and not self._gone(ref):
             dated = replace(question, date=self._file.date, stored_ref=ref, lines=[])
             self.draft.progress.add(dated, question.details)
-
-
-def rivals_in(progress: Progress, binding: LiveIndex, differences: list[Difference]) -> list[tuple[Entry, Entry]]:
-    """Each rule or decision that is added, with each other one in force that it seems to contradict."""
-    pairs = []
-    for before, new in differences:
-        if before or not new or new.kind not in PROTECTED or new.ending:
-            continue
-        others = binding.near(new.text, _COMPARED)
-        if "replaces" in new.fields:
-            others += progress.having(_replaced_by, new.fields["replaces"])
-        for other in dict.fromkeys(others):
-            if other.kind in PROTECTED and not other.ending and disagree(new, other):
-                pairs.append((new, other))
-    return pairs
-
-
-def _replaced_by(entry: Entry) -> list[str]:
-    return [entry.fields.get("replaces", "")]
 
 
 def _first_ref(entry: Entry) -> list[str]:

@@ -38,7 +38,7 @@ class PendingFile:
     confirmed: list[str] = field(default_factory=list)
     # The fingerprints by which a replay is known.
     merged: list[str] = field(default_factory=list)
-    # The rules and decisions that its own seem to contradict, but that its writer knew of.
+    # The entries that its own repeat or seem to contradict, but that its writer knew of.
     beside: list[str] = field(default_factory=list)
 
     @property

@@ -30,7 +30,7 @@ def apply_lines(draft: Draft, name: str, text: str, confirm: Confirm) -> list[st
     if MASK not in text and not any(statement.is_exact for statement in heard.statements):
         raise RecorderError(tr("it has no labelled line, such as `Decision: …`"))
     own = replace(draft, now=now, by_agent=True, is_pending=True, refs_go_by_words=True, changes=[], warnings=[])
-    merge(own, list(map(_unless_guessed, heard.statements)), confirm, may_be_replay=True)
+    merge(own, list(map(_unless_guessed, heard.statements)), confirm)
     unread = [tr("line {}: {}", one.line, one.why) for one in heard.left_out if not HEADING.match(one.text)]
     return [*heard.warnings, *own.warnings, *unread]
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from recorder.deltas.decoding import decode
 from recorder.document.draft import Draft
+from recorder.document.lifecycle import follow_replacements
 from recorder.document.migration import migrate
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
@@ -11,7 +12,7 @@ from recorder.merger.references import Confirm
 from recorder.merger.replay import marks_in
 from recorder.pending.applied import Applied
 from recorder.pending.applying import Applier
-from recorder.pending.files import PendingFile, is_written_by_recorder, read_pending
+from recorder.pending.files import PendingFile, is_tombstone, is_written_by_recorder, read_pending
 from recorder.pending.handwritten import apply_lines
 from recorder.pending.numbering import follow_numbers
 from recorder.text.cleaning import fingerprint
@@ -36,7 +37,9 @@ def with_pending(draft: Draft, files: Mapping[str, bytes], confirm: Confirm) -> 
             folded.add(mark)
         except RecorderError as error:
             applied.damaged[name] = str(error).rstrip(".。")
+    applier.catch_up()
     follow_numbers(applier.draft)
+    follow_replacements(applier.draft)
     applied.text, applied.archive_text = applier.texts
     return applied
 
@@ -45,7 +48,12 @@ def content_of(raw: bytes, name: str) -> PendingFile | str:
     """A file that recorder wrote, or the text of one that was written by hand."""
     if len(raw) > _LARGEST_FILE:
         raise RecorderError(tr("it is larger than {} MB", _LARGEST_FILE // 10**6))
-    text = decode(raw, name).replace("\r\n", "\n").replace("\r", "\n")
+    if not raw:
+        raise RecorderError(tr("it is empty, or a folder or a link"))
+    try:
+        text = decode(raw, name).replace("\r\n", "\n").replace("\r", "\n")
+    except RecorderError:
+        raise RecorderError(tr("it is not text")) from None
     if line := conflict_line(text.replace("```", "")):
         raise RecorderError(tr("line {}: {}", line, tr("git conflict markers")))
     return read_pending(text) if is_written_by_recorder(text) else text
@@ -58,15 +66,14 @@ def mark_of(content: PendingFile | str, name: str) -> str:
 
 def _apply(content: PendingFile | str, name: str, applier: Applier, applied: Applied, confirm: Confirm) -> None:
     if isinstance(content, str):
-        if applier.draft.archive.added:
-            applier.read_again(*applier.texts)
+        applier.catch_up()
         progress = applier.draft.progress
         written_before = len(progress.written)
         applied.warnings[name] = apply_lines(applier.draft, name, content, confirm)
         applied.refs += [entry.first_ref for entry in progress.written[written_before:]]
-        if applier.draft.archive.added:
-            applier.read_again(*applier.texts)
+        applier.catch_up()
     else:
         applier.apply(content)
+        applied.forgets |= any(map(is_tombstone, content.retired))
         applied.refs += [after.first_ref for _, after in content.differences if after]
     applied.waiting += 1

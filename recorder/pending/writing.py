@@ -6,11 +6,11 @@ from recorder.document.progress import Progress
 from recorder.errors import RecorderError
 from recorder.kinds import PROTECTED
 from recorder.merger.index import LiveIndex
-from recorder.pending.applying import rivals_in
 from recorder.pending.differences import differences
 from recorder.pending.files import PendingFile, write_pending
 from recorder.pending.handwritten import without_wordings
 from recorder.pending.record import content_of
+from recorder.pending.rivals import rivals_in
 
 
 def pending_file_for(before: Progress, draft: Draft, mark: str) -> PendingFile:
@@ -21,8 +21,7 @@ def pending_file_for(before: Progress, draft: Draft, mark: str) -> PendingFile:
     known = set(before.comment("merged"))
     file = PendingFile(mark, draft.today, found, archived.entries, list(archived.confirmations()))
     file.merged = [mark for mark in progress.comment("merged") if mark not in known]
-    if any(difference.entry.kind in PROTECTED for difference in found):
-        file.beside = [other.ref for _, other in rivals_in(progress, LiveIndex(progress, PROTECTED), found)]
+    file.beside = [other.first_ref for _, other in rivals_in(progress, LiveIndex(progress, PROTECTED), found)]
     return file.without(draft.forgotten)
 
 

@@ -100,6 +100,8 @@ def _reversed(location: Location, file: dict[str, Any], texts: Mapping[Path, str
     if file["check"] != _digest(repr(file["old"])):
         raise ValueError
     text = texts[path] if path in texts else read_text(path)
+    if text is None and file["digest"]:
+        raise RecorderError(tr("The last change is in {}, which is not here. It may be on another branch.", path.name))
     if _digest(text) != file["digest"]:
         raise RecorderError(
             tr(

@@ -1,7 +1,7 @@
 """Finding a project's files and settings from any folder inside it."""
 
 import os
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from recorder.errors import RecorderError
@@ -83,6 +83,10 @@ class Location(NamedTuple):
     def capture_switch(self) -> Path:
         """While this file exists, capture is off in every worktree of the clone."""
         return self.clone_state / "no-capture"
+
+    def from_root(self, own_file: Path) -> str:
+        """The path of one of the record's files, as messages give it."""
+        return PurePosixPath(self.package, own_file.relative_to(self.progress.parent).as_posix()).as_posix()
 
     def in_other_worktrees(self) -> list[tuple[Path, "Location"]]:
         """Each other worktree, with the place of its own copy of this record."""

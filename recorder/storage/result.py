@@ -21,7 +21,15 @@ class Result:
     pending: str | None = None
     _moves: list[Change] = field(default_factory=list, repr=False)
     _refusals: list[str] = field(default_factory=list, repr=False)
+    # If words were forgotten, no undo data may keep them.
+    _forgets: bool = field(default=False, repr=False)
     _edits: list[Edit] = field(default_factory=list, repr=False)
+
+    def _absorb(self, other: "Result") -> None:
+        for name in ("changes", "warnings", "left_out", "_moves", "_edits"):
+            getattr(self, name).extend(getattr(other, name))
+        for name, count in other.archived.items():
+            self.archived[name] += count
 
 
 def as_data(result: Result) -> dict[str, object]:

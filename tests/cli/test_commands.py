@@ -31,6 +31,7 @@ def test_json_follows_the_contract(folder):
         "archived": {"notes": 0, "done": 0},
         "moved": [],
         "warnings": [],
+        "pending": None,
         "related": [],
         "left_out": [],
     }

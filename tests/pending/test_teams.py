@@ -151,7 +151,8 @@ def test_forgetting_reaches_pending_files(team, is_folded_first):
     team.run("check")
     project.fold()
     team.run("check")
-    assert not any(b"Zebedee" in raw for raw in team.files().values())
+    on_disk = [*team.files().values(), *(file.read_bytes() for file in team.path.glob(".recorder/*"))]
+    assert not any(b"Zebedee" in raw for raw in on_disk)
     assert entry(team, "Apples") and entry(team, "Figs")
     assert project.record("TODO: Ring Zebedee Quill").changes == []
 
@@ -169,6 +170,13 @@ DISAGREEMENTS = {
     "owners": (lambda one: one.start(1, owner="Ana"), lambda one: one.start(1, owner="Bo"), "Bo"),
     "dropped": (lambda one: one.drop(1, reason="no demand"), lambda one: one.edit(1, note="half built"), "half built"),
     "finished": (lambda one: one.drop(1, reason="no demand"), lambda one: one.done(1, evidence="PR 4"), "PR 4"),
+    "priority": (lambda one: one.edit(1, priority="P0"), lambda one: one.edit(1, priority="P2"), "P2"),
+    "circle": (lambda one: one.edit(1, after=2), lambda one: one.edit(2, after=1), "wait for itself"),
+    "twice": (
+        lambda one: one.add("todo", "Oil it", owner="Ana"),
+        lambda one: one.add("todo", "Oil it", owner="Bo"),
+        "Bo",
+    ),
     "rules": (
         lambda one: one.add("pinned", "Always use tabs"),
         lambda one: one.add("pinned", "Never use tabs"),
@@ -187,6 +195,52 @@ def test_where_branches_disagree_nothing_is_lost_and_the_owner_is_asked(team, na
     assert [one.ref for one in questions(team)] == [question.ref]
     assert words in team.read()
     team.run("check")
+
+
+def test_the_owner_takes_the_other_version_of_a_task(team):
+    on_branches(
+        team, lambda one: one.edit(1, text="Add XLS export"), lambda one: one.edit(1, text="Add TSV export", owner="Bo")
+    )
+    team.run("review", stdin="y")
+    assert (entry(team, "Add TSV").id, entry(team, "Add TSV").fields, questions(team)) == (1, {"owner": "Bo"}, [])
+
+
+def test_two_answers_to_one_question_disagree(team):
+    ref = team.project.add("question", "Which region?").changes[0].ref
+    team.commit()
+    on_branches(
+        team, lambda one: one.confirm(ref, text="Host in Bonn"), lambda one: one.confirm(ref, text="Rent racks in Ohio")
+    )
+    first_side = questions(team)[0].fields["about"].split(", ")[0]
+    team.run("review", stdin="2")
+    assert [one.ref for one in team.project.entries("decision") if one.superseded] == [first_side]
+
+
+def test_a_wait_follows_the_task_that_another_branch_put_in_its_place(team):
+    on_branches(
+        team, lambda one: one.add("todo", "Announce", after=1), lambda one: one.add("todo", "Use XLS", replaces="1")
+    )
+    assert entry(team, "Announce").waits_for == (entry(team, "Use XLS").handle,)
+    team.project.fold()
+    assert entry(team, "Announce").waits_for == (entry(team, "Use XLS").handle,)
+
+
+def test_the_root_folds_its_packages(team):
+    package = Folder(team.path / "api")
+    package.run("init", "--file", "progress.md")
+    package.project.add("todo", "Pick plums")
+    team.commit()
+    assert "api/progress.d/" in team.run("fold").stdout
+    assert "[#1] Pick plums" in package.read()
+
+
+def test_the_same_hand_written_line_acts_again_in_a_new_file(team):
+    for name in ("first", "second"):
+        team.write("Done: #1\n", f"progress.d/{name}.md")
+        team.project.fold()
+        assert entry(team, "Add CSV").kind == "done"
+        team.project.edit(1, state="open")
+        team.project.fold()
 
 
 def test_what_one_writer_saw_is_no_disagreement(team):

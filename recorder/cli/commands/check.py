@@ -15,9 +15,8 @@ from recorder.errors import RecorderError, UsageError
 from recorder.git import checking
 from recorder.git.broken_rules import broken_on_branch
 from recorder.git.pending_guard import what_the_branch_does
-from recorder.git.records import records_in
+from recorder.git.records import with_packages
 from recorder.language.messages import tr
-from recorder.storage.repository import Git
 from recorder.storage.result import as_data
 
 
@@ -46,9 +45,7 @@ def run(
         findings = checking.check_record(location, staged, against)
     effects: list[Effect] = []
     if against:
-        # From the root, each package's record counts too.
-        packages = records_in(Git(location.root), warn) if not file and location.folder == location.root else []
-        for record in {record.progress: record for record in (*packages, location)}.values():
+        for record in [location] if file else with_packages(location, warn):
             findings += broken_on_branch(record, against)
             effects += [effect_of(difference, record) for difference in what_the_branch_does(record, against)]
     errors = sum(finding.is_error for finding in findings)

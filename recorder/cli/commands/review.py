@@ -10,7 +10,7 @@ from recorder.cli.terminal import ask_key, show, warn
 from recorder.document.draft import Draft
 from recorder.document.fields import handle_of, refs_in
 from recorder.errors import RecorderError
-from recorder.kinds import ASKS_TO_DROP, ASKS_TO_FINISH, ASKS_TO_REOPEN, CLOSE_CALL, Kind
+from recorder.kinds import ASKS_TO_DROP, ASKS_TO_EDIT, ASKS_TO_FINISH, ASKS_TO_REOPEN, CLOSE_CALL, Kind
 from recorder.language.messages import tr
 from recorder.operations import editing
 from recorder.recall.items import Item
@@ -18,6 +18,7 @@ from recorder.recall.status import waiting_in
 
 _ASKS = {
     ASKS_TO_DROP: "y end that entry · n keep it · s skip · q quit",
+    ASKS_TO_EDIT: "y take this version of that task · n keep it as it is · s skip · q quit",
     ASKS_TO_FINISH: "y it is finished · n it is still open · s skip · q quit",
     ASKS_TO_REOPEN: "y reopen that task · n leave it closed · s skip · q quit",
 }
