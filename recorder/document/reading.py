@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import lru_cache
 
 from recorder.document.entry import Entry, Form
@@ -38,6 +39,15 @@ _DEPENDS = worded(
 
 def read_entry(lines: list[str], section: str, form: Form = Form.BULLET, header: tuple[str, ...] = ()) -> Entry:
     """`section` may be "assumptions", or "" in an archive whose headings say nothing."""
+    entry = copy(_remembered(tuple(lines), section, form, header))
+    entry.lines, entry.fields = list(entry.lines), dict(entry.fields)
+    return entry
+
+
+# A write reads the whole record again, to check it, and few of its lines have changed.
+@lru_cache(maxsize=4096)
+def _remembered(own_lines: tuple[str, ...], section: str, form: Form, header: tuple[str, ...]) -> Entry:
+    lines = list(own_lines)
     if form is Form.BULLET and len(lines) > 1:
         lines = _with_wrapped_lines_as_one(lines)
     entry = Entry(_SECTION_KIND.get(section, Kind.NOTE), "", lines=lines, section=section, form=form, header=header)

@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Option
 
 from recorder.agents.llm.model_choice import chosen_model
-from recorder.agents.llm.sorter import Advice
 from recorder.cli.inputs import read_turns
 from recorder.cli.options import (
     Agent,
@@ -69,7 +68,12 @@ def run(
         )
         warnings: list[str] = []
         chosen = chosen_model(model, endpoint, {"sort": prompt, "conversation": prompt}, agent)
-        adviser = Advice(chosen, store, warnings.append) if chosen else None
+        adviser = None
+        if chosen:
+            # It is slow to load.
+            from recorder.agents.llm.sorter import Advice
+
+            adviser = Advice(chosen, store, warnings.append)
         dated = [replace(turn, date=day or turn.date) for turn in turns]
         heard = listen(store, dated, adviser, everything, is_typed=not deltas or deltas == ["-"])
         result = ingest(store, heard, then_archive, dry_run)
