@@ -114,7 +114,9 @@ class Project:
         self, kind: str | None = None, *, ready: bool = False, since: datetime.date | str = "", auto: bool = False
     ) -> list[Item]:
         """The entries of progress.md, in file order."""
-        kinds = OPEN if kind == "tasks" else (editing.kind_from(kind),) if kind else ()
+        kinds: Sequence[Kind] = ()
+        if kind:
+            kinds = OPEN if kind == "tasks" else [editing.kind_from(kind)]
         try:
             day = datetime.date.fromisoformat(str(since)[:10]).isoformat() if since else ""
         except ValueError as error:

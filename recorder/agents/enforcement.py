@@ -1,6 +1,7 @@
 """Refusing a call that would break a check, and telling the agent of a breach that its shell command made."""
 
 import os
+import re
 import zlib
 from pathlib import Path
 
@@ -162,7 +163,9 @@ def _rules_ended_by(change: FileChange) -> list[str]:
     if change.removed and change.removed in old:
         new = old.replace(change.removed, change.added, 1)
     else:
-        # A patch, whose added lines cannot be placed.
+        # A patch, whose added lines cannot be placed. An Ended line may be meant for any rule.
+        if re.search(r"(?m)^\s*- Ended[:：]", change.added):
+            return ["REF"]
         gone = set(change.removed.splitlines())
         new = "\n".join(line for line in old.splitlines() if line not in gone)
     return sorted(ref for ref, *_ in _what_binds(old) - _what_binds(new))

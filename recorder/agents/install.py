@@ -1,7 +1,6 @@
 """Wiring recorder into a coding agent, and out again."""
 
 import json
-import re
 import shlex
 from contextlib import suppress
 from functools import partial
@@ -28,7 +27,7 @@ from recorder.storage.authorship import CODEX_RULES
 from recorder.storage.files import Edit, read_text, save
 from recorder.storage.locate import Location
 from recorder.storage.repository import Git
-from recorder.text.cleaning import newline_of
+from recorder.text.marked_block import IN_MARKDOWN
 from recorder.text.regex import regex
 
 _MARK = "<!-- Written by `recorder install {}`; remove this line to make the file your own. -->"
@@ -41,7 +40,6 @@ _COMMANDS = ("record", "archive", "recap", "tidy")
 # The settings cannot hold a comment, so the skill says which allow rules must outlive an uninstall.
 _USERS_RULES = regex(r"<!-- recorder: allowed before (\[.*\]) -->")
 _LOCAL_MARK = "local: "
-_BLOCK = regex(r"<!-- >>> recorder( \(new file\)| \(new line\))? -->\r?\n.*?<!-- <<< recorder -->(?:\r?\n)?", re.DOTALL)
 _TELLS_TO_WRITE = worded("«writes»")
 _INSTRUCTIONS = (
     *("CLAUDE.md", "AGENTS.md", "GEMINI.md", ".cursorrules", ".clinerules", ".clinerules/*.md", ".cursor/rules/*"),
@@ -100,7 +98,7 @@ def uninstall(location: Location, agent: str) -> list[str]:
         edits = [edit] if edit.before != edit.after else []
     elif agent == "agents":
         old = read_text(root / "AGENTS.md")
-        edits = [Edit(root / "AGENTS.md", old, _without_block(old))] if old and _BLOCK.search(old) else []
+        edits = [Edit(root / "AGENTS.md", old, IN_MARKDOWN.taken_from(old))] if old and IN_MARKDOWN.find(old) else []
     else:
         edits = [edit for name in _settings_files(agent) for edit in _unwired(root, name, agent)]
         files = ((root / name, read_text(root / name)) for name in (*_own_files(agent), CODEX_RULES, _CODEX_LOCAL))
@@ -233,38 +231,17 @@ def _codex_rules(command: str) -> str:
 
 def _agents_block(location: Location, language: str) -> tuple[list[Edit], list[str]]:
     """The file is shared, so it names no path of this machine."""
-    root = location.root
-    old = read_text(root / "AGENTS.md")
-    match, newline = _BLOCK.search(old or ""), newline_of(old or "")
+    path = location.root / "AGENTS.md"
+    old = read_text(path)
     body = "\n".join(guide(language, name) for name in ("without_hooks", "opening", "doubts"))
-    body += "\n\n" + without_recorder(location, language)
-
-    # The opening mark says what else `uninstall` must take out.
-    def block(added: str) -> str:
-        return f"<!-- >>> recorder{added} -->\n{body}\n<!-- <<< recorder -->\n".replace("\n", newline)
-
-    if old is None:
-        new = block(" (new file)")
-    elif match:
-        new = old[: match.start()] + block(match[1] or "") + old[match.end() :]
-    elif old and not old.endswith("\n"):
-        new = old + newline + block(" (new line)")
-    else:
-        new = old + block("")
-    return [Edit(root / "AGENTS.md", old, new)], [tr("instructions: AGENTS.md")]
-
-
-def _without_block(text: str) -> str | None:
-    before, how, after = _BLOCK.split(text, maxsplit=1)
-    if how == " (new line)" and not after:
-        before = before.removesuffix("\n").removesuffix("\r")
-    return None if how == " (new file)" and not before + after else before + after
+    new = IN_MARKDOWN.put_into(old, f"{body}\n\n{without_recorder(location, language)}\n")
+    return [Edit(path, old, new)], [tr("instructions: AGENTS.md")]
 
 
 def _other_writers(root: Path, record: str) -> list[str]:
     found = []
     for path in (path for pattern in _INSTRUCTIONS for path in sorted(root.glob(pattern)) if path.is_file()):
-        text = _BLOCK.sub("", path.read_bytes().decode(errors="replace"))
+        text = IN_MARKDOWN.taken_from(path.read_bytes().decode(errors="replace")) or ""
         lines = (line for line in text.split("\n") if record.lower() in line.lower())
         if (
             "recorder install" not in text

@@ -37,6 +37,8 @@ _OPERATORS = ";&|()<>\n`"
 _NO_COMMAND = (
     r"""(?m)(?:^|(?<=\s))#[^\n'"]*$|^\s*#.*|(?<==)\([^()$]*\)|\[\[ .*? \]\]|(?:^|(?<= in )|(?<=;;)) *[\w|*.-]+\)"""
 )
+# There `$(…)` still runs.
+_IN_DOUBLE_QUOTES = r"""'[^']*'|"((?:\\.|[^"\\])*)\""""
 _DEEPEST = 4
 
 
@@ -47,7 +49,11 @@ def commands_in(line: str, depth: int = 0) -> list[Command]:
         opening = line[: here.start()].rpartition("\n")[2].split()
         if opening and opening[-1] in _SHELLS and depth < _DEEPEST:
             commands += commands_in(here[4], depth + 1)
-    for words in _simple_commands(re.sub(_HERE_DOCUMENT, r"\1", line).replace("\\\n", " ")):
+    line = re.sub(_HERE_DOCUMENT, r"\1", line).replace("\\\n", " ")
+    for quoted in re.findall(_IN_DOUBLE_QUOTES, line):
+        for script in re.findall(r"(?<!\\)\$\(([^()]*)\)", quoted):
+            commands += commands_in(script, depth + 1)
+    for words in _simple_commands(line):
         while words:
             words = [words[0].rpartition("/")[2] if "=" not in words[0] else words[0], *words[1:]]
             commands.append(words)

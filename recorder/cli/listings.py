@@ -48,7 +48,8 @@ def _item_row(item: Item, language: str, with_place: bool) -> tuple[str, ...]:
     # In front, where they are not missed.
     parts = [f"({mark})" for mark in item.marks()]
     parts.append(shorten(one_line(item.text_with_outcome), 400) + write_fields(item.fields, language))
-    if more := len(item.details) - bool(item.outcome):
+    details_shown = 1 if item.outcome else 0
+    if more := len(item.details) - details_shown:
         parts.append(f"(+{more})")
     if item.by == "agent":
         parts.append(f"({tr(_AUTHORS[item.by])})")

@@ -71,5 +71,7 @@ def _options_in(talk: Talk) -> dict[str, str]:
             if item := _ITEM.match(fold(line)):
                 number = meanings("options")[item[1]]
                 numbered = {**({} if number == "1" else numbered), number: line[item.end() :]}
-    options = named if len(named) > 1 else numbered if talk.reply.has("alternatives") else {}
+    if len(named) < 2 and not talk.reply.has("alternatives"):
+        return {}
+    options = named if len(named) > 1 else numbered
     return {number: tidy(re.split(r"[.?] |[。？]", text)[0])[:_LONGEST] for number, text in options.items()}

@@ -49,7 +49,8 @@ def claims_of_user(talk: Talk, offer: Offer) -> Iterator[Claim]:
             continue
         elif kind in OPEN:
             # Where the reply owns up to a failure, each order may have ended differently.
-            for order in separate_orders(sentence, talk.lexicon) if talk.failures else [sentence]:
+            orders = separate_orders(sentence, talk.lexicon) if talk.failures else [sentence]
+            for order in orders:
                 request = claim_from(order, kind, talk)
                 request.is_deferred = order.has("defers") or _all_is_put_off(talk)
                 if request.is_deferred or not order.has("errand"):
@@ -146,20 +147,10 @@ def titles_of_work(talk: Talk, answered: list[Claim]) -> list[Claim]:
         )
         if is_reported and request.speaker == USER and not request.is_hedged:
             titles.append(_title_from_request(request, talk))
-    asked = talk.prompt.terms.union(*(request.terms for request in answered))
     # A step towards a request that failed is no finished work.
     has_failed = answered and all(request.outcome is Outcome.FAILED for request in answered)
-    for sentence in talk.reply.sentences if talk.reports and not has_failed else ():
-        may_head = talk.length is Length.LONG and sentence.has("place<1", "title")
-        if (sentence in talk.reports or may_head) and not sentence.has("vague", "fails", "asked", "under_set_aside"):
-            signs = [band("answers", share(sentence.terms, asked), 0.1, 0.3, 0.6)]
-            signs += [f"request: {request.outcome}" for request in answered]
-            rest = frozenset[str]().union(*(other.terms for other in talk.reply.sentences if other is not sentence))
-            signs.append(band("shared with its reply", share(sentence.terms, rest), 0.2, 0.5, 0.8))
-            if sentence is talk.reports[0]:
-                signs.append("first report")
-            if not sentence.verdict.is_noise:
-                titles.append(claim_from(sentence, Kind.DONE, talk, *signs))
+    if talk.reports and not has_failed:
+        titles += _titles_from_reply(talk, answered)
     steps = [said.text for said in talk.reports if not said.has("vague", "leads_in", "title") and len(said.text) < 200]
     for title in titles:
         title.told_in = talk.reports
@@ -173,3 +164,19 @@ def _title_from_request(request: Claim, talk: Talk) -> Claim:
     echo = band("echoed", share(request.terms, talk.reply.terms), 0.2, 0.5, 0.8)
     title.length, title.context = talk.length, {*talk.signs, f"request: {request.outcome}", echo}
     return title
+
+
+def _titles_from_reply(talk: Talk, answered: list[Claim]) -> Iterator[Claim]:
+    asked = talk.prompt.terms.union(*(request.terms for request in answered))
+    for sentence in talk.reply.sentences:
+        may_head = talk.length is Length.LONG and sentence.has("place<1", "title")
+        names_no_work = sentence.verdict.is_noise or sentence.has("vague", "fails", "asked", "under_set_aside")
+        if names_no_work or not (sentence in talk.reports or may_head):
+            continue
+        rest = frozenset[str]().union(*(other.terms for other in talk.reply.sentences if other is not sentence))
+        signs = [f"request: {request.outcome}" for request in answered]
+        signs.append(band("answers", share(sentence.terms, asked), 0.1, 0.3, 0.6))
+        signs.append(band("shared with its reply", share(sentence.terms, rest), 0.2, 0.5, 0.8))
+        if sentence is talk.reports[0]:
+            signs.append("first report")
+        yield claim_from(sentence, Kind.DONE, talk, *signs)

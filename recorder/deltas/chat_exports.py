@@ -24,9 +24,10 @@ _STATUS = regex(
 def _between_headers(text: str, header: re.Pattern[str]) -> Iterator[tuple[re.Match[str], str, int]]:
     matches = list(header.finditer(text))
     line, position = 1, 0
-    for match, following in zip(matches, [*matches[1:], None], strict=False):
+    ends = [*(match.start() for match in matches[1:]), len(text)]
+    for match, end in zip(matches, ends, strict=False):
         line, position = line + text.count("\n", position, match.start()), match.start()
-        yield match, speech(text[match.end() : following.start() if following else None]), line
+        yield match, speech(text[match.end() : end]), line
 
 
 def read_specstory(text: str) -> Iterator[Turn]:
@@ -55,8 +56,10 @@ def read_aider(text: str) -> Iterator[Turn]:
         is_user = line.startswith("#### ") and (line.endswith("  ") or (previous.startswith(">") and not in_fence))
         in_fence = not is_user and in_fence != bool(FENCE.match(line))
         previous = line or previous
-        said = line.removeprefix("#### ") if is_user else "" if line.startswith(">") and not in_fence else line
-        speaker = USER if is_user else ASSISTANT
+        speaker, said = (USER, line.removeprefix("#### ")) if is_user else (ASSISTANT, line)
+        if not is_user and line.startswith(">") and not in_fence:
+            # aider's own output.
+            said = ""
         if said.strip() and (not turns or turns[-1][0] != speaker or turns[-1][2] != started):
             turns.append((speaker, number, started, []))
         if turns:

@@ -82,7 +82,9 @@ def _outcome(call: Json, output: str, line: int) -> Iterator[Turn]:
         yield from of_call(
             f"{call.get('namespace', '')}{name}", arguments.get("cmd", arguments.get("command")), output, line
         )
-    for question in listed(arguments.get("questions")) if name == "request_user_input" else ():
+    if name != "request_user_input":
+        return
+    for question in listed(arguments.get("questions")):
         if isinstance(question, dict):
             answers = listed(inner(inner(_object(output), "answers"), str(question.get("id"))).get("answers"))
             words = "; ".join(str(answer).removeprefix("user_note: ") for answer in answers)

@@ -142,6 +142,7 @@ def _members_of(raw: bytes, name: str) -> Iterator[tuple[int, Json]]:
         raise RecorderError(
             tr("{} starts like JSON but is not valid: {}. For prose, use --format text.", name, error)
         ) from error
-    for member in document if isinstance(document, list) else [document]:
+    members = document if isinstance(document, list) else [document]
+    for member in members:
         if isinstance(member, dict):
             yield 1, member

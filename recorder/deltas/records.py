@@ -55,7 +55,7 @@ def parts_in(content: object, kind: str) -> list[Json]:
 def texts_in(content: object) -> list[str]:
     """The spoken parts of a message's content, which is a string, a part or a list of either."""
     texts = []
-    for part in content if isinstance(content, list) else [content]:
+    for part in listed(content) or [content]:
         if isinstance(part, dict) and part.get("type", "text") in ("text", "input_text", "output_text"):
             part = None if part.get("thought") else part.get("text")
         if isinstance(part, str):

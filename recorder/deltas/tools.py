@@ -24,7 +24,8 @@ def of_call(name: object, command: object, output: object, line: int) -> Iterato
     command = " ".join(map(str, command)) if isinstance(command, list) else str(command or "")
     if _RECORDS.search(command) or _OUR_TOOL.search(str(name)):
         yield event(Event.RECORDED, line)
-    for sha in _COMMIT.findall(str(output)) if re.search(r"\bgit\b.*\bcommit\b", command) else ():
-        yield event(Event.EVIDENCE, line, name=f"commit {sha[:7]}")
-    for number in _PULL_REQUEST.findall(str(output))[:1] if "pr create" in command else ():
-        yield event(Event.EVIDENCE, line, name=f"PR #{number}")
+    if re.search(r"\bgit\b.*\bcommit\b", command):
+        for sha in _COMMIT.findall(str(output)):
+            yield event(Event.EVIDENCE, line, name=f"commit {sha[:7]}")
+    if "pr create" in command and (pull_request := _PULL_REQUEST.search(str(output))):
+        yield event(Event.EVIDENCE, line, name=f"PR #{pull_request[1]}")

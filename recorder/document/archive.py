@@ -162,7 +162,9 @@ class Archive:
         """Keep the old lines of an entry that a direct command removes or rewords."""
         self.append("changes", [entry], today)
         fields = write_fields({"kind": KIND_NAMES[entry.kind], "reason": reason}, self._language)
-        indent = entry.lines[0][: -len(entry.lines[0].lstrip())] + "  " * (entry.form is Form.BULLET)
+        indent = entry.lines[0][: -len(entry.lines[0].lstrip())]
+        if entry.form is Form.BULLET:
+            indent += "  "
         self._write([f"{indent}- {fate.title()} on {today}{fields}"])
 
     def forget(self, entry: Entry, wordings: Iterable[str], reason: str, today: str) -> None:

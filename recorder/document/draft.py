@@ -105,7 +105,9 @@ class Draft:
 
     def report(self, action: str, entry: Entry, why: str = "") -> None:
         action_word = "asked" if entry.is_question and action == "flagged" else ""
-        kind_word = "Question" if entry.is_question else "Tried" if entry.is_failed_approach else ""
+        kind_word = "Question" if entry.is_question else ""
+        if entry.is_failed_approach:
+            kind_word = "Tried"
         self.changes.append(Change(action, entry.kind, entry.id, entry.text, why, entry.ref, action_word, kind_word))
 
     def _id_that_leaves_no_trace(self) -> int:

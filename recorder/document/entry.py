@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from recorder.checks.forbid import NEED_A_SCOPE, NOTHING, forbidden_in
 from recorder.document.fields import is_pending_handle
-from recorder.document.state_lines import FORBID_LINE, IN_A_ROW, REF_LINE, STATE_LINE, Ending, ending_in
+from recorder.document.state_lines import FORBID_LINE, IN_A_ROW, REF_LINE, STATE_LINE, Ending, ending_in, successor_in
 from recorder.kinds import ASKS_TO_DROP, HISTORY, KIND_NAMES, PROTECTED, TASKS, Kind
 from recorder.language import fold, meanings, worded, wording
 from recorder.model import Source, Statement, source_in
@@ -160,6 +160,20 @@ class Entry:
     def ending(self) -> Ending | None:
         """When and why a rule or decision ended. None while it holds."""
         return ending_in(self.state_lines)
+
+    @property
+    def successor(self) -> str:
+        """The REF of what took its place, or "" if nothing did."""
+        if not self.retired:
+            return self.ending.successor if self.ending else ""
+        # An entry that was reworded or reopened keeps its REF, unless its line names another.
+        goes_on = self.retired in (Fate.EDITED, Fate.REOPENED)
+        return successor_in(self.retired_why) or (self.ref if goes_on else "")
+
+    @property
+    def pointer(self) -> str:
+        """The reason that another entry is given when this one takes its place."""
+        return f"→ {self.handle}"
 
     @property
     def forbids(self) -> str:

@@ -227,7 +227,10 @@ def _balanced(text: str) -> bool:
     """The bracket of a list item, as in "1) retry", closes nothing."""
     depth = 0
     for bracket in _BRACKET.finditer(text):
-        depth += 1 if bracket[0] in "(（" else -1 if depth or not bracket["item"] else 0
+        if bracket[0] in "(（":
+            depth += 1
+        elif depth or not bracket["item"]:
+            depth -= 1
         if depth < 0:
             return False
     return depth == 0

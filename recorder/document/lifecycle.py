@@ -14,6 +14,7 @@ from recorder.document.fields import handles_in, refs_in
 from recorder.document.links import renumbering_note, unfinished_tasks, waits_for
 from recorder.document.names import is_numbering
 from recorder.document.reading import named_values
+from recorder.document.state_lines import successor_in
 from recorder.document.steps import steps_of, ticked
 from recorder.errors import RecorderError
 from recorder.kinds import ASKS_TO_DROP, KIND_NAMES, OPEN, PROTECTED, TASKS, Kind
@@ -63,7 +64,7 @@ def revise(
     written = draft.progress.update(old, new, details)
     is_renamed = written.ref != old.ref and written.id is None and old.line
     if keep_old or is_renamed or _overwrites_a_field(old, new) or _overwrites_own_words(old, written):
-        successor = f"→ {written.handle}" if written.ref != old.ref else ""
+        successor = written.pointer if written.ref != old.ref else ""
         draft.archive.retire(old, Fate.EDITED, successor, draft.today)
     draft.report(action or (_MOVES.get(new.kind, "updated") if changes_kind else "updated"), written)
     put_in_place_of(draft, written, replaced)
@@ -93,7 +94,7 @@ def reword(draft: Draft, old: Entry, new: Entry, details: Iterable[str] = ()) ->
         return revise(draft, old, new, details, keep_old=True)
     fields = {name: value for name, value in new.fields.items() if name != "replaces"}
     written = draft.progress.add(replace(new, fields=fields, stored_ref=_ref_after_change(draft, old, new)), details)
-    retire(draft, old, Fate.EDITED, f"→ {written.handle}" if written.ref != old.ref else "")
+    retire(draft, old, Fate.EDITED, written.pointer if written.ref != old.ref else "")
     draft.report("updated", written)
     return written
 
@@ -155,7 +156,7 @@ def advance(
         if wording(report.text) not in known:
             details += [*report.details, *remarks(task, [report.text], date)]
         retire(draft, report, Fate.MERGED, f"#{task.ref}")
-        draft.report("merged", report, f"→ {task.handle}")
+        draft.report("merged", report, task.pointer)
     evidence = ""
     for more in (
         fields.get("evidence", "") for fields in (task.fields, values, *(report.fields for report in reports))
@@ -293,7 +294,7 @@ def drop(draft: Draft, entry: Entry, reason: str) -> None:
         return
     retire(draft, entry, Fate.DROPPED, reason)
     draft.report("dropped", entry, reason)
-    if not reason.startswith("→ "):
+    if not successor_in(reason):
         _warn_those_that_wait(draft, entry)
 
 
@@ -349,9 +350,9 @@ def put_in_place_of(draft: Draft, heir: Entry, replaced: list[Entry]) -> None:
     """A protected line stays, marked as ended. Any other, such as a question now answered, is retired."""
     for old in replaced:
         if old.kind in PROTECTED:
-            withdraw(draft, old, f"→ {heir.handle}", heir.date)
+            withdraw(draft, old, heir.pointer, heir.date)
         else:
-            drop(draft, old, f"→ {heir.handle}")
+            drop(draft, old, heir.pointer)
         if old.kind in OPEN and heir.kind in TASKS:
             for dependant in _dependants(draft, old):
                 if dependant is not heir:
@@ -360,8 +361,8 @@ def put_in_place_of(draft: Draft, heir: Entry, replaced: list[Entry]) -> None:
 
 def follow_replacements(draft: Draft) -> None:
     """One branch made a task wait for another, which a second branch replaced."""
-    for task in draft.progress.entries:
-        for ref in refs_in(task.fields.get("after", "")) if task.kind in OPEN else ():
+    for task in (entry for entry in draft.progress.entries if entry.kind in OPEN):
+        for ref in refs_in(task.fields.get("after", "")):
             old = None if lookup.live(draft.progress, ref) else lookup.last_form(draft.archive, ref)
             heir = old and old.retired is Fate.DROPPED and _heir_in(draft, old.retired_why)
             if old and heir and heir.kind in TASKS and heir is not task and task in draft.progress:
@@ -414,7 +415,7 @@ def ask_owner(draft: Draft, rule: Entry, why: str) -> None:
 
 
 def _heir_in(draft: Draft, why: str) -> Entry | None:
-    return lookup.live(draft.progress, why.removeprefix("→ ")) if why.startswith("→ ") else None
+    return lookup.live(draft.progress, successor_in(why)) if why.startswith("→") else None
 
 
 def _is_for_the_owner(draft: Draft, entry: Entry) -> bool:

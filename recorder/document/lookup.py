@@ -2,7 +2,7 @@
 
 from recorder.document.archive import Archive
 from recorder.document.entry import Entry, Fate, describe
-from recorder.document.fields import handle_of, is_pending_handle
+from recorder.document.fields import is_pending_handle
 from recorder.document.migration import former_refs
 from recorder.document.progress import Progress
 from recorder.errors import RecorderError
@@ -58,12 +58,15 @@ def archived(archive: Archive, ref: str | int) -> list[Entry]:
     return _named(list(archive.containing(str(number)))[::-1], ref) if number in archive.ids else []
 
 
-def forms_of(archive: Archive, ref: str) -> list[Entry]:
+def forms_of(archive: Archive, ref: str, with_what_it_replaced: bool = False) -> list[Entry]:
     """Every line of an entry in the archive, oldest first. A wording that had another REF points to the next."""
-    handles, forms = {handle_of(ref)}, []
-    for old in reversed(archive.entries):
-        if old.handle in handles or (old.retired is Fate.EDITED and old.retired_why.removeprefix("→ ") in handles):
-            handles.add(old.handle)
+    refs, forms = {ref}, []
+    # Reading the whole of a large archive takes long.
+    lines = archive.entries if "→" in archive.old else archived(archive, ref)
+    for old in reversed(lines):
+        leads_to_it = old.retired is Fate.EDITED or (with_what_it_replaced and old.retired is Fate.DROPPED)
+        if old.ref in refs or (leads_to_it and old.successor in refs):
+            refs.add(old.ref)
             forms.append(old)
     return forms[::-1]
 

@@ -11,6 +11,7 @@ from recorder.document.line import DATED, write_body, write_tags
 from recorder.document.lookup import forms_of
 from recorder.document.migration import add_links
 from recorder.document.progress import Progress
+from recorder.document.state_lines import successor_in
 from recorder.kinds import KIND_NAMES
 from recorder.language.secrets import MASK
 from recorder.text.cleaning import split_lines
@@ -75,7 +76,7 @@ def _masked_words(form: Entry) -> list[str]:
         )
         words = [write_tags(blank) + write_body(blank, "en", form.kind in DATED)]
     words += [MASK] * (len(split_lines("".join(form.lines))) - 1)
-    if form.retired_on and form.retired_why and not form.retired_why.startswith(("→ ", "#")):
+    if form.retired_on and form.retired_why and not successor_in(form.retired_why):
         fields = write_fields({"reason": MASK, "kind": KIND_NAMES[form.kind]}, "en")
         words.append(f"{form.retired.title()} on {form.retired_on}{fields}")
     return words

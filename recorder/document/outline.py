@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 
 from recorder.document.boxes import has_box, has_steps, read_live_entry
 from recorder.document.entry import Entry, Form
-from recorder.document.headings import OWN_TASK, Opening, find_headings, openings, section_named, topic_in
+from recorder.document.headings import OWN_TASK, Headings, Opening, find_headings, openings, section_named, topic_in
 from recorder.document.line import OWN_TAGS
 from recorder.document.names import column_named, is_named, is_placeholder, iso_date, priority_under, sets_aside
 from recorder.document.reading import BLOCK_FIELD, read_entry, row_number
@@ -50,22 +50,7 @@ def read_sections(lines: list[str], everything: bool = False, first_line: int = 
     """With `everything`, as for an archive, all sections are read for entries, and a checkbox means nothing more."""
     opaque = opaque_spans(lines)
     headings = find_headings(lines, opaque)
-    starts = [Opening(0, is_loose=not everything)]
-    if everything:
-        starts += [
-            Opening(at, level, section_named(title) if level == 2 else "", False)
-            for at, (level, title) in headings.items()
-            if level <= 2
-        ]
-    for opening in () if everything else openings(lines, headings):
-        last = starts[-1]
-        if (
-            not last.level
-            or opening.level <= max(last.level, 2 * (not last.name))
-            or opening.name != last.name
-            or opening.is_loose != last.is_loose
-        ):
-            starts.append(opening)
+    starts = _starts_in_an_archive(headings) if everything else _starts_in_a_record(lines, headings)
     ends = [following.index for following in starts[1:]] + [len(lines)]
     sections = [
         _SectionReader(lines, opaque, headings, end, first_line, everything, opening).read()
@@ -76,6 +61,26 @@ def read_sections(lines: list[str], everything: bool = False, first_line: int = 
     _tell_twins_apart(sorted(boxes, key=lambda box: box.line))
     _doubt_row_numbers(entries)
     return sections
+
+
+def _starts_in_an_archive(headings: Headings) -> list[Opening]:
+    starts = [Opening(0, is_loose=False)]
+    for index, (level, title) in headings.items():
+        if level <= 2:
+            starts.append(Opening(index, level, section_named(title) if level == 2 else "", is_loose=False))
+    return starts
+
+
+def _starts_in_a_record(lines: list[str], headings: Headings) -> list[Opening]:
+    starts = [Opening(0)]
+    for opening in openings(lines, headings):
+        last = starts[-1]
+        # Below the file's title, each "##" starts a section.
+        deepest = last.level if last.name else max(last.level, 2)
+        is_within = last.level and opening.level > deepest
+        if not is_within or (opening.name, opening.is_loose) != (last.name, last.is_loose):
+            starts.append(opening)
+    return starts
 
 
 def _doubt_row_numbers(entries: list[Entry]) -> None:

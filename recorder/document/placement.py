@@ -14,8 +14,9 @@ from recorder.text.markdown import BULLET, HEADING, RULE, TABLE_RULE, indent_of
 def newest_first(entries: Sequence[Entry]) -> bool | None:
     """The order that the dates show, if they show one."""
     dates = [entry.date for entry in entries if entry.date]
-    balance = sum((earlier > later) - (earlier < later) for earlier, later in pairwise(dates))
-    return balance > 0 if balance else None
+    falls = sum(earlier > later for earlier, later in pairwise(dates))
+    rises = sum(earlier < later for earlier, later in pairwise(dates))
+    return None if falls == rises else falls > rises
 
 
 def runs_backwards(section: Section) -> bool:
@@ -48,7 +49,8 @@ def archivable_families(section: Section) -> list[list[Entry]]:
 def oldest_first(section: Section) -> list[list[Entry]]:
     """The archivable families. An undated entry counts as being as old as the one before it."""
     ages, date = {}, ""
-    for place, entry in enumerate(section.entries[:: -1 if runs_backwards(section) else 1]):
+    in_order = section.entries[::-1] if runs_backwards(section) else section.entries
+    for place, entry in enumerate(in_order):
         date = entry.date or date
         ages[entry] = date, place
     return sorted(archivable_families(section), key=lambda family: ages[family[0]])
@@ -68,8 +70,8 @@ def make_room(section: Section, entry: Entry, backwards: bool, newline: str) -> 
                 return index + 1, min(reversed(list(boxes)), key=lambda box: indent_of(box.lines[0]))
             # An entry with an earlier date goes among its own days, so that it cannot turn the order round.
             if entry.section not in ("done", "notes", "decisions") or neighbour.date <= entry.date:
-                return index + (not backwards), neighbour
-            beyond = index + backwards, neighbour
+                return index if backwards else index + 1, neighbour
+            beyond = index + 1 if backwards else index, neighbour
     if beyond:
         return beyond
     kept = [block for block in blocks[start:end] if not (isinstance(block, str) and _is_filler(block))]

@@ -98,7 +98,8 @@ class Progress:
     def having(self, keys: Keys, key: object) -> list[Entry]:
         """The entries that have this among their `keys`. Asking again costs little, however the file has changed."""
         index, seen = self._indexes.get(keys, ({}, -1))
-        for entry in self.entries if seen < 0 else self.written[seen:]:
+        unseen = self.entries if seen < 0 else self.written[seen:]
+        for entry in unseen:
             for own in keys(entry):
                 index.setdefault(own, []).append(entry)
         self._indexes[keys] = index, len(self.written)
@@ -271,10 +272,14 @@ class Progress:
             section.blocks[index : index + 1] = [line] if values and (section, index) == found[-1][:2] else []
         if values and not found:
             blocks = self.sections[-1].blocks
-            if blocks and COMMENT.match(str(blocks[-1])):
-                blocks.insert(len(blocks) - (name != "last-id"), line)
+            last_line = str(blocks[-1]) if blocks else ""
+            if COMMENT.match(last_line) and name != "last-id":
+                # That one stays last.
+                blocks.insert(-1, line)
+            elif last_line.strip() and not COMMENT.match(last_line):
+                blocks += [self.newline, line]
             else:
-                blocks += [self.newline, line] if blocks and str(blocks[-1]).strip() else [line]
+                blocks.append(line)
 
     def add_state_line(self, entry: Entry, word: str, value: str, successor: str = "", reason: str = "") -> None:
         """The entry stays the same object, and all its old lines stay."""

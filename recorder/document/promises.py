@@ -235,7 +235,9 @@ def _lines_about(refs: set[str], archive: Archive) -> set[int]:
     """The numbers of the lines that are masked when these entries are forgotten."""
     entries = [form for ref in refs for form in forms_of(archive, ref)]
     entries += filter(may_quote, archive.entries)
-    # The line after a retired entry says why it went.
-    return {
-        entry.line + step for entry in entries for step in range("".join(entry.lines).count("\n") + bool(entry.retired))
-    }
+    numbers: set[int] = set()
+    for entry in entries:
+        end = entry.line + "".join(entry.lines).count("\n")
+        # The line after a retired entry says why it went.
+        numbers.update(range(entry.line, end + 1 if entry.retired else end))
+    return numbers

@@ -35,6 +35,11 @@ def ending_in(sub_lines: list[str]) -> Ending | None:
     return None
 
 
+def successor_in(why: str) -> str:
+    """The REF in a reason such as "→ #7", by which a line says what took an entry's place. Else ""."""
+    return why.lstrip("→ #") if why.startswith(("→ ", "#")) else ""
+
+
 def state_line(language: str, word: str, value: str, successor: str = "", reason: str = "") -> str:
     style = table(language, "file")
     parts = {word: value or "?", "By": successor, style["fields"]["reason"]: reason}

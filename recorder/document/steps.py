@@ -32,5 +32,6 @@ def ticked(task: Entry, number: int) -> Entry:
         box = BOX.match(lines[index], start)
         if count == number or not box:
             mark = "[x] " if count == number else "[ ] "
-            lines[index] = lines[index][:start] + mark + lines[index][box.end() if box else start :]
+            words = lines[index][box.end() :] if box else lines[index][start:]
+            lines[index] = lines[index][:start] + mark + words
     return replace(task, lines=lines)

@@ -43,7 +43,9 @@ def write_entry(entry: Entry, style: Style) -> list[str]:
 def sub_line(text: str, head: str, newline: str) -> str:
     """A detail bullet to stand under the line `head`."""
     bullet = BULLET.match(head)
-    indent = bullet[1] + " " * (len(bullet[2]) + 1) if bullet else "" if HEADING.match(head) else "  "
+    indent = "" if HEADING.match(head) else "  "
+    if bullet:
+        indent = bullet[1] + " " * (len(bullet[2]) + 1)
     box = text[:4] if text.startswith(("[ ] ", "[x] ")) else ""
     return f"{indent}- {box}{escape(text[len(box) :])}{newline}"
 
@@ -98,7 +100,9 @@ def _state_word(entry: Entry, style: Style) -> str:
     """The word that this section already uses for the entry's state."""
     for other in style.others:
         words = [match[2] for match in map(BLOCK_FIELD.match, other.lines) if match]
-        for word in cells(other.lines[0]) if other.form is Form.ROW else words:
+        if other.form is Form.ROW:
+            words = cells(other.lines[0])
+        for word in words:
             if state_named(word) is entry.kind:
                 return word.strip()
     return STATE_TAGS.get(entry.kind, "")
@@ -159,7 +163,9 @@ def _block(entry: Entry, style: Style, neighbour: Entry) -> list[str]:
     if entry.kind in OPEN:
         fields = {"state": _state_word(entry, style), "priority": entry.priority or DEFAULT_PRIORITY, **fields}
     shaped = next((other.label for other in style.others if other.id is not None and not other.label.isdigit()), "")
-    prefix = f"{_label_like(entry, shaped)}: " if entry.label else f"{entry.date} - " if entry.date else ""
+    prefix = f"{entry.date} - " if entry.date else ""
+    if entry.label:
+        prefix = f"{_label_like(entry, shaped)}: "
     names = {"id": "ID", "state": "Status", "priority": "Priority", "date": "Date"}
     theirs = {column_named(match[1]): match for match in map(BLOCK_FIELD.match, neighbour.lines[1:]) if match}
     is_in_headings = any(other.id is not None and other.label in other.lines[0] for other in style.others)

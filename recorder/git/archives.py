@@ -26,7 +26,8 @@ def merge_archives(ours: str, theirs: str) -> str:
     added: list[str] = []
     for section in filter(lambda section: section.blocks, their_sections):
         heading = key_of(section.blocks[0]) if HEADING.match(text_of(section.blocks[0])) else ""
-        new = [block for block in section.blocks[bool(heading) :] if _is_new(block, have)]
+        body = section.blocks[1:] if heading else section.blocks
+        new = [block for block in body if _is_new(block, have)]
         if heading and heading != last_heading and (new or heading not in have) and not heading.startswith("# "):
             added += ["", last_heading := heading]
         last_heading = last_heading if not new or _open_heading(section) else ""

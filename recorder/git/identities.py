@@ -19,9 +19,11 @@ _MENTION = regex(r"(?i)(\b(?:pr|mr|issue|request|ticket) ?)?(?<![\[&])#(\d+)(?![
 
 def leave_out_what_we_retired(base: Progress, theirs: Progress, our_archive: Archive) -> None:
     """A branch that is squashed again offers its lines again, though we may have dropped or archived them since."""
+    if not our_archive.exists:
+        return
     old = {entry.verbatim for entry in base.entries}
     old_ids = {entry.label for entry in base.entries if entry.label}
-    for entry in theirs.entries if our_archive.exists else ():
+    for entry in theirs.entries:
         is_new = entry.verbatim not in old and entry.label not in old_ids
         if is_new and not entry.stays and our_archive.has_had(entry):
             theirs.remove(entry)

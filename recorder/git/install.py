@@ -16,6 +16,7 @@ from recorder.language.messages import tr
 from recorder.storage.files import Edit, read_text, save
 from recorder.storage.locate import Location
 from recorder.storage.repository import Git, repository
+from recorder.text.marked_block import IN_SCRIPTS
 from recorder.text.regex import regex
 
 # If recorder is gone, the commit goes through.
@@ -37,7 +38,6 @@ _USUAL_HOOKS = (
 )
 _SHEBANG = "#!/bin/sh\n"
 _SHELL = regex(rb"#![^\n]*\b(?:ba|da|z|k)?sh\b[^\n]*\n")
-_BLOCK = regex(r"# >>> recorder( \(new file\)| \(new line\))?\r?\n(.*?)# <<< recorder\r?\n", re.DOTALL)
 
 
 def install(location: Location) -> list[str]:
@@ -110,7 +110,8 @@ def _add_hook(git: Git) -> Path:
     if not folder.resolve().is_relative_to(git.common_folder) or (os.path.lexists(hook) and not is_plain):
         return _add_forwarders(git, folder)
     first, rest = (old.decode() or _SHEBANG).split("\n", 1)
-    save([Edit(hook, old.decode() or None, f"{first}\n{_block(_HOOK, ' (new file)' * (not old))}{rest}")])
+    block = IN_SCRIPTS.around(_HOOK, "" if old else " (new file)")
+    save([Edit(hook, old.decode() or None, f"{first}\n{block}{rest}")])
     hook.chmod(hook.stat().st_mode if old else 0o755)
     return hook
 
@@ -121,7 +122,8 @@ def _add_forwarders(git: Git, users: Path) -> Path:
         *_USUAL_HOOKS.split(),
         *(path.name for path in users.glob("*-*") if "." not in path.name and path.is_file()),
     }
-    save([Edit(folder / name, None, _SHEBANG + _HOOK * (name == "pre-commit") + _FORWARD) for name in sorted(names)])
+    scripts = dict.fromkeys(sorted(names), _SHEBANG + _FORWARD) | {"pre-commit": _SHEBANG + _HOOK + _FORWARD}
+    save([Edit(folder / name, None, script) for name, script in scripts.items()])
     for name in names:
         (folder / name).chmod(0o755)
     git.run("config", "--file", str(folder / "config"), "core.hooksPath", folder.as_posix())
@@ -150,39 +152,17 @@ def _remove_hook(git: Git) -> list[Path]:
     return removed
 
 
-def _block(body: str, how: str) -> str:
-    return f"# >>> recorder{how}\n{body}# <<< recorder\n"
-
-
 def _add_block(path: Path, lines: list[str]) -> None:
     """At the end, where it wins. Earlier lines of ours stay: they may be for a record on another branch."""
-    old = read_text(path)
-    earlier = _BLOCK.search(old or "")
-    rest = _without_block(old) if old and earlier else old
-    body = "".join(f"{line}\n" for line in dict.fromkeys([*(earlier[2].splitlines() if earlier else ()), *lines]))
-    is_open = bool(rest) and not str(rest).endswith("\n")
-    save(
-        [
-            Edit(
-                path,
-                old,
-                (rest or "")
-                + "\n" * is_open
-                + _block(body, " (new file)" if rest is None else " (new line)" * is_open),
-            )
-        ]
-    )
-
-
-def _without_block(text: str) -> str | None:
-    before, how, _, after = _BLOCK.split(text, maxsplit=1)
-    rest = before.removesuffix("\n" * (how == " (new line)" and not after)) + after
-    return None if how == " (new file)" and rest in ("", _SHEBANG) else rest
+    old = rest = read_text(path)
+    if old and (earlier := IN_SCRIPTS.find(old)):
+        lines, rest = [*earlier["body"].splitlines(), *lines], IN_SCRIPTS.taken_from(old)
+    save([Edit(path, old, IN_SCRIPTS.put_into(rest, "".join(f"{line}\n" for line in dict.fromkeys(lines))))])
 
 
 def _remove_block(path: Path) -> bool:
-    if not path.is_file() or not _BLOCK.search(path.read_bytes().decode(errors="replace")):
+    if not path.is_file() or not IN_SCRIPTS.find(path.read_bytes().decode(errors="replace")):
         return False
     old = read_text(path) or ""
-    save([Edit(path, old, _without_block(old))])
+    save([Edit(path, old, IN_SCRIPTS.taken_from(old))])
     return True

@@ -29,7 +29,8 @@ def records_in(git: Git, warn: Callable[[str], object], staged: list[str] | None
             # A slip in the settings must not switch the guard off.
             warn(str(error))
             only_guarded = Settings(hook_record=False, hook_archive=False)
-            records = [Location(path, only_guarded, git.root) for path in ([file] if file else _likely_records(folder))]
+            paths = [file] if file else _likely_records(folder)
+            records = [Location(path, only_guarded, git.root) for path in paths]
         for record in records:
             if record.folder.is_relative_to(git.root):
                 found.setdefault(record.progress, record)

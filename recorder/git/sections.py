@@ -141,7 +141,8 @@ def sides_of(text: str) -> tuple[str, str, str]:
         if mark == "<" or (current and mark and mark in "|=>"):
             current = "" if mark == ">" else mark
             continue
-        for side in [sides[current]] if current else sides.values():
-            side.append(line)
+        for own_mark, side in sides.items():
+            if current in ("", own_mark):
+                side.append(line)
     base, ours, theirs = map("".join, sides.values())
     return base, ours, theirs

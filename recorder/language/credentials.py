@@ -55,7 +55,7 @@ _NO_VALUE = regex(
     r"|[\w.]+[(\[]|--?[a-z]|\w+(?::[\w{}]+){2,}$"
     r"|[\d.]+[a-z]{0,2}-[a-z]+$|\d{4}-\d\d-\d\d|v?\d+(?:[.~-]\d+)+$|[\w.+-]+@[\w-]+\.[a-z.]+$"
     r"|[~^<>=!@]*v?\d+\.[\dx*]+(?:\.[\dx*]+)?(?:[-+~<>=|.^][\w.*<>=|^~-]*)?$"
-    r"|[pdtran]-[0-9a-f]{5}\]?$|[0-9a-f]{8}/\d+$|#\d+",
+    r"|[pdtran]-[0-9a-f]{5,7}\]?$|[0-9a-f]{8}/\d+$|#\d+",
     re.IGNORECASE,
 )
 # Tickets, standards and constants; names in code; and short commit hashes.

@@ -90,7 +90,7 @@ def _step(word: str) -> _Step:
         return _Step(frozenset(), *_GAPS[word], "~")
     mode = word[0] if word[0] in "!~" else ""
     least, most = _REPEATS.get(word[-1], (1, 1))
-    names = word[len(mode) : -1 if word[-1] in _REPEATS else None].split("|")
+    names = word.removeprefix(mode).rstrip("?*").split("|")
     return _Step(frozenset(name if name[0] == "@" else name.replace("_", " ") for name in names), least, most, mode)
 
 

@@ -20,7 +20,7 @@ from recorder.merger.references import Confirm, act, replaced_in
 from recorder.merger.replay import Holdings, new_details
 from recorder.merger.tasks import Tasks
 from recorder.model import LATER_ENTRIES, LONGEST_TEXT, Action, Statement
-from recorder.text.cleaning import fingerprint
+from recorder.text.cleaning import fingerprints_of_prefixes
 
 
 def merge(
@@ -34,16 +34,20 @@ def merge(
     A file or a transcript `may_be_replay`. Otherwise, a line that names a REF acts on that entry as it now stands.
     """
     merger = Merger(draft)
-    # "Done: #7" may rightly come again after a reopening, so it is the whole delta that is known as a replay.
-    delta = fingerprint(*(f"{said.action or said.kind} {wording(said.text)} {said.fields}" for said in statements))
-    is_replay = merger.holdings.knows(delta)
+    # "Done: #7" may rightly come again after a reopening, so it is a whole delta that is known as a replay. The file
+    # may have grown since.
+    marks = fingerprints_of_prefixes(
+        f"{said.action or said.kind} {wording(said.text)} {said.fields}" for said in statements
+    )
+    known = max((count for count, mark in enumerate(marks, 1) if merger.holdings.knows(mark)), default=0)
+    replayed = {id(statement) for statement in statements[:known]}
     written_before = len(draft.progress.written)
     for statement, steps in _with_their_steps(statements):
         names_a_ref = bool(statement.refs or "replaces" in statement.fields)
         acts_once = may_be_replay if names_a_ref else bool(statement.action)
         if acts_once:
-            merger.holdings.learn(delta)
-        if acts_once and is_replay and not _confirms_anew(draft, statement):
+            merger.holdings.learn(marks[-1])
+        if acts_once and id(statement) in replayed and not _confirms_anew(draft, statement):
             to_merge = steps
             draft.skip_statement(
                 statement, tr("this delta was recorded before; to do it again, use the command, or other words")
@@ -125,15 +129,18 @@ class Merger:
             why = tr("already recorded")
         if why:
             self._meet_holder(statement, holder, why)
-        elif statement.kind in TASKS and not (replaced := replaced_in(self._draft, statement)):
-            fields = {name: value for name, value in statement.fields.items() if name != "replaces"}
-            self.tasks.merge(replace(statement, fields=fields))
-        elif statement.kind in PROTECTED:
-            self._protected.merge(statement, replaced_in(self._draft, statement))
         elif statement.kind is Kind.NEEDS_CONFIRMATION:
             self.holdings.cover(self._draft.add(entry_for(statement), statement.details, "flagged"), statement)
         else:
-            replaced = replaced if statement.kind in TASKS else replaced_in(self._draft, statement)
+            self._merge_news(statement, replaced_in(self._draft, statement))
+
+    def _merge_news(self, statement: Statement, replaced: list[Entry]) -> None:
+        if statement.kind in PROTECTED:
+            self._protected.merge(statement, replaced)
+        elif statement.kind in TASKS and not replaced:
+            fields = {name: value for name, value in statement.fields.items() if name != "replaces"}
+            self.tasks.merge(replace(statement, fields=fields))
+        else:
             entry = lifecycle.add_in_place_of(self._draft, entry_for(statement), statement.details, replaced)
             self.holdings.cover(entry, statement)
 

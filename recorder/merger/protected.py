@@ -39,11 +39,11 @@ class Protected:
         for old in decisions:
             if statement.precedes(old.date):
                 if gives_up(statement.text, old.text):
-                    lifecycle.withdraw(self._draft, entry, f"→ {old.ref}")
+                    lifecycle.withdraw(self._draft, entry, old.pointer)
             elif gives_up(old.text, statement.text) or (old.is_guess and are_rivals(old.text, statement.text)):
                 note = self._note("overturned", old, statement, tr("the new one replaces what the old one chose"))
                 self._draft.add(note, action="flagged")
-                lifecycle.withdraw(self._draft, old, f"→ {entry.ref}", entry.date)
+                lifecycle.withdraw(self._draft, old, entry.pointer, entry.date)
 
     def _merge_rule(self, statement: Statement, rules: list[Entry], replaced: list[Entry]) -> None:
         said = terms_of(statement.text)

@@ -65,7 +65,9 @@ class Holdings:
             return tr("dropped earlier; `recorder add` brings it back"), None
         # A rule that was refused for a conflict may come again, and name what it replaces.
         may_repeat = statement.kind in OPEN or ("replaces" in statement.fields and not self.live(statement.text))
-        return tr("already recorded") if not may_repeat and self.was_merged(statement) else "", None
+        if not may_repeat and self.was_merged(statement):
+            return tr("already recorded"), None
+        return "", None
 
     def _where(self, entry: Entry, statement: Statement) -> str:
         if entry.retired is Fate.DROPPED:

@@ -289,7 +289,7 @@ def _unite(draft: Draft, doubt: Entry, text: str | None) -> None:
     united.fields = {name: value for name, value in new.fields.items() if name != "added"} | united.fields
     united.priority = min(filter(None, (old.priority, new.priority)), default="")
     lifecycle.retire(draft, new, Fate.MERGED, f"#{old.ref}")
-    draft.report("merged", new, f"→ #{old.ref}")
+    draft.report("merged", new, old.pointer)
     details = [detail for detail in (new.text, *new.details) if detail not in (united.text, *old.details)]
     action = "closed" if united.kind is Kind.DONE else "updated"
     lifecycle.revise(draft, old, united, details, action, keep_old=united.text != old.text)

@@ -1,6 +1,6 @@
 """The edits in progress.d/: a write becomes a file there, and a fold takes the files away."""
 
-import secrets
+import os
 
 from recorder.document.archive import Archive
 from recorder.document.draft import Draft
@@ -28,7 +28,7 @@ def as_pending_file(location: Location, text_before: str, draft: Draft) -> list[
             if masked := without_what_is_forgotten(raw, name, draft):
                 edits.append(Edit(location.pending / name, as_stored(raw), masked))
         draft.warnings.append(tr("words that {} holds already leave it at the next fold", location.progress.name))
-    file = pending_file_for(Progress(text_before), draft, secrets.token_hex(6))
+    file = pending_file_for(Progress(text_before), draft, os.urandom(6).hex())
     names = [path.name for path in location.pending.glob("*.*") if is_a_pending_file(path.name)]
     name = name_for(file, draft.now, names)
     return [*edits, Edit(location.pending / name, None, write_pending(file, draft.progress.language))]

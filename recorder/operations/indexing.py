@@ -93,9 +93,7 @@ def _update(index: Index, facts: dict[str, str], files: dict[str, str], record: 
     elif facts["made for"] != files["made for"] or not index.finds_words:
         raise _Outdated
     archive_facts = _update_archived(index, facts, record, location)
-    rows = [
-        Row(item, record.successor_of(entry)) for entry, item in zip(record.progress.entries, record.live, strict=True)
-    ]
+    rows = [Row(item, entry.successor) for entry, item in zip(record.progress.entries, record.live, strict=True)]
     rows += map(Row, [*record.memory, *record.inherited()])
     _add(index, "live", index.keep_only("live", rows), location)
     index.set_facts({**files, **archive_facts, "language": record.progress.language})
@@ -115,7 +113,7 @@ def _update_archived(index: Index, facts: dict[str, str], record: "Record", loca
     _add(
         index,
         "archive",
-        [Row(record.item(entry, record.names[1]), record.successor_of(entry)) for entry in entries],
+        [Row(record.item(entry, record.names[1]), entry.successor) for entry in entries],
         location,
     )
     return {"archive length": str(len(text)), "archive": _checksum(text)}

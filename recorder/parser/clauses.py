@@ -112,8 +112,8 @@ def _with_boundaries(text: str, tokens: list[Token]) -> Iterator[tuple[Token, bo
         elif token.text in (",", ";", ":"):
             inside_a_number = previous.text[-1].isdigit() and following[:1].isdigit()
             yield token, False, "" if inside_a_number or following == "//" else token.text
-        elif token.text in ("—", "–", "→") or (token.text == "-" and text[token.start - 1 : token.end + 1] == " - "):
-            yield token, False, "-" if token.text != "→" else ""
+        elif token.text in ("—", "–") or (token.text == "-" and text[token.start - 1 : token.end + 1] == " - "):
+            yield token, False, "-"
         else:
             spaced = previous.end < token.start and CHINESE.match(previous.text) and CHINESE.match(token.text)
             if spaced or ("@contrast" in token.tags and index):
@@ -124,7 +124,10 @@ def _with_boundaries(text: str, tokens: list[Token]) -> Iterator[tuple[Token, bo
 def _aside_end(tokens: list[Token], start: int) -> int:
     depth = 0
     for index in range(start, min(len(tokens), start + _LONGEST_ASIDE)):
-        depth += (tokens[index].text in ("(", "[", "【")) - (tokens[index].text in (")", "]", "】"))
+        if tokens[index].text in ("(", "[", "【"):
+            depth += 1
+        elif tokens[index].text in (")", "]", "】"):
+            depth -= 1
         if not depth:
             return index
     return -1

@@ -56,7 +56,9 @@ def _a_year_before(date: datetime.date) -> datetime.date | None:
 
 def find_date(text: str, today: datetime.date) -> datetime.date | None:
     """The first date that is written with its year."""
-    for match in _date_pattern().finditer(fold(text)) if re.search(r"\d{4}", text) else ():
+    if not re.search(r"\d{4}", text):
+        return None
+    for match in _date_pattern().finditer(fold(text)):
         if re.search(r"\d{4}", match[0]):
             return _resolve(match, today)
     return None

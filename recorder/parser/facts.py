@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from typing import NamedTuple
 
 from recorder.kinds import PROTECTED, Kind
 from recorder.language import fold, items, language_of, table
@@ -16,6 +18,13 @@ from recorder.parser.wording import capitalised, plain, tidy
 LONGEST_FACT = 200
 
 
+class _Found(NamedTuple):
+    language: str
+    # Its name under [facts].
+    name: str
+    value: list[Token]
+
+
 def is_heard(turn: Turn, strategy: str) -> bool:
     """Text with no named speaker is the user's."""
     return strategy in ("summary", turn.speaker or USER)
@@ -26,18 +35,21 @@ def find_facts(sorted_turns: Iterable[tuple[Turn, list[Statement]]], strategy: s
     for turn, statements in sorted_turns:
         if not is_heard(turn, strategy):
             continue
-        for fact in (fact for blocks in read_parts(turn.text, 1) for fact in _facts_in(blocks, turn.speaker)):
-            # In a summary it must be clear whose fact it is.
-            who = turn.name or (
-                table(language_of(fact), "fact_wording")["assistant"] if turn.speaker == ASSISTANT else ""
-            )
-            facts.append(
-                who + table(language_of(fact), "file")["colon"] + fact if who and strategy == "summary" else fact
-            )
+        for blocks in read_parts(turn.text, 1):
+            for fact in _facts_in(blocks, turn.speaker):
+                facts.append(_with_speaker(fact, turn) if strategy == "summary" else fact)
         if strategy == "summary":
             outcomes = (said for said in statements if said.kind in (*PROTECTED, Kind.DONE) and said.part_of is None)
             facts += [said.text for said in outcomes if said.text[2:].lower() not in " ".join(facts[-5:]).lower()]
     return [fact for fact in dict.fromkeys(facts) if len(fact) <= LONGEST_FACT]
+
+
+def _with_speaker(fact: str, turn: Turn) -> str:
+    """In a summary it must be clear whose fact it is."""
+    language, who = language_of(fact), turn.name
+    if not who and turn.speaker == ASSISTANT:
+        who = table(language, "fact_wording")["assistant"]
+    return f"{who}{table(language, 'file')['colon']}{fact}" if who else fact
 
 
 def _facts_in(blocks: list[Block], speaker: str | None) -> Iterator[str]:
@@ -50,28 +62,33 @@ def _facts_in(blocks: list[Block], speaker: str | None) -> Iterator[str]:
 
 
 def _in_sentence(text: str, sentence: list[Clause], speaker: str | None) -> Iterator[str]:
-    # "I like tea, coffee and juice" runs on; "I'm Mira and work in Oslo" says two things about one subject.
-    pending: tuple[str, str, list[Token]] | None = None
+    """ "I like tea, coffee and juice" runs on. "I'm Mira and work in Oslo" says two things about one subject."""
+    facts: list[_Found] = []
     subject: list[Token] = []
-    for clause in sentence:
-        asks = "question" in clause or clause.mark == "?"
+    may_run_on = False
+    for clause in takewhile(lambda clause: "condition" not in clause, sentence):
         narrates = speaker == ASSISTANT and clause.has("narration", "agent_narration", "offer")
-        if "condition" in clause:
-            break
-        for part in _parts(clause.tokens) if not asks and not narrates and "hedge" not in clause else [[]]:
-            found = _match(part) or (_match([*subject, *part[_is_and(part) :]]) if subject and part else None)
-            continues = part and not found and not any(token.tags & {"@subject", "@we", "@finite"} for token in part)
-            if (
-                pending
-                and continues
-                and (_is_and(part) or len(part) <= 2 or any("@and" in token.tags for token in part))
-            ):
-                pending = *pending[:2], [*pending[2], *part]
-                continue
-            yield from [_worded(text, *pending)] if pending else ()
-            pending = found
-            subject = next(([token] for token in part if "@myself" in token.tags), subject) if found else []
-    yield from [_worded(text, *pending)] if pending else ()
+        if narrates or clause.mark == "?" or clause.has("question", "hedge"):
+            subject, may_run_on = [], False
+            continue
+        for part in _parts(clause.tokens):
+            found = _match(part)
+            if not found and subject:
+                found = _match([*subject, *(part[1:] if _is_and(part) else part)])
+            if found:
+                facts.append(found)
+                subject, may_run_on = [token for token in part if "@myself" in token.tags][:1] or subject, True
+            elif may_run_on and _only_lists_more(part):
+                facts[-1].value.extend(part)
+            else:
+                subject, may_run_on = [], False
+    return (_worded(text, *fact) for fact in facts)
+
+
+def _only_lists_more(part: list[Token]) -> bool:
+    if any(token.tags & {"@subject", "@we", "@finite"} for token in part):
+        return False
+    return len(part) <= 2 or any("@and" in token.tags for token in part)
 
 
 def _is_and(part: list[Token]) -> bool:
@@ -87,8 +104,7 @@ def _parts(tokens: list[Token]) -> list[list[Token]]:
     return parts
 
 
-def _match(tokens: list[Token]) -> tuple[str, str, list[Token]] | None:
-    """The language, the kind of fact, and the tokens of its value."""
+def _match(tokens: list[Token]) -> _Found | None:
     if not tokens:
         return None
     known = patterns("facts", tokens)
@@ -97,11 +113,8 @@ def _match(tokens: list[Token]) -> tuple[str, str, list[Token]] | None:
     if name == "nothing":
         return None
     value = tokens[hits[name].start :]
-    return (
-        (known.language, name, value)
-        if any(term_of(token) and "@courtesy" not in token.tags for token in value)
-        else None
-    )
+    names_something = any(term_of(token) and "@courtesy" not in token.tags for token in value)
+    return _Found(known.language, name, value) if names_something else None
 
 
 def _worded(text: str, language: str, name: str, value: list[Token]) -> str:

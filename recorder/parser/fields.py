@@ -43,16 +43,15 @@ def read_fields(
 
     A `remark` on a task may mention people, days and paths that are not the task's.
     """
-    text, named = _named_priority(text) if kind in OPEN else (text, "")
+    text, priority = _named_priority(text) if kind in OPEN else (text, "")
     text, fields = stated_fields(kind, text)
     fields = {name: shorten(value, LONGEST_VALUE) for name, value in known.items() if value} | fields
+    if kind in OPEN and not remark and not priority:
+        text, priority = _priority(text)
     if kind in OPEN:
-        text, priority = (text, named) if named or remark else _priority(text)
-        mention, place = "@" in text and _MENTION.search(text), _PLACE.search(text)
-        due = read_date(fields["due"], today) if "due" in fields else find_due(text, today)
-        found = {"priority": priority, "owner": mention[1] if mention else "", "context": place[0] if place else ""}
-        due = None if remark and "due" not in fields else due
-        fields = ({"priority": named} if remark else found) | fields | ({"due": due.isoformat()} if due else {})
+        fields = {"priority": priority} | ({} if remark else _mentioned_fields(text, today)) | fields
+        if due := read_date(fields.get("due", ""), today):
+            fields["due"] = due.isoformat()
     elif kind is Kind.DONE and "evidence" not in fields:
         fields["evidence"] = _evidence(text)
         text = _without_brackets(text, fields["evidence"])
@@ -65,6 +64,18 @@ def read_fields(
     if "confidence" in fields:
         fields["confidence"] = meanings("confidences").get(fold(fields["confidence"]), fields["confidence"])
     return text, {name: value for name, value in fields.items() if value}
+
+
+def _mentioned_fields(text: str, today: datetime.date) -> dict[str, str]:
+    """An @name, a path or link, and a deadline."""
+    fields = {}
+    if "@" in text and (mention := _MENTION.search(text)):
+        fields["owner"] = mention[1]
+    if place := _PLACE.search(text):
+        fields["context"] = place[0]
+    if due := find_due(text, today):
+        fields["due"] = due.isoformat()
+    return fields
 
 
 def stated_fields(kind: Kind, text: str) -> tuple[str, dict[str, str]]:
@@ -103,14 +114,17 @@ def _urgency() -> re.Pattern[str]:
 
 def _named_priority(text: str) -> tuple[str, str]:
     """Take out "Priority: high", alone in its brackets or among other fields."""
-    for match in _SHORT_FIELD.finditer(text) if ":" in text or "：" in text else ():
-        if match.start() and column_named(match["name"]) == "priority" and (level := priority_named(match["value"])):
-            before, after = text[: match.start()], text[match.end() :]
-            if match[0][0] in "(（":
-                after = (
-                    after[1:] if after.startswith((")", "）")) else match[0][0] + after[1:].lstrip() if after else ""
-                )
-            return (before + after).strip(), level
+    for match in _SHORT_FIELD.finditer(text):
+        level = column_named(match["name"]) == "priority" and priority_named(match["value"])
+        if not match.start() or not level:
+            continue
+        before, opening, after = text[: match.start()], match[0][0], text[match.end() :]
+        if opening in "(（" and after.startswith((")", "）")):
+            after = after[1:]
+        elif opening in "(（" and after:
+            # The other fields still need the bracket.
+            after = opening + after[1:].lstrip()
+        return (before + after).strip(), level
     return text, ""
 
 
@@ -121,11 +135,8 @@ def _priority(text: str) -> tuple[str, str]:
         rest = (text[: match.start()] + text[match.end() :]).strip(" ,，-–—:：")
         return rest if at_an_edge and rest else text, match[1]
     if match := _urgency().search(fold(text)):
-        tag = (
-            re.match(rf"[\[(（【]?.{{{len(match[0])}}}(?:[\])）】]|[:：!！,，])\s*(?=\S)", text)
-            if match.start() < 2
-            else None
-        )
+        # It is taken out only where it is a tag in front, as in "[urgent] …" or "Urgent: …".
+        tag = match.start() < 2 and re.match(rf"[\[(（【]?.{{{len(match[0])}}}(?:[\])）】]|[:：!！,，])\s*(?=\S)", text)
         return text[tag.end() :] if tag else text, meanings("priorities")[match[0]]
     return text, ""
 
@@ -144,11 +155,9 @@ def _evidence(text: str) -> str:
 
 def _without_brackets(text: str, evidence: str) -> str:
     """Evidence that stood alone at the end is not repeated."""
-    match = (
-        re.search(rf"(?:(?<!\]) ?[(（]{re.escape(evidence)}[)）]|[,，] ?{re.escape(evidence)})$", text)
-        if evidence
-        else None
-    )
+    if not evidence:
+        return text
+    match = re.search(rf"(?:(?<!\]) ?[(（]{re.escape(evidence)}[)）]|[,，] ?{re.escape(evidence)})$", text)
     return text[: match.start()] if match and match.start() else text
 
 

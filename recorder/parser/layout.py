@@ -67,15 +67,18 @@ def read_parts(text: str, first_line: int) -> Iterator[list[Block]]:
         return
     lines = text.split("\n")
     fences, start, size, resume = opaque_spans(lines), 0, 0, 0
-    for index, line in enumerate([*lines, "." * (_LARGEST_PART + 1)]):
+    for index, line in enumerate(lines):
         is_huge = len(line) > _LARGEST_PART and not read_label(line[:100])
-        may_end = size > _LARGEST_PART * (2 if line[:1] in " \t" and line.strip() else 1)
-        if index >= resume and (is_huge or may_end):
+        # An indented line belongs to the one above, so a part ends there only if it must.
+        limit = 2 * _LARGEST_PART if line[:1] in " \t" and line.strip() else _LARGEST_PART
+        if index >= resume and (is_huge or size > limit):
             yield read_blocks("\n".join(lines[start:index]), first_line + start)
-            start, size = index + is_huge, 0
-            for piece in in_pieces(line) if is_huge and index < len(lines) else ():
-                yield read_blocks(piece, first_line + index)
+            start, size = index, 0
+            if is_huge:
+                start += 1
+                yield from (read_blocks(piece, first_line + index) for piece in in_pieces(line))
         resume, size = max(resume, fences.get(index, -1) + 1), size + len(line) + 1
+    yield read_blocks("\n".join(lines[start:]), first_line + start)
 
 
 def read_blocks(text: str, first_line: int) -> list[Block]:

@@ -33,7 +33,11 @@ def read_prose(block: Block, scope: Scope, lexicon: Lexicon) -> list[Candidate]:
     if not mark and scope.place.topic not in ("people", "plain", *INVERTING):
         mark, text = read_state(text)
     if mark is Kind.DONE and not is_box and (scope.place.topic == "forbidden" or scope.warning):
-        scope = scope.under("allowed", scope.place.topic_cue)
+        # A tick in front sets the right way beside the wrong ones. One at the end only ticks the line off.
+        if whole.startswith(text):
+            mark = None
+        else:
+            scope = scope.under("allowed", scope.place.topic_cue)
     if scope.place.in_rule_file:
         # There a tick or a box marks what is to be done each time.
         mark = None

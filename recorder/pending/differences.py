@@ -77,7 +77,7 @@ class Difference(NamedTuple):
 def differences(before: list[Entry], after: list[Entry], retired: Iterable[Entry] = ()) -> list[Difference]:
     """`retired` are the lines that went to the archive meanwhile. They tell where an entry's REF has changed."""
     gone, new = _not_among(before, after), _not_among(after, before)
-    renamed = {old.ref: old.retired_why.lstrip("→ #") for old in retired if old.retired is Fate.EDITED}
+    renamed = {old.ref: old.successor for old in retired if old.retired is Fate.EDITED and old.successor != old.ref}
     earlier_forms = {renamed.get(old.ref) or old.first_ref: old for old in gone}
     found = [Difference(earlier_forms.pop(entry.first_ref, None), entry) for entry in new]
     changed = {difference.before for difference in found}

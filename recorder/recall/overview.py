@@ -44,7 +44,7 @@ def overview(record: Record, status: Status) -> Overview:
     replaced: dict[str, list[Item]] = {}
     for entry, item in pairs:
         if item.superseded == "overturned":
-            replaced.setdefault(record.successor_of(entry), []).append(item)
+            replaced.setdefault(entry.successor, []).append(item)
     tasks = sorted((item for item in standing if item.kind in OPEN), key=lambda task: task.priority)
     awake = [task for task in tasks if not task.dormant and not task.finished_in]
     return Overview(

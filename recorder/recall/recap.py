@@ -105,12 +105,9 @@ def recap(
     title += "".join(f"\n_{escape(notice)}_" for notice in (*record.not_understood, record.other_record) if notice)
     chosen = [line for item, line in sorted(items, key=lambda pair: pair[0].auto) if line.heading == "Pinned"]
     used = tokens_in(_render(title, chosen, tr(headlines.RECAP_LEFT_OUT, count=len(everything))))
-    is_over = chosen and used > budget
-    warnings = (
-        (tr("the Pinned rules alone take {} tokens, over the budget of {}", format(used, ".0f"), budget),)
-        if is_over
-        else ()
-    )
+    warnings = []
+    if chosen and used > budget:
+        warnings.append(tr("the Pinned rules alone take {} tokens, over the budget of {}", round(used), budget))
     tiers = _tiers([pair for pair in items if pair[1].heading != "Pinned"], about)
     archived = [] if owner else [item for item in record.archived(only_recent=True) if item.kind == Kind.DONE]
     for day, summary in digest(archived).items():
@@ -118,7 +115,7 @@ def recap(
     chosen += _within(tiers, budget - used)
     left_out = len(everything) - sum(line.is_entry for line in chosen)
     text = _render(title, chosen, tr(headlines.RECAP_LEFT_OUT, count=left_out))
-    return Recap(text, round(tokens_in(text)), left_out, warnings)
+    return Recap(text, round(tokens_in(text)), left_out, tuple(warnings))
 
 
 def _current(record: Record) -> list[tuple[Item, _Line]]:
@@ -150,9 +147,15 @@ def _tiers(items: list[tuple[Item, _Line]], about: str | None) -> dict[str, list
     tiers: dict[str, list[_Line]] = {name: [] for name in _SHARES}
     for score, (item, line) in ranked:
         is_urgent = item.kind == Kind.DOING or (item.priority == "P0" and line.heading == "TODO")
-        is_history = line.heading in ("Done", "Notes") and score < 0.5
-        tiers["urgent" if is_urgent else "history" if is_history else "open"].append(line)
-    return tiers if about else {name: lines if name == "urgent" else _in_turn(lines) for name, lines in tiers.items()}
+        if is_urgent:
+            tiers["urgent"].append(line)
+        elif line.heading in ("Done", "Notes") and score < 0.5:
+            tiers["history"].append(line)
+        else:
+            tiers["open"].append(line)
+    if not about:
+        tiers["open"], tiers["history"] = _in_turn(tiers["open"]), _in_turn(tiers["history"])
+    return tiers
 
 
 def _rank(item: Item) -> tuple[float, str, int]:

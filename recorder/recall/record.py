@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from recorder.document.archive import Archive
-from recorder.document.entry import DEFAULT_PRIORITY, Entry, Fate
+from recorder.document.entry import DEFAULT_PRIORITY, Entry
 from recorder.document.findings import misspelt_headings
 from recorder.document.links import unfinished_tasks, waits_for
 from recorder.document.migration import add_links
@@ -94,9 +94,8 @@ class Record:
         return lines + [f"{name}:{fault.line}: {fault.message}" for fault in misspelt_headings(self.progress)]
 
     def archived(self, only_recent: bool = False) -> list[Item]:
-        return [
-            self.item(entry, self.names[1]) for entry in (self.archive.recent if only_recent else self.archive.entries)
-        ]
+        entries = self.archive.recent if only_recent else self.archive.entries
+        return [self.item(entry, self.names[1]) for entry in entries]
 
     def age(self, date: str) -> int:
         """In days; 0 if there is no valid date."""
@@ -117,81 +116,78 @@ class Record:
         auto: bool = False,
     ) -> list[Item]:
         wanted = set(kinds) or set(Kind)
-        waiting = (*OPEN, Kind.NEEDS_CONFIRMATION)
-        return [
-            item
-            for item in (sorted(self.live, key=lambda item: item.dormant) if ready else self.live)
-            if item.kind in wanted
-            and (not priority or item.priority == priority)
-            and (not owner or item.is_owned_by(owner))
-            and (not overdue or (item.kind in OPEN and self.age(item.fields.get("due", "")) > 0))
-            and (
-                not stale
-                or (item.kind in waiting and self.age(max(item.date, item.confirmed)) > self.settings.stale_days)
-            )
-            and (not ready or item.is_ready)
-            and (not auto or item.auto)
-            and (not since or item.last_touched >= since)
-        ]
+        items = [item for item in self.live if item.kind in wanted and item.last_touched >= since]
+        if priority:
+            items = [item for item in items if item.priority == priority]
+        if owner:
+            items = [item for item in items if item.is_owned_by(owner)]
+        if overdue:
+            items = [item for item in items if item.kind in OPEN and self.age(item.fields.get("due", "")) > 0]
+        if stale:
+            items = [item for item in items if self._is_stale(item)]
+        if auto:
+            items = [item for item in items if item.auto]
+        if ready:
+            items = sorted((item for item in items if item.is_ready), key=lambda item: item.dormant)
+        return items
+
+    def _is_stale(self, item: Item) -> bool:
+        is_waiting = item.kind in (*OPEN, Kind.NEEDS_CONFIRMATION)
+        return is_waiting and self.age(max(item.date, item.confirmed)) > self.settings.stale_days
 
     def item(self, entry: Entry, file: str) -> Item:
-        ending, first_ref = None if entry.retired else entry.ending, entry.first_ref
         if file == self.names[1]:
             add_links(entry, [])
-        may_wait = "after" in entry.fields or "waiting" in entry.fields
-        fate = entry.retired or ("overturned" if ending else "")
-        return Item(
+        ref = entry.first_ref
+        fields = {"context": entry.under} | entry.fields | {"forbid": entry.forbids}
+        item = Item(
             entry.kind,
             entry.id,
             entry.ref,
             entry.text,
             entry.date,
-            (entry.priority or DEFAULT_PRIORITY) if entry.kind in OPEN else "",
-            {
-                name: value
-                for name, value in ({"context": entry.under} | entry.fields | {"forbid": entry.forbids}).items()
-                if name != "added" and value
-            },
-            tuple(entry.details),
-            entry.section,
-            file,
-            entry.line,
-            _SUPERSEDED if fate else self._importance(entry),
-            fate,
-            ending.date if ending else entry.retired_on,
-            _why(ending) if ending else entry.retired_why,
-            entry.is_guess,
-            tuple(waits_for(entry, self._unfinished)) if may_wait and not entry.retired else (),
-            confirmed=self._confirmations.get(first_ref, ""),
-            request=self._requests.get(entry.ref, "") if entry.kind is Kind.PINNED else "",
-            by="guess" if entry.is_guess else self._authors.get(first_ref, ""),
-            finished_in=self._finished_in(entry) if entry.kind in OPEN and self._finished else "",
-            claimed_by=self._claims.get(first_ref, "") if entry.kind is Kind.TODO and not entry.retired else "",
-            first_ref=first_ref,
-            pending=first_ref in self.pending_refs,
+            fields={name: value for name, value in fields.items() if name != "added" and value},
+            details=tuple(entry.details),
+            section=entry.section,
+            file=file,
+            line=entry.line,
+            auto=entry.is_guess,
+            confirmed=self._confirmations.get(ref, ""),
+            request=self._requests.get(ref, ""),
+            by="guess" if entry.is_guess else self._authors.get(ref, ""),
+            first_ref=ref,
+            pending=ref in self.pending_refs,
         )
+        if entry.kind in OPEN:
+            item.priority = entry.priority or DEFAULT_PRIORITY
+        if entry.retired:
+            item.superseded, item.superseded_on, item.why = entry.retired, entry.retired_on, entry.retired_why
+        elif ending := entry.ending:
+            item.superseded, item.superseded_on, item.why = "overturned", ending.date, _why(ending)
+        elif entry.kind in OPEN:
+            self._add_how_it_stands(entry, item)
+        item.importance = _SUPERSEDED if item.superseded else self._importance(entry)
+        return item
 
-    def successor_of(self, entry: Entry) -> str:
-        """The REF of what took an entry's place, or "" if nothing did."""
-        if ending := entry.ending:
-            return ending.successor
-        if entry.retired_why.startswith(("→ ", "#")):
-            return entry.retired_why.lstrip("→ #")
-        # A task that was reworded or reopened keeps its ID.
-        return entry.ref if entry.retired in (Fate.EDITED, Fate.REOPENED) else ""
+    def _add_how_it_stands(self, task: Entry, item: Item) -> None:
+        if "after" in task.fields or "waiting" in task.fields:
+            item.waits_for = tuple(waits_for(task, self._unfinished))
+        if task.kind is Kind.TODO:
+            item.claimed_by = self._claims.get(item.first_ref, "")
+        worktree, day = self._finished.get(item.first_ref, ("", ""))
+        # A task that was reopened here is still finished in a worktree that is behind.
+        if worktree and task.reopened_on < day:
+            item.finished_in = worktree
 
     def _importance(self, entry: Entry) -> float:
-        score = _BASE[entry.kind] + 0.1 * ("evidence" in entry.fields)
+        score = _BASE[entry.kind]
+        if "evidence" in entry.fields:
+            score += 0.1
         if entry.kind in OPEN:
             score += {"P0": 0.25, "P1": 0, "": 0}.get(entry.priority, -0.15)
         if self.settings.decay_days and entry.kind is not Kind.PINNED:
             score *= 0.5 ** (max(0, self.age(entry.date)) / self.settings.decay_days)
         return round(min(1.0, score), 3)
-
-    def _finished_in(self, task: Entry) -> str:
-        """A task that was reopened here is still finished in a worktree that is behind."""
-        name, day = self._finished.get(task.first_ref, ("", ""))
-        return "" if task.reopened_on >= day or task.retired else name
 
     @cached_property
     def _finished(self) -> Mapping[str, tuple[str, str]]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from recorder.document import lookup
-from recorder.document.entry import Entry
+from recorder.document.entry import Fate
 from recorder.document.steps import steps_of
 from recorder.kinds import Kind
 from recorder.recall.items import Item
@@ -33,14 +33,10 @@ def story(record: Record, ref: str | int) -> Story:
     if not found and (aside := lookup.set_aside(progress, ref)):
         return Story(replace(record.item(aside, record.names[0]), kind=Kind.NOTE, priority=""), [], [])
     entry = found or lookup.find(progress, archive, ref)
-    earlier: list[Entry] = []
-    handles = {entry.handle}
-    # A new wording may have a new handle, which the old line points to.
-    for old in reversed(archive.entries if entry.id is None or "→" in archive.old else lookup.archived(archive, ref)):
-        if old.retired and (old.handle in handles or old.retired_why.removeprefix("→ ") in handles):
-            handles.add(old.handle)
-            earlier[:0] = [old] if old.section and (old.retired_on or old.retired != "reopened") else []
-    history = [item for item in record.live if item.why == f"→ {entry.ref}"]
+    earlier = [old for old in lookup.forms_of(archive, entry.ref, with_what_it_replaced=True) if old.retired]
+    # An archived line that was reopened stands in the archive again, with the day.
+    earlier = [old for old in earlier if old.section and (old.retired_on or old.retired is not Fate.REOPENED)]
+    history = [record.item(old, record.names[0]) for old in progress.entries if old.successor == entry.ref]
     history += [record.item(old, record.names[1]) for old in earlier if old.line != entry.line or entry in progress]
     steps = steps_of(entry) if entry.label else []
     return Story(record.item(entry, record.names[0] if entry in progress else record.names[1]), steps, history)

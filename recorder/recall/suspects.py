@@ -79,27 +79,20 @@ class _Search:
                     fix = f"Cancelled: {task.handle} → {work.handle}"
                     if work.kind == COMMIT:
                         fix = f"Done: {task.handle} (evidence: commit {work.ref})"
-                    why = tr(
-                        'it may have been finished by {ref} "{text}"', ref=work.handle, text=shorten(work.text, 80)
-                    )
+                    why = tr(_WHY["finished"], ref=work.handle, text=shorten(work.text, 80))
                     yield _suspect(task, "finished", why, fix)
 
     def pairs(self) -> Iterator[Suspect]:
         """Of two that repeat or contradict each other, the older is the suspect."""
         for old in (item for item in self._live if item.kind not in (Kind.DONE, Kind.NEEDS_CONFIRMATION)):
-            matches = self._matches(old)
-            for new, share in ((match.row.item, match.coverage * (match.words > 1)) for match in matches):
+            for new in (match.row.item for match in self._matches(old)):
                 is_peer = new.kind == old.kind or {new.kind, old.kind} <= set(OPEN)
                 is_newer = (new.date, new.line) > (old.date, old.line)
                 is_settled = bool(old.confirmed) and old.confirmed >= new.date
                 if not is_peer or not is_newer or is_settled or new.fields.get("scope") != old.fields.get("scope"):
                     continue
                 is_conflict = old.kind in PROTECTED and are_rivals(old.text, new.text)
-                is_repeated = (
-                    share >= _REPEATS
-                    and _numbers(old) == _numbers(new)
-                    and any(alike.ref == old.ref for alike in self._like(new, _REPEATS))
-                )
+                is_repeated = _numbers(old) == _numbers(new) and self._are_alike(old, new)
                 if is_conflict or is_repeated:
                     code = "conflict" if is_conflict else "duplicate"
                     why = tr(_WHY[code], ref=new.handle, text=shorten(new.text, 80))
@@ -114,6 +107,11 @@ class _Search:
                     why = tr("{path} has not been in the repository since {date}", path=path, date=day)
                     fix = f"Cancelled: {item.handle} {tr('{path} is gone', path=path)}"
                     yield _suspect(item, "missing-path", why, fix)
+
+    def _are_alike(self, one: Item, other: Item) -> bool:
+        """Whether each has most of the other's words."""
+        pairs = (one, other), (other, one)
+        return all(any(alike.ref == second.ref for alike in self._like(first, _REPEATS)) for first, second in pairs)
 
     def _like(self, item: Item, share: float) -> list[Item]:
         return [match.row.item for match in self._matches(item) if match.coverage >= share and match.words > 1]

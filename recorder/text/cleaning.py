@@ -1,6 +1,7 @@
 """Removing what editors and terminals add to text."""
 
 import re
+from collections.abc import Iterable
 
 from recorder.text.regex import regex
 
@@ -58,3 +59,15 @@ def fingerprint(*texts: str) -> str:
     from hashlib import blake2b
 
     return blake2b("\n".join(texts).encode(), digest_size=5).hexdigest()
+
+
+def fingerprints_of_prefixes(texts: Iterable[str]) -> list[str]:
+    """The fingerprint of the first text, of the first two, and so on."""
+    from hashlib import blake2b
+
+    digest, found = blake2b(digest_size=5), []
+    for text in texts:
+        digest.update(text.encode())
+        found.append(digest.hexdigest())
+        digest.update(b"\n")
+    return found

@@ -45,7 +45,8 @@ def run(
         findings = checking.check_record(location, staged, against)
     effects: list[Effect] = []
     if against:
-        for record in [location] if file else with_packages(location, warn):
+        records = [location] if file else with_packages(location, warn)
+        for record in records:
             findings += broken_on_branch(record, against)
             effects += [effect_of(difference, record) for difference in what_the_branch_does(record, against)]
     errors = sum(finding.is_error for finding in findings)

@@ -14,7 +14,8 @@ def run(target: Wired = None, file: File = None) -> None:
     location, reports = store.location, []
     # The team's setting is everyone's, so it goes only if it is named.
     usual = [known for known in Target if known is not Target.TEAM and (known is not Target.GIT or location.git_root)]
-    for name in [target] if target else usual:
+    targets = [target] if target else usual
+    for name in targets:
         if name is Target.GIT:
             lines = git.uninstall(location)
         elif name is Target.TEAM:
