@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from recorder import archiver
-from recorder.conversation.listening import hear
+from recorder.conversation.listener import hear
 from recorder.deltas.dialogue import turns_of
 from recorder.deltas.formats import turns_in
 from recorder.errors import RecorderError
@@ -15,13 +15,13 @@ from recorder.language.messages import tr
 from recorder.model import Statement, Suspect
 from recorder.operations import editing, forgetting
 from recorder.operations.history import story_with_commit
-from recorder.operations.recording import ingest, listen
+from recorder.operations.record import ingest, listen
 from recorder.operations.store import Store
-from recorder.operations.tidying import find_suspects
+from recorder.operations.tidy import find_suspects
 from recorder.operations.undo import take_back
+from recorder.recall.entry_history import Story
 from recorder.recall.items import Item
 from recorder.recall.recap import recap
-from recorder.recall.story import Story
 from recorder.settings import Settings
 from recorder.storage import clock
 from recorder.storage.locate import locate

@@ -112,4 +112,4 @@ def test_entries_change_state_in_one_place():
         if layer_of(name) not in ("git", "pending")
         and any(call in (PACKAGE / name).read_text("utf-8") for call in calls)
     ]
-    assert callers == ["document/draft.py", "document/lifecycle.py"]
+    assert callers == ["document/draft.py", "document/lifecycle.py", "document/task_lifecycle.py"]

@@ -21,7 +21,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.feature_extraction import DictVectorizer
 
-from recorder.conversation import reminding
+from recorder.conversation import reminder
 from recorder.conversation.claims import TITLE_WEIGHTS
 from recorder.conversation.exchange import exchanges
 from recorder.conversation.ledger import Ledger
@@ -158,10 +158,10 @@ def conversation_examples(row):
     for talk in row["talks"]:
         ledger.follow(talk)
     for claim in ledger.claims:
-        if claim.weighed_signs and not claim.ending and not claim.is_hedged:
+        if claim.weighed_signs and not claim.closure and not claim.is_hedged:
             yield Example(claim.weights, list(claim.weighed_signs), is_right(claim, row), row["source"], claim.own_odds)
     needed = row | {"items": [item for item in row["items"] if item["needed"]]}
-    reports = (claim for claim in ledger.claims if claim.kind is Kind.DONE and not claim.ending)
+    reports = (claim for claim in ledger.claims if claim.kind is Kind.DONE and not claim.closure)
     for _, rivals in groupby(reports, lambda claim: claim.exchange):
         titles = [Example(TITLE_WEIGHTS, claim.title_signs, is_right(claim, needed), row["source"]) for claim in rivals]
         if len({title.is_right for title in titles}) == 2:
@@ -170,8 +170,8 @@ def conversation_examples(row):
     binding = {place[0] for item in rules for place in item["at"]}
     for index, turn in enumerate(row["turns"]):
         if turn["speaker"] == "user":
-            signs = list(reminding.signs_in(turn["text"], lexicon()))
-            yield Example(reminding.REMINDER_WEIGHTS, signs, index in binding, row["source"])
+            signs = list(reminder.signs_in(turn["text"], lexicon()))
+            yield Example(reminder.REMINDER_WEIGHTS, signs, index in binding, row["source"])
 
 
 def judged(row):
@@ -183,7 +183,7 @@ def judged(row):
     entries = [{"kind": guess.kind.value, "text": guess.text} for guess in guesses]
     tally = scorer.judge(row, entries, row["set"] in sys.argv)
     asked = {index for index, turn in enumerate(row["turns"]) if turn["speaker"] == "user"}
-    reminded = {index for index in asked if reminding.may_bind(row["turns"][index]["text"], lexicon())}
+    reminded = {index for index in asked if reminder.may_bind(row["turns"][index]["text"], lexicon())}
     tally.update(asked=len(asked), reminded=len(reminded))
     for item in row["items"]:
         places = asked & {place[0] for place in item["at"]}
@@ -204,7 +204,7 @@ def cross_validate(rows, examples):
             if fold_of(row["source"]) == fold:
                 tallies[row["set"]] += judged(row)
         for example in examples:
-            if fold_of(example.source) == fold and example.table not in (TITLE_WEIGHTS, reminding.REMINDER_WEIGHTS):
+            if fold_of(example.source) == fold and example.table not in (TITLE_WEIGHTS, reminder.REMINDER_WEIGHTS):
                 confidence = weights.probability(example.odds + weights.score(example.table, example.signs))
                 calibration[int(confidence * 5)].append((confidence, example.is_right))
     for name, tally in sorted(tallies.items()):
@@ -220,7 +220,7 @@ def cross_validate(rows, examples):
 
 
 def main():
-    reminding.signs_in = cache(reminding.signs_in)
+    reminder.signs_in = cache(reminder.signs_in)
     fitted = weights.weights()
     fitted.clear()
     fitted.update(fit(sentence_examples(), SENTENCE_STRENGTH))

@@ -97,7 +97,7 @@ def _read_on(call: Call, session: CaptureState, path: Path) -> list[str]:
 def _record(location: Location, session: CaptureState, path: Path, turns: list[Turn]) -> list[str]:
     from recorder.language.privacy import PRIVATE_TAG
     from recorder.language.secrets import MASK
-    from recorder.operations.recording import ingest, listen
+    from recorder.operations.record import ingest, listen
     from recorder.operations.sources import without_earlier_gaps
     from recorder.operations.store import Store
 

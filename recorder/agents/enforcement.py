@@ -38,7 +38,7 @@ _ASK_THE_OWNER = (
 def read_checks(home: str) -> check_cache.Checks:
     """From the record, and keep them for the next call."""
     # They are slow to load, and are needed only after the record has changed.
-    from recorder.operations.store import Store
+    from recorder.operations.reader import Reader
     from recorder.recall.opening import rules_in_force
 
     location = locate(Path(home))
@@ -49,7 +49,7 @@ def read_checks(home: str) -> check_cache.Checks:
     paths = [location.progress, location.pending, outer.progress, outer.pending, personal_folder() / "progress.md"]
     sources = [*map(str, paths), *(os.path.join(home, name) for name in SETTINGS_FILES)]
     stamp = check_cache.stamps_of(sources)
-    record = Store(location).read(despite_conflicts=True)
+    record = Reader(location).read(despite_conflicts=True)
     checks = checks_of(rules_in_force(record), location)
     known = check_cache.Checks(str(location.root), own_files(location), checks)
     kept = {**vars(known), "checks": list(map(vars, checks)), "home": home, "sources": sources, "stamp": stamp}

@@ -10,7 +10,7 @@ from recorder.agents.guides import COMMANDS_TO_APPROVE, EVERYDAY_COMMANDS, OUR_H
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
 
-Settings = dict[str, Any]
+AgentSettings = dict[str, Any]
 
 _ASK = ("permissions", "ask")
 _SESSION = {"SessionStart": "session-start", "SessionEnd": "session-end"}
@@ -35,9 +35,9 @@ _WRITING_TOOLS = {
 _READING_TOOLS = {"claude": "Read|", "codex": "", "gemini": "read_file|"}
 
 
-def parsed(path: Path, text: str | None, agent: str) -> Settings:
+def parsed(path: Path, text: str | None, agent: str) -> AgentSettings:
     try:
-        settings: Settings = json.loads(text.lstrip("\ufeff")) if text and text.strip() else {}
+        settings: AgentSettings = json.loads(text.lstrip("\ufeff")) if text and text.strip() else {}
         for groups in settings.get("hooks", {}).values():
             if not isinstance(groups, list) or not all(isinstance(group.get("hooks", []), list) for group in groups):
                 raise ValueError(tr("its hooks are not lists"))
@@ -48,7 +48,7 @@ def parsed(path: Path, text: str | None, agent: str) -> Settings:
     return settings
 
 
-def printed(settings: Settings, old: str | None) -> str:
+def printed(settings: AgentSettings, old: str | None) -> str:
     """In the indentation and line ends of the old file."""
     indent = re.search(r"\n([ \t]+)", old or "")
     text = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False)
@@ -56,7 +56,7 @@ def printed(settings: Settings, old: str | None) -> str:
     return text.replace("\n", "\r\n") if "\r\n" in (old or "") else text
 
 
-def _listed(settings: Settings, place: tuple[str, str]) -> Any:
+def _listed(settings: AgentSettings, place: tuple[str, str]) -> Any:
     return settings.get(place[0], {}).get(place[1], [])
 
 
@@ -74,7 +74,7 @@ def _rules_for(agent: str, launcher: str) -> dict[tuple[str, str], list[str]]:
     return {}
 
 
-def wire(settings: Settings, agent: str, launcher: str, command_for: Callable[[str], str]) -> list[str]:
+def wire(settings: AgentSettings, agent: str, launcher: str, command_for: Callable[[str], str]) -> list[str]:
     """Returns those of our allow rules that the user had already."""
     for event, name in _EVENTS[agent].items():
         tools = {"tool": _WRITING_TOOLS[agent], "file": _READING_TOOLS[agent] + _WRITING_TOOLS[agent]}
@@ -97,7 +97,7 @@ def _timeout(agent: str, name: str) -> int:
     return 3 if (agent, name) == ("codex", "session-end") else 60
 
 
-def unwire(settings: Settings, agent: str, users_own: Collection[str]) -> None:
+def unwire(settings: AgentSettings, agent: str, users_own: Collection[str]) -> None:
     """Whatever held only what is ours goes with it."""
     hooks, launchers = settings.get("hooks", {}), set[str]()
     for event, groups in list(hooks.items()):
@@ -120,7 +120,7 @@ def unwire(settings: Settings, agent: str, users_own: Collection[str]) -> None:
                 _prune(settings, *place)
 
 
-def _prune(settings: Settings, table: str, key: str) -> None:
+def _prune(settings: AgentSettings, table: str, key: str) -> None:
     if not settings[table][key]:
         del settings[table][key]
     if not settings[table]:

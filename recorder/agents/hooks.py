@@ -159,7 +159,7 @@ def _new_requests(call: "Call") -> list[str]:
 def _reminder(call: "Call", message: str) -> str:
     if not message.strip() or call.subagent or not call.is_capturing:
         return ""
-    from recorder.conversation.reminding import may_bind
+    from recorder.conversation.reminder import may_bind
     from recorder.language import language_of, table
     from recorder.language.lexicon import lexicon
 

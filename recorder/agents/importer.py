@@ -13,14 +13,14 @@ from pathlib import Path
 from recorder.agents.llm.model_choice import Model
 from recorder.agents.llm.sorter import Advice
 from recorder.agents.past_sessions import Session
-from recorder.conversation.listening import Heard
+from recorder.conversation.listener import Heard
 from recorder.deltas.speech import admitted
 from recorder.errors import RecorderError, cause_of
 from recorder.kinds import Kind
 from recorder.language import wording
 from recorder.language.messages import tr
 from recorder.model import Event, Statement, Turn
-from recorder.operations.recording import ingest, listen, with_gaps_marked
+from recorder.operations.record import ingest, listen, with_gaps_marked
 from recorder.operations.sources import turns_of_file
 from recorder.operations.store import Store
 from recorder.parser.decision_records import is_decision_record

@@ -8,8 +8,8 @@ from recorder.agents.session_log import OWED, SessionLog
 from recorder.language import headlines
 from recorder.language.messages import tr
 from recorder.language.secrets import safe
+from recorder.operations.reader import Reader
 from recorder.operations.scopes import scopes_without_files
-from recorder.operations.store import Store
 from recorder.recall import opening
 from recorder.recall.index import Index
 from recorder.recall.items import Item
@@ -26,7 +26,7 @@ _BYTES_OF_A_SUSPECT = 200
 
 def session_opening(call: Call, log: SessionLog, room: int = MOST_BYTES) -> tuple[str, list[str]]:
     """The text, and what the user should be told."""
-    record = Store(call.location).read(despite_conflicts=True)
+    record = Reader(call.location).read(despite_conflicts=True)
     how = _how_to_record(call, record.progress.language)
     rules = opening.rules_part(record, _waiting_scopes(call, record))
     notices = [
@@ -65,11 +65,11 @@ def _next_suspects(call: Call, record: Record, count: int) -> list[Item]:
 
 def personal_opening(call: Call) -> str:
     """All that there is to say in a project without a record."""
-    return safe("\n".join(opening.rules_part(Store(call.location).read(despite_conflicts=True)).lines))
+    return safe("\n".join(opening.rules_part(Reader(call.location).read(despite_conflicts=True)).lines))
 
 
 def subagent_opening(call: Call, log: SessionLog) -> str:
-    record = Store(call.location).read(despite_conflicts=True)
+    record = Reader(call.location).read(despite_conflicts=True)
     how = opening.Part([guide(record.progress.language, "reading_only")], [])
     return _joined(call, record, log, [how, opening.rules_part(record, _waiting_scopes(call, record))])
 

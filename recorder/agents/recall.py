@@ -10,7 +10,7 @@ from recorder.agents.call import Call
 from recorder.agents.session_log import SUBJECT, SessionLog
 from recorder.kinds import Kind
 from recorder.language.messages import speak, tr
-from recorder.operations.indexing import ask_index
+from recorder.operations.index_cache import ask_index
 from recorder.operations.scopes import gone_files
 from recorder.recall import relevant
 from recorder.recall.index import Index
@@ -97,9 +97,9 @@ def was_compacted(call: Call, log: SessionLog) -> bool:
 
 def _ask(location: Location, question: Callable[[Index], list[Item]]) -> list[Item]:
     def read() -> "Record":
-        from recorder.operations.store import Store
+        from recorder.operations.reader import Reader
 
-        return Store(location).read(despite_conflicts=True)
+        return Reader(location).read(despite_conflicts=True)
 
     items, language = ask_index(location, read, lambda index: (question(index), index.facts()["language"]))
     speak(lambda: language)

@@ -6,8 +6,8 @@ from recorder.document.findings import Finding
 from recorder.kinds import KIND_NAMES, Kind
 from recorder.language import headlines
 from recorder.language.messages import tr
+from recorder.recall.entry_history import Story
 from recorder.recall.items import Item
-from recorder.recall.story import Story
 from recorder.storage.locate import Location
 from recorder.text.cleaning import one_line, shorten
 from recorder.text.markdown import unescape

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from recorder.conversation.claims import LIKELY, Claim, Ending
+from recorder.conversation.claims import LIKELY, Claim, Closure
 from recorder.conversation.ledger import named_by
 from recorder.conversation.messages import Message, Sentence, read_message
 from recorder.kinds import OPEN, PROTECTED, Kind
@@ -33,7 +33,7 @@ def claims_in_chat(turns: list[Turn], lexicon: Lexicon) -> list[Claim]:
     for number, post in enumerate(posts):
         answers = [other for other in posts[number + 1 : number + 1 + _NEAR] if other.turn.name != post.turn.name]
         for sentence in post.message.sentences:
-            live = [claim for claim in claims[-_MOST_FOLLOWED:] if not claim.ending]
+            live = [claim for claim in claims[-_MOST_FOLLOWED:] if not claim.closure]
             _end_what_it_settles(sentence, live, number + 1)
             claim = _claim_of(sentence, post, answers, lexicon)
             if not claim or any(_repeats(claim, old) for old in live):
@@ -42,7 +42,7 @@ def claims_in_chat(turns: list[Turn], lexicon: Lexicon) -> list[Claim]:
             is_aside = is_report and not _is_anyone_elses_subject(sentence, posts, number)
             is_among_strangers = is_public and not (sentence.has("word we") and _first_answer(answers))
             if is_aside or is_among_strangers:
-                claim.ending = Ending.UNANSWERED
+                claim.closure = Closure.UNANSWERED
             claim.exchange = number + 1
             claims.append(claim)
     return claims
@@ -62,7 +62,7 @@ def _claim_of(sentence: Sentence, post: _Post, answers: list[_Post], lexicon: Le
     claim.date, claim.task = post.turn.date, sentence.task
     answer = _first_answer(answers)
     if answer and _refuses(answer.message) and kind in (*PROTECTED, Kind.TODO):
-        claim.ending = Ending.REFUSED
+        claim.closure = Closure.REFUSED
     elif answer and not _refuses(answer.message) and kind in (*PROTECTED, Kind.TODO):
         claim.odds = max(claim.odds, LIKELY)
         if is_proposal:
@@ -70,7 +70,7 @@ def _claim_of(sentence: Sentence, post: _Post, answers: list[_Post], lexicon: Le
         if kind is Kind.TODO and sentence.has("request"):
             claim.owner = answer.turn.name
     elif is_proposal or not _stands_unanswered(sentence, kind):
-        claim.ending = Ending.UNANSWERED
+        claim.closure = Closure.UNANSWERED
     if kind in OPEN and sentence.has("first_person"):
         claim.owner = post.turn.name
     return claim
@@ -123,20 +123,20 @@ def _end_what_it_settles(sentence: Sentence, live: list[Claim], now: int) -> Non
     if sentence.has("asked", "hedge", "condition"):
         return
     if sentence.has("refutes"):
-        _end([claim for claim in live if claim.kind is Kind.DONE], sentence, now, Ending.REFUTED)
+        _end([claim for claim in live if claim.kind is Kind.DONE], sentence, now, Closure.REFUTED)
     elif sentence.has("cancels", "lifts", "takes_back", "changes_mind"):
-        _end([claim for claim in live if claim.kind is not Kind.DONE], sentence, now, Ending.WITHDRAWN)
+        _end([claim for claim in live if claim.kind is not Kind.DONE], sentence, now, Closure.WITHDRAWN)
     elif sentence.kind is Kind.DONE or sentence.has("bare_done"):
-        _end([claim for claim in live if claim.kind in OPEN], sentence, now, Ending.FINISHED)
+        _end([claim for claim in live if claim.kind in OPEN], sentence, now, Closure.FINISHED)
 
 
-def _end(claims: list[Claim], sentence: Sentence, now: int, ending: Ending) -> None:
+def _end(claims: list[Claim], sentence: Sentence, now: int, closure: Closure) -> None:
     """The claims that the sentence names, or else the last one, if the sentence only points back."""
     points_back = sentence.has("vague", "changes_mind", "refutes", "bare_done")
     latest = [claim for claim in claims[-1:] if points_back and now - claim.exchange <= _NEAR]
     for claim in named_by(sentence.terms, claims) or latest:
-        claim.ending = ending
+        claim.closure = closure
 
 
 def _repeats(claim: Claim, old: Claim) -> bool:
-    return not old.ending and claim.kind is old.kind and share(claim.terms, old.terms) >= 0.7
+    return not old.closure and claim.kind is old.kind and share(claim.terms, old.terms) >= 0.7

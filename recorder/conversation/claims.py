@@ -16,7 +16,7 @@ LIKELY = 2.0
 TITLE_WEIGHTS = "the title of some work"
 
 
-class Ending(StrEnum):
+class Closure(StrEnum):
     """What put an end to a claim. `--explain` shows these words."""
 
     FINISHED = "finished"
@@ -55,7 +55,7 @@ class Claim:
     task: int | None = None
     # For a request: what the last reply about it said.
     outcome: Outcome | None = None
-    ending: Ending | None = None
+    closure: Closure | None = None
     # For a report: its steps, the reply's sentences, the requests that it answers, and its commits.
     details: list[str] = field(default_factory=list)
     told_in: list[Sentence] = field(default_factory=list)

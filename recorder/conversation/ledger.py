@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from recorder.conversation.choices import Offer, offer_in
-from recorder.conversation.claims import LIKELY, TITLE_WEIGHTS, Claim, Ending
+from recorder.conversation.claims import LIKELY, TITLE_WEIGHTS, Claim, Closure
 from recorder.conversation.messages import Length, Message, Outcome, Sentence, Talk
-from recorder.conversation.proposing import claims_of_user, fault_reported, titles_of_work, warnings_of_assistant
+from recorder.conversation.new_claims import claims_of_user, fault_reported, titles_of_work, warnings_of_assistant
 from recorder.kinds import OPEN, PROTECTED, Kind
 from recorder.language.terms import share, weight
 from recorder.language.weights import band, score
@@ -29,7 +29,7 @@ class Objection:
     """A sentence against something that the record may hold from before."""
 
     sentence: Sentence
-    ending: Ending
+    closure: Closure
     # The claims of this conversation that it ended.
     against: list[Claim]
     date: datetime.date | None
@@ -72,7 +72,7 @@ class Ledger:
         self._note_evidence(talk)
         if talk.exchange.events(Event.RECORDED):
             for claim in _said_in(self.now, self.followed):
-                claim.ending = Ending.RECORDED
+                claim.closure = Closure.RECORDED
             del self.objections[earlier:]
         self.offer, self.had_report = offer_in(talk, self.offer), bool(talk.reports)
 
@@ -83,8 +83,8 @@ class Ledger:
             is_put_off = request.is_deferred and (not self.is_at_work or "postpones" in request.signs)
             is_unexplained = not is_put_off and request.outcome is not Outcome.FAILED
             if is_unexplained and self.now - max(request.exchange, request.touched) > patience:
-                request.ending = Ending.STALE
-        lasting = [claim for claim in self.followed if claim.kind is not Kind.DONE and not claim.ending]
+                request.closure = Closure.STALE
+        lasting = [claim for claim in self.followed if claim.kind is not Kind.DONE and not claim.closure]
         kept = set([claim for claim in lasting if claim.confidence >= 0.25][-_MOST_LASTING:])
         kept.update(claim for claim in self.followed if self.now - max(claim.exchange, claim.touched) <= _NEAR)
         self.followed = [claim for claim in self.followed if claim in kept]
@@ -103,7 +103,7 @@ class Ledger:
         return chosen
 
     def _live(self, *kinds: Kind) -> list[Claim]:
-        return [claim for claim in self.followed if claim.kind in kinds and not claim.ending]
+        return [claim for claim in self.followed if claim.kind in kinds and not claim.closure]
 
     def _add(self, talk: Talk, claims: Iterable[Claim]) -> None:
         for claim in claims:
@@ -135,7 +135,7 @@ class Ledger:
             if weight(prompt.terms & claim.terms) >= 2 and share(prompt.terms, claim.terms) >= 0.2:
                 claim.context.add("later: complaint" if finds_fault else "later: mention")
                 if finds_fault and age == 1 and claim.kind is Kind.DONE and not prompt.has("accepts", "refutes"):
-                    claim.ending = Ending.DISPUTED
+                    claim.closure = Closure.DISPUTED
             if any(share(claim.terms, report.terms) >= 0.5 for report in talk.reports):
                 claim.context.add("later: report")
 
@@ -152,12 +152,12 @@ class Ledger:
                 continue
             is_firm = not sentence.has("asked", "hedge", "postpones")
             if is_firm and sentence.has("lifts"):
-                self._call_off(sentence, talk, self._live(*PROTECTED), Ending.WITHDRAWN)
+                self._call_off(sentence, talk, self._live(*PROTECTED), Closure.WITHDRAWN)
             elif is_firm and (sentence.has("cancels") or self._drops_a_request(sentence)):
-                self._call_off(sentence, talk, self._live(*OPEN), Ending.CANCELLED)
+                self._call_off(sentence, talk, self._live(*OPEN), Closure.CANCELLED)
             elif is_firm and sentence.has("drops") and not talk.reports:
                 # The task may be one from before this conversation.
-                self._call_off(sentence, talk, [], Ending.CANCELLED)
+                self._call_off(sentence, talk, [], Closure.CANCELLED)
             elif sentence.has("refutes") or self._goes_on_about_it(sentence, talk):
                 self._refute(sentence, talk)
             elif sentence.has("tried") and self._only_tells_what_was_seen(talk):
@@ -167,7 +167,7 @@ class Ledger:
             if message.has("takes_back"):
                 risks = self._live(Kind.RISK, Kind.ASSUMPTION)
                 for risk in named_by(message.terms, risks, 0.25) or _said_in(self.now - 1, risks):
-                    risk.ending = Ending.WITHDRAWN
+                    risk.closure = Closure.WITHDRAWN
 
     def _goes_on_about_it(self, sentence: Sentence, talk: Talk) -> bool:
         """Whether the first words after a report go back to its fault, and ask for nothing else."""
@@ -193,13 +193,13 @@ class Ledger:
         """ "Drop the RSS feed" cancels a request for one. Without such a request, it is an order."""
         return sentence.has("drops") and bool(named_by(sentence.terms, self._live(*OPEN)))
 
-    def _call_off(self, sentence: Sentence, talk: Talk, claims: list[Claim], ending: Ending) -> None:
+    def _call_off(self, sentence: Sentence, talk: Talk, claims: list[Claim], closure: Closure) -> None:
         meant = named_by(sentence.terms, claims) or named_by(talk.prompt.terms, claims)
         if not meant and weight(sentence.terms) <= 2 and sentence.task is None:
             meant = _said_in(self.now - 1, claims)
         for claim in meant:
-            claim.ending = ending
-        self.objections.append(Objection(sentence, ending, meant, talk.exchange.date))
+            claim.closure = closure
+        self.objections.append(Objection(sentence, closure, meant, talk.exchange.date))
 
     def _refute(self, sentence: Sentence, talk: Talk) -> None:
         """End the last report on the work that the sentence means, and reopen its requests."""
@@ -207,7 +207,7 @@ class Ledger:
         work = [
             claim
             for claim in work
-            if claim.ending in (None, Ending.FINISHED, Ending.DISPUTED) and not claim.is_deferred
+            if claim.closure in (None, Closure.FINISHED, Closure.DISPUTED) and not claim.is_deferred
         ]
         named = [claim for claim in named_by(sentence.terms, work) if weight(claim.terms & sentence.terms) >= 2]
         if work:
@@ -217,15 +217,15 @@ class Ledger:
         reports = [claim for claim in thread if claim.kind is Kind.DONE and claim.exchange == latest]
         requests = [claim for claim in thread if claim.kind is Kind.TODO and claim.touched == latest]
         for report in reports:
-            report.ending = Ending.REFUTED
+            report.closure = Closure.REFUTED
         for request in requests:
-            request.ending, request.touched = None, self.now
+            request.closure, request.touched = None, self.now
             if talk.length is not Length.LONG:
                 request.odds = max(request.odds, LIKELY)
         if not requests and self.had_report and (fault := fault_reported(self.first_prompt, talk)):
             self.thread = self.first_prompt_in
             self._add(talk, [fault])
-        self.objections.append(Objection(sentence, Ending.REFUTED, reports, talk.exchange.date))
+        self.objections.append(Objection(sentence, Closure.REFUTED, reports, talk.exchange.date))
 
     def _settle_requests(self, talk: Talk) -> list[Claim]:
         """Note what the reply says about each open request. Returns those that it is about."""
@@ -237,7 +237,7 @@ class Ledger:
             request.length, request.context = talk.length, {*talk.signs, f"request: {outcome}"}
             request.outcome, request.touched = outcome, self.now
             if outcome is Outcome.FINISHED:
-                request.ending = Ending.FINISHED
+                request.closure = Closure.FINISHED
             answered.append(request)
         return answered
 

@@ -3,7 +3,7 @@
 import datetime
 from dataclasses import dataclass, field
 
-from recorder.conversation.claims import Claim, Ending
+from recorder.conversation.claims import Claim, Closure
 from recorder.conversation.ledger import Objection
 from recorder.kinds import KIND_NAMES, PROTECTED, Kind
 from recorder.language.messages import tr
@@ -14,43 +14,43 @@ from recorder.settings import Settings
 _MOST_DOUBTS = 2
 # What an objection asks for, and of which kind of entry.
 _OBJECTIONS = {
-    Ending.CANCELLED: (Action.CANCELLED, Kind.TODO),
-    Ending.WITHDRAWN: (Action.CANCELLED, Kind.PINNED),
-    Ending.REFUTED: (Action.REOPENED, Kind.DONE),
+    Closure.CANCELLED: (Action.CANCELLED, Kind.TODO),
+    Closure.WITHDRAWN: (Action.CANCELLED, Kind.PINNED),
+    Closure.REFUTED: (Action.REOPENED, Kind.DONE),
 }
 
 
 @dataclass
-class Verdicts:
+class Conclusion:
     guesses: list[Statement] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
 
 
-def judge_claims(claims: list[Claim], origin: str, settings: Settings, today: datetime.date) -> Verdicts:
-    verdicts = Verdicts()
+def judge_claims(claims: list[Claim], origin: str, settings: Settings, today: datetime.date) -> Conclusion:
+    conclusion = Conclusion()
     claims = sorted(claims, key=lambda claim: (claim.exchange, claim.line))
     doubts = _doubts_among(claims, settings)
     for claim in claims:
         if _holds(claim, settings):
-            verdicts.guesses.append(claim.as_statement(origin, today))
-        elif claim.ending:
-            why = tr(claim.ending)
-            verdicts.left_out += [LeftOut(said.line, said.text, why) for said in claim.told_in]
-            verdicts.left_out.append(LeftOut(claim.line, claim.text, why))
+            conclusion.guesses.append(claim.as_statement(origin, today))
+        elif claim.closure:
+            why = tr(claim.closure)
+            conclusion.left_out += [LeftOut(said.line, said.text, why) for said in claim.told_in]
+            conclusion.left_out.append(LeftOut(claim.line, claim.text, why))
         elif claim not in doubts:
             why = tr("a {} needs {}", KIND_NAMES[claim.kind], settings.threshold(claim.kind))
-            verdicts.left_out.append(LeftOut(claim.line, claim.text, why))
-    verdicts.guesses += [doubt.as_statement(origin, today, is_doubt=True) for doubt in doubts]
-    return verdicts
+            conclusion.left_out.append(LeftOut(claim.line, claim.text, why))
+    conclusion.guesses += [doubt.as_statement(origin, today, is_doubt=True) for doubt in doubts]
+    return conclusion
 
 
 def standing_objections(objections: list[Objection], claims: list[Claim], origin: str) -> list[Statement]:
     """Those that the conversation did not go back on. Each asks about an entry, if the record has one that it means."""
-    live = [claim for claim in claims if not claim.ending]
+    live = [claim for claim in claims if not claim.closure]
     statements = []
     for objection in objections:
         sentence = objection.sentence
-        action, kind = _OBJECTIONS[objection.ending]
+        action, kind = _OBJECTIONS[objection.closure]
         subjects = [sentence.terms, *(claim.terms for claim in objection.against)]
         threads = {claim.thread for claim in objection.against}
         later = (claim for claim in live if claim.line >= sentence.line and claim.kind is kind)
@@ -75,14 +75,14 @@ def standing_objections(objections: list[Objection], claims: list[Claim], origin
 
 
 def _holds(claim: Claim, settings: Settings) -> bool:
-    return not claim.ending and not claim.is_hedged and claim.confidence >= settings.threshold(claim.kind)
+    return not claim.closure and not claim.is_hedged and claim.confidence >= settings.threshold(claim.kind)
 
 
 def _doubts_among(claims: list[Claim], settings: Settings) -> list[Claim]:
     """The likeliest of the user's hedged proposals, and of the rules and decisions that fall short."""
     unsure = []
     for claim in claims:
-        may_matter = claim.speaker == USER and (claim.is_hedged or claim.kind in PROTECTED) and not claim.ending
+        may_matter = claim.speaker == USER and (claim.is_hedged or claim.kind in PROTECTED) and not claim.closure
         if may_matter and not _holds(claim, settings) and claim.confidence >= settings.threshold(claim.kind) / 2:
             unsure.append(claim)
     return sorted(unsure, key=lambda claim: -claim.confidence)[:_MOST_DOUBTS]

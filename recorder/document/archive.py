@@ -9,12 +9,12 @@ from functools import cached_property
 from itertools import pairwise
 
 from recorder.document.entry import SECTION_OF, Entry, Fate, Form
+from recorder.document.entry_reader import read_entry
 from recorder.document.fields import split_fields, write_fields
 from recorder.document.headings import section_named
 from recorder.document.names import iso_date, kind_named
 from recorder.document.outline import read_sections
 from recorder.document.progress import BOM, STAMP
-from recorder.document.reading import read_entry
 from recorder.kinds import KIND_NAMES
 from recorder.language import table, worded, wording
 from recorder.text.cleaning import fingerprint, newline_of, split_lines

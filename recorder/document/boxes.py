@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 
 from recorder.document.entry import TASK_SECTIONS, Entry, Form
+from recorder.document.entry_reader import read_entry
 from recorder.document.fields import split_fields, write_fields
 from recorder.document.line import write_text
 from recorder.document.names import priority_under
-from recorder.document.reading import read_entry
 from recorder.kinds import TASKS, Kind
 from recorder.text.markdown import BULLET, CHECKBOX, unwrapped
 

@@ -119,10 +119,9 @@ class Draft:
 
     def finish(self) -> tuple[str, str]:
         """The new text of both files."""
-        if self.changes or self.archived:
-            if last_id := self._last_id or self._id_that_leaves_no_trace():
-                self.progress.set_comment("last-id", [str(last_id)])
-            if self.archive.added:
-                self.progress.point_to(self.archive_name)
-            self.progress.stamp(self.now)
+        if last_id := self._last_id or self._id_that_leaves_no_trace():
+            self.progress.set_comment("last-id", [str(last_id)])
+        if self.archive.added:
+            self.progress.point_to(self.archive_name)
+        self.progress.stamp(self.now)
         return str(self.progress), self.archive.text(self.project_name, self.today)

@@ -134,7 +134,7 @@ class Entry:
         return self.ref if self.id is None else f"#{self.ref}"
 
     @property
-    def stays(self) -> bool:
+    def is_inline_checkbox(self) -> bool:
         """Whether it is a checkbox in its owner's own layout, which is ticked where it stands."""
         if (self.label and not self.is_loose and self.section) or self.kind not in TASKS or not self.lines:
             return False
@@ -308,6 +308,6 @@ def moved(task: Entry, kind: Kind, date: str) -> Entry:
         return replace(task, kind=kind, fields=fields)
     if kind is not Kind.DONE:
         return replace(task, kind=kind, date=fields.get("added", date), fields=fields)
-    if task.date and not task.stays:
+    if task.date and not task.is_inline_checkbox:
         fields.setdefault("added", task.date)
     return replace(task, kind=kind, date=date, fields=fields)

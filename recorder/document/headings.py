@@ -25,7 +25,7 @@ Headings = dict[int, tuple[int, str]]
 
 
 @dataclass(eq=False)
-class Opening:
+class SectionStart:
     """A heading that opens a section."""
 
     index: int
@@ -84,7 +84,7 @@ def find_headings(lines: list[str], opaque: dict[int, int]) -> Headings:
     return headings
 
 
-def openings(lines: list[str], headings: Headings) -> Iterator[Opening]:
+def openings(lines: list[str], headings: Headings) -> Iterator[SectionStart]:
     """Where a file has a section under our name, other headings do not compete for it."""
     headings = {index: heading for index, heading in headings.items() if not _DATED_ENTRY.match(heading[1])}
     levels = Counter(level for level, title in headings.values() if section_named(title))
@@ -100,11 +100,11 @@ def openings(lines: list[str], headings: Headings) -> Iterator[Opening]:
         if level == depth and index not in ours and (name := _misspelt(title, lines[index + 1 : index + 4]))
     }
     ours |= {index: name for index, name in misspelt.items() if name not in ours.values()}
-    path: list[tuple[str, Opening]] = []
+    path: list[tuple[str, SectionStart]] = []
     for index, (level, title) in headings.items():
         while path and path[-1][1].level >= level:
             path.pop()
-        parent = path[-1][1] if path else Opening(0)
+        parent = path[-1][1] if path else SectionStart(0)
         above = tuple(words for words, outer in path if outer.level > 1)
         name = ours.get(index) or section_named(title) or (topic_in(title) if level > 1 else "")
         is_state = name in TASK_SECTIONS and parent.name in (*TASK_SECTIONS, "status") and bool(section_named(title))
@@ -113,10 +113,10 @@ def openings(lines: list[str], headings: Headings) -> Iterator[Opening]:
         )
         if index in ours:
             is_misspelt = index in misspelt or not HEADING.match(lines[index])
-            opening = Opening(index, level, name, False, is_misspelt, above)
+            opening = SectionStart(index, level, name, False, is_misspelt, above)
         else:
             name = name if name and (is_free or is_state or (name == "people" and not parent.name)) else parent.name
-            opening = Opening(index, level, name, parent.is_loose or name != parent.name, above=above)
+            opening = SectionStart(index, level, name, parent.is_loose or name != parent.name, above=above)
         path.append((title, opening))
         yield opening
 

@@ -11,11 +11,11 @@ from functools import cache
 from recorder.document.archive import Archive
 from recorder.document.boxes import read_live_entry
 from recorder.document.entry import Entry, Form, quoted
+from recorder.document.entry_reader import named_values, read_entry
 from recorder.document.fields import refs_in, write_fields
 from recorder.document.line import read_line
 from recorder.document.names import column_named
 from recorder.document.progress import Progress
-from recorder.document.reading import named_values, read_entry
 from recorder.kinds import CLOSE_CALL, CONFLICT, HISTORY, PROTECTED, Kind
 from recorder.language import LANGUAGES, table, wording
 from recorder.text.markdown import BULLET, unwrapped

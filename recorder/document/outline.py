@@ -8,10 +8,18 @@ from itertools import chain, pairwise
 
 from recorder.document.boxes import has_box, has_steps, read_live_entry
 from recorder.document.entry import Entry, Form
-from recorder.document.headings import OWN_TASK, Headings, Opening, find_headings, openings, section_named, topic_in
+from recorder.document.entry_reader import BLOCK_FIELD, read_entry, row_number
+from recorder.document.headings import (
+    OWN_TASK,
+    Headings,
+    SectionStart,
+    find_headings,
+    openings,
+    section_named,
+    topic_in,
+)
 from recorder.document.line import OWN_TAGS
 from recorder.document.names import column_named, is_named, is_placeholder, iso_date, priority_under, sets_aside
-from recorder.document.reading import BLOCK_FIELD, read_entry, row_number
 from recorder.kinds import OPEN, TASKS, Kind
 from recorder.language import worded, wording
 from recorder.text.markdown import BULLET, CHECKBOX, HEADING, RULE, TABLE_RULE, cells, indent_of, opaque_spans
@@ -30,7 +38,7 @@ class Section:
     name: str
     # The heading, then entries and other lines. A fence or comment of several lines is one string.
     blocks: list[Entry | str] = field(default_factory=list)
-    opening: Opening = field(default_factory=lambda: Opening(0, 2, is_loose=False))
+    opening: SectionStart = field(default_factory=lambda: SectionStart(0, 2, is_loose=False))
     # The line of each list item that is not read as an entry.
     unread: list[int] = field(default_factory=list)
     # What would read as tasks, but is a legend or out of scope. Among the blocks they are other lines.
@@ -57,22 +65,22 @@ def read_sections(lines: list[str], everything: bool = False, first_line: int = 
         for opening, end in zip(starts, ends, strict=True)
     ]
     entries = [entry for section in sections for entry in section.entries]
-    boxes = [entry for entry in chain(entries, *(section.asides for section in sections)) if entry.stays]
+    boxes = [entry for entry in chain(entries, *(section.asides for section in sections)) if entry.is_inline_checkbox]
     _tell_twins_apart(sorted(boxes, key=lambda box: box.line))
     _doubt_row_numbers(entries)
     return sections
 
 
-def _starts_in_an_archive(headings: Headings) -> list[Opening]:
-    starts = [Opening(0, is_loose=False)]
+def _starts_in_an_archive(headings: Headings) -> list[SectionStart]:
+    starts = [SectionStart(0, is_loose=False)]
     for index, (level, title) in headings.items():
         if level <= 2:
-            starts.append(Opening(index, level, section_named(title) if level == 2 else "", is_loose=False))
+            starts.append(SectionStart(index, level, section_named(title) if level == 2 else "", is_loose=False))
     return starts
 
 
-def _starts_in_a_record(lines: list[str], headings: Headings) -> list[Opening]:
-    starts = [Opening(0)]
+def _starts_in_a_record(lines: list[str], headings: Headings) -> list[SectionStart]:
+    starts = [SectionStart(0)]
     for opening in openings(lines, headings):
         last = starts[-1]
         # Below the file's title, each "##" starts a section.
@@ -114,7 +122,7 @@ class _SectionReader:
     end: int
     first_line: int
     everything: bool
-    opening: Opening
+    opening: SectionStart
 
     def __post_init__(self) -> None:
         name = self.opening.name
@@ -198,7 +206,7 @@ class _SectionReader:
         entry.line = index + self.first_line
         entry.is_loose = self.opening.is_loose and not self.everything
         entry.is_in_diary = bool(self._group_date or self._is_under_a_day) and form is not Form.BLOCK
-        if self._group_date and not entry.date and not entry.stays:
+        if self._group_date and not entry.date and not entry.is_inline_checkbox:
             entry.date = self._group_date
         if entry.kind is Kind.RISK and not self.everything and not self._group_date:
             entry.under = " › ".join(
@@ -212,7 +220,7 @@ class _SectionReader:
     def _place_task(self, task: Entry) -> None:
         """What stands above one of the owner's tasks gives its context and priority, or shows that it is none."""
         above = [title for level, title in self._path if level < _ITEM + indent_of(task.lines[0])]
-        if task.stays:
+        if task.is_inline_checkbox:
             task.under = " › ".join(above)
         if task.kind in OPEN and not task.priority:
             task.priority = priority_under([*above, self._label])

@@ -64,9 +64,9 @@ def make_room(section: Section, entry: Entry, backwards: bool, newline: str) -> 
     beyond = None
     for index in order:
         if isinstance(neighbour := blocks[index], Entry):
-            if neighbour.stays and not backwards:
+            if neighbour.is_inline_checkbox and not backwards:
                 # After the last checkbox, but level with the outermost.
-                boxes = (box for box in blocks[start:end] if isinstance(box, Entry) and box.stays)
+                boxes = (box for box in blocks[start:end] if isinstance(box, Entry) and box.is_inline_checkbox)
                 return index + 1, min(reversed(list(boxes)), key=lambda box: indent_of(box.lines[0]))
             # An entry with an earlier date goes among its own days, so that it cannot turn the order round.
             if entry.section not in ("done", "notes", "decisions") or neighbour.date <= entry.date:

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from recorder.document.boxes import changed_in_place, in_its_place, read_live_entry
 from recorder.document.entry import ARCHIVED_SECTIONS, SECTION_OF, SECTIONS, Entry, Form
-from recorder.document.headings import Opening
+from recorder.document.entry_writer import Style, sub_line, with_state_line, write_entry
+from recorder.document.headings import SectionStart
 from recorder.document.names import is_placeholder
 from recorder.document.outline import Section, read_sections
 from recorder.document.placement import archivable_families, make_room, runs_backwards
 from recorder.document.state_lines import REF_LINE, state_line
-from recorder.document.writing import Style, sub_line, with_state_line, write_entry
 from recorder.kinds import TASKS, Kind
 from recorder.language import language_of, table, worded
 from recorder.text.cleaning import CHINESE, newline_of, split_lines
@@ -158,7 +158,7 @@ class Progress:
         else:
             index = self.sections.index(peers[0]) if peers else len(self.sections)
         heading = f"{self._indent(peers[0]) if peers else ''}{'#' * level} {self.heading(name)}{self.newline}"
-        section = Section(name, [heading], Opening(0, level, name, is_loose=False))
+        section = Section(name, [heading], SectionStart(0, level, name, is_loose=False))
         above = self.sections[index - 1].blocks
         trailer: list[Entry | str] = []
         while above and COMMENT.match(str(above[-1])):
@@ -188,12 +188,12 @@ class Progress:
 
     def update(self, old: Entry, new: Entry, details: Iterable[str] = ()) -> Entry:
         """Rewrite an entry in its place, or in another section if its kind has changed."""
-        if new.kind is not old.kind and not (old.stays and new.kind in TASKS):
+        if new.kind is not old.kind and not (old.is_inline_checkbox and new.kind in TASKS):
             self.remove(old)
             return self.add(new, details)
         section = self._homes.pop(old)
         added = [sub_line(detail, old.lines[0], self.newline) for detail in details]
-        if old.stays and new.label == old.label:
+        if old.is_inline_checkbox and new.label == old.label:
             written = in_its_place(old, [changed_in_place(old, new, self.language), *new.lines[1:], *added])
             self._homes[written] = section
             self.written.append(written)

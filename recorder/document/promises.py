@@ -17,7 +17,7 @@ from recorder.document.findings import (
     unexplained_twins,
 )
 from recorder.document.lookup import forms_of
-from recorder.document.masking import may_quote
+from recorder.document.masks import may_quote
 from recorder.document.migration import migrate
 from recorder.document.progress import Progress
 from recorder.kinds import PROTECTED, TASKS
@@ -151,7 +151,7 @@ def _not_kept(old: Version, new: Version) -> Iterator[Entry]:
 def _is_the_owners(entry: Entry, progress: Progress) -> bool:
     """What people wrote in a layout of their own, they may tidy as they like."""
     if entry.kind in TASKS:
-        return not entry.label and (entry.is_loose or entry.stays or not progress.is_template)
+        return not entry.label and (entry.is_loose or entry.is_inline_checkbox or not progress.is_template)
     return entry.is_loose and not entry.date
 
 

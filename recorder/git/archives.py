@@ -4,10 +4,10 @@ from collections import Counter
 
 from recorder.document.archive import Archive, without_stamp
 from recorder.document.entry import Entry, Form
-from recorder.document.masking import without_what_was_forgotten
+from recorder.document.masks import without_what_was_forgotten
 from recorder.document.outline import Section, read_sections
 from recorder.document.progress import BOM, STAMP
-from recorder.git.sections import Block, key_of, text_of
+from recorder.git.sections import Piece, key_of, text_of
 from recorder.text.cleaning import newline_of, split_lines
 from recorder.text.markdown import HEADING
 
@@ -43,7 +43,7 @@ def merge_archives(ours: str, theirs: str) -> str:
     return ours + ("" if ours.endswith("\n") or not added else newline) + "".join(line + newline for line in added)
 
 
-def _is_new(block: Block, have: Counter[str]) -> bool:
+def _is_new(block: Piece, have: Counter[str]) -> bool:
     if isinstance(block, str):
         return bool(key_of(block)) and key_of(block) not in have and not STAMP.match(block) and block.lstrip()[0] != "|"
     have[key_of(block)] -= 1

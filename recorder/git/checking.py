@@ -15,7 +15,7 @@ from recorder.git.sections import sides_of
 from recorder.git.sides import merge_with_git, version_at
 from recorder.language.messages import tr
 from recorder.model import Change
-from recorder.operations.repairing import repair
+from recorder.operations.fix import repair
 from recorder.operations.store import Destination, Store
 from recorder.storage.files import read_text
 from recorder.storage.ids import highest_elsewhere

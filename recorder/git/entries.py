@@ -38,7 +38,9 @@ def merge_entries(base: Progress, our_side: Version, their_side: Version) -> lis
 
 def _end_on_this_side_too(old: Entry, changed: Entry, side: Progress, other_archive: Archive) -> list[Entry]:
     """The other side has dropped or archived an entry that this one changed."""
-    ending = last_form(other_archive, old.ref) if changed.verbatim != old.verbatim and not old.stays else None
+    ending = (
+        last_form(other_archive, old.ref) if changed.verbatim != old.verbatim and not old.is_inline_checkbox else None
+    )
     if not ending:
         return []
     if changed.content == old.content or changed.kind in PROTECTED or other_archive.forgot(old.text):

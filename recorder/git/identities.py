@@ -25,7 +25,7 @@ def leave_out_what_we_retired(base: Progress, theirs: Progress, our_archive: Arc
     old_ids = {entry.label for entry in base.entries if entry.label}
     for entry in theirs.entries:
         is_new = entry.verbatim not in old and entry.label not in old_ids
-        if is_new and not entry.stays and our_archive.has_had(entry):
+        if is_new and not entry.is_inline_checkbox and our_archive.has_had(entry):
             theirs.remove(entry)
 
 

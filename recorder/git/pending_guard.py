@@ -7,7 +7,7 @@ from recorder.document.archive import Archive
 from recorder.document.entry import Entry
 from recorder.document.findings import Finding
 from recorder.document.lookup import last_form
-from recorder.document.masking import may_quote
+from recorder.document.masks import may_quote
 from recorder.document.promises import Version, is_same_but_for_masks, secret_lines
 from recorder.errors import RecorderError
 from recorder.kinds import Kind

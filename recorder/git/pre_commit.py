@@ -198,7 +198,7 @@ def _is_as_committed(git: Git, path: Path) -> bool:
 def _record_delta(store: Store, git: Git, warn: Warn) -> Result | None:
     """Each statement of the delta is offered once, however the file grows and whichever branch is out."""
     from recorder.deltas.formats import read_delta
-    from recorder.operations.recording import ingest, listen
+    from recorder.operations.record import ingest, listen
 
     location, delta = store.location, store.location.delta
     try:

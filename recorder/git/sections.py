@@ -11,18 +11,18 @@ from recorder.document.progress import Progress
 from recorder.text.cleaning import split_lines
 from recorder.text.markdown import HEADING
 
-Block = Entry | str
+Piece = Entry | str
 
 
 def markers(ours: Sequence[str], theirs: Sequence[str], newline: str) -> str:
     return "".join([f"<<<<<<< ours{newline}", *ours, f"======={newline}", *theirs, f">>>>>>> theirs{newline}"])
 
 
-def text_of(block: Block) -> str:
+def text_of(block: Piece) -> str:
     return block if isinstance(block, str) else "".join(block.lines)
 
 
-def key_of(block: Block) -> str:
+def key_of(block: Piece) -> str:
     return block.rstrip() if isinstance(block, str) else "\n".join(block.verbatim)
 
 
@@ -59,14 +59,14 @@ def merge_sections(base: Progress, ours: Progress, theirs: Progress) -> None:
             ours.sections.remove(mine[name])
 
 
-def _merged(base: Section, ours: Section, theirs: list[Block], unwanted: Counter[str], newline: str) -> list[Block]:
+def _merged(base: Section, ours: Section, theirs: list[Piece], unwanted: Counter[str], newline: str) -> list[Piece]:
     old = base.blocks
     if not old and ours.blocks and theirs and HEADING.match(text_of(theirs[0])):
         # Both sides added the section, or the whole file.
         old, theirs = ours.blocks[:1], [ours.blocks[0], *theirs[1:]]
     ours_kept, ours_added = _edits(old, ours.blocks)
     theirs_kept, theirs_added = _edits(old, theirs)
-    result: list[Block] = []
+    result: list[Piece] = []
     gap = 0
     for index in [*sorted(ours_kept.keys() & theirs_kept.keys()), len(old)]:
         mine, other = (
@@ -84,10 +84,10 @@ def _merged(base: Section, ours: Section, theirs: list[Block], unwanted: Counter
     return result
 
 
-def _edits(old: list[Block], new: list[Block]) -> tuple[dict[int, Block], dict[int, list[Block]]]:
+def _edits(old: list[Piece], new: list[Piece]) -> tuple[dict[int, Piece], dict[int, list[Piece]]]:
     """The old blocks that stayed, and the new blocks, each by old position."""
-    kept: dict[int, Block] = {}
-    added: dict[int, list[Block]] = {}
+    kept: dict[int, Piece] = {}
+    added: dict[int, list[Piece]] = {}
     matcher = SequenceMatcher(None, list(map(key_of, old)), list(map(key_of, new)), autojunk=False)
     for action, start, _, first, last in matcher.get_opcodes():
         if action == "equal":
@@ -97,17 +97,17 @@ def _edits(old: list[Block], new: list[Block]) -> tuple[dict[int, Block], dict[i
     return kept, added
 
 
-def _consumed(block: Block, unwanted: Counter[str], mine: list[Block]) -> bool:
+def _consumed(block: Piece, unwanted: Counter[str], mine: list[Piece]) -> bool:
     if isinstance(block, str):
         return key_of(block) in map(key_of, mine)
     unwanted[key_of(block)] -= 1
     return unwanted[key_of(block)] >= 0
 
 
-def _clash(replaced: list[Block], mine: list[Block], other: list[Block], section: str) -> bool:
+def _clash(replaced: list[Piece], mine: list[Piece], other: list[Piece], section: str) -> bool:
     """Whether both sides rewrote the same prose, rule, decision or risk."""
 
-    def rewrites(old: Block, new: Block) -> bool:
+    def rewrites(old: Piece, new: Piece) -> bool:
         if isinstance(old, str) or isinstance(new, str):
             return type(old) is type(new) and bool(key_of(old) and key_of(new)) and not is_placeholder(key_of(old))
         # With a Ref of its own it is another entry, however alike.
@@ -117,7 +117,7 @@ def _clash(replaced: list[Block], mine: list[Block], other: list[Block], section
     return any(all(any(rewrites(old, new) for new in side) for side in (mine, other)) for old in replaced)
 
 
-def _interleaved(mine: list[Block], other: list[Block], section: str) -> list[Block]:
+def _interleaved(mine: list[Piece], other: list[Piece], section: str) -> list[Piece]:
     """Ours first, before any closing blank line. Dated entries keep their section's usual order."""
     end = len(mine)
     while end and other and not key_of(mine[end - 1]):

@@ -11,7 +11,7 @@ from recorder.language.passphrases import any_of, codes_in, new_passwords_in, ph
 from recorder.text.markdown import TABLE_RULE
 from recorder.text.regex import regex
 
-Span = tuple[int, int]
+Extent = tuple[int, int]
 
 
 class Link(IntEnum):
@@ -97,7 +97,7 @@ def _link() -> re.Pattern[str]:
     )
 
 
-def credentials_in(text: str) -> Iterator[Span]:
+def credentials_in(text: str) -> Iterator[Extent]:
     folded = fold(text)
     flags = _FLAG.finditer(text) if re.search(r"\S -[-A-Za-z]", text) else ()
     yield from (flag.span(1) for flag in flags if not _is_placeholder(flag[1]))
@@ -120,7 +120,7 @@ def credentials_in(text: str) -> Iterator[Span]:
             yield from _in_column(text, start, line_end) if kind in ("password", "key") else ()
 
 
-def _in_cookies(text: str, folded: str) -> Iterator[Span]:
+def _in_cookies(text: str, folded: str) -> Iterator[Extent]:
     """Any cookie of a header may be the one that logs in, not only the first."""
     for header in _COOKIES.finditer(folded):
         for cookie in _COOKIE.finditer(text, *header.span(1)):
@@ -130,7 +130,7 @@ def _in_cookies(text: str, folded: str) -> Iterator[Span]:
                 yield cookie.start(2), cookie.start(2) + len(value)
 
 
-def _seeds(text: str, folded: str) -> Iterator[Span]:
+def _seeds(text: str, folded: str) -> Iterator[Extent]:
     for name in re.finditer(rf"(?<![a-z])(?:{any_of('second_factor')})", folded):
         seed = re.compile(rf"(?<![A-Za-z0-9])(?:{_SEED})(?![A-Za-z0-9])").search(text, name.end(), name.end() + 200)
         if seed and seed.start() - name.end() < _REACH:
@@ -152,7 +152,7 @@ def _is_an_amount(folded: str, name: re.Match[str]) -> bool:
     return bool(is_a_number and re.search(rf"(?<![a-z])(?:{any_of('amounts')})[\w -]{{0,12}}$", before))
 
 
-def _after(kind: str, text: str, folded: str, start: int, end: int) -> list[Span]:
+def _after(kind: str, text: str, folded: str, start: int, end: int) -> list[Extent]:
     for count, match in enumerate(_CANDIDATE.finditer(text, start, end)):
         gap = folded[start : match.start()]
         if len(gap) > _REACH or count > 12 or re.search(r"\.(?: |$)|;", gap) or "REDACTED" in match[0]:
@@ -171,7 +171,7 @@ def _after(kind: str, text: str, folded: str, start: int, end: int) -> list[Span
     return []
 
 
-def _second_of_pair(text: str, start: int, user: re.Match[str], end: int) -> Span | None:
+def _second_of_pair(text: str, start: int, user: re.Match[str], end: int) -> Extent | None:
     """The password in "admin / X" or "admin:X". The name itself may be the user."""
     pair = re.compile(" / ").match(text, start) or (user.start() > start and _PAIR.match(text, user.start()))
     second = _CANDIDATE.match(text, pair.end(), end) if pair and not user[0].split(":")[0].isdigit() else None
@@ -188,7 +188,7 @@ def _link_in(gap: str) -> Link:
     return next(found, Link.NEAR if match["whose"] or match["rest"] else Link.BESIDE)
 
 
-def _before(kind: str, text: str, folded: str, start: int) -> list[Span]:
+def _before(kind: str, text: str, folded: str, start: int) -> list[Extent]:
     """ "Use X as the password"."""
     if kind not in ("password", "key"):
         return []
@@ -206,7 +206,7 @@ def _before(kind: str, text: str, folded: str, start: int) -> list[Span]:
     return []
 
 
-def _in_column(text: str, name: int, line_end: int) -> Iterator[Span]:
+def _in_column(text: str, name: int, line_end: int) -> Iterator[Extent]:
     rule_end = text.find("\n", line_end + 1, line_end + 400)
     if rule_end < 0 or "|" not in text[line_end:rule_end] or not TABLE_RULE.match(text[line_end + 1 : rule_end]):
         return

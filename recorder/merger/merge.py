@@ -15,10 +15,10 @@ from recorder.language import headlines, wording
 from recorder.language.messages import tr
 from recorder.language.terms import listed, terms_of
 from recorder.merger.index import LiveIndex
-from recorder.merger.protected import Protected
+from recorder.merger.protected import ProtectedMerger
 from recorder.merger.references import Confirm, act, replaced_in
 from recorder.merger.replay import Holdings, new_details
-from recorder.merger.tasks import Tasks
+from recorder.merger.tasks import TaskMerger
 from recorder.model import LATER_ENTRIES, LONGEST_TEXT, Action, Statement
 from recorder.text.cleaning import fingerprints_of_prefixes
 
@@ -93,12 +93,12 @@ class Merger:
         self.holdings = Holdings(draft)
 
     @cached_property
-    def tasks(self) -> Tasks:
-        return Tasks(self._draft, self.holdings)
+    def tasks(self) -> TaskMerger:
+        return TaskMerger(self._draft, self.holdings)
 
     @cached_property
-    def _protected(self) -> Protected:
-        return Protected(self._draft, self.holdings)
+    def _protected(self) -> ProtectedMerger:
+        return ProtectedMerger(self._draft, self.holdings)
 
     @cached_property
     def _outlook(self) -> LiveIndex:

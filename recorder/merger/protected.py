@@ -16,7 +16,7 @@ from recorder.model import Statement
 _COMPARED = 12
 
 
-class Protected:
+class ProtectedMerger:
     def __init__(self, draft: Draft, holdings: Holdings) -> None:
         self._draft = draft
         self._holdings = holdings

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from recorder.document import lifecycle, lookup
+from recorder.document import lifecycle, lookup, task_lifecycle
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, describe, moved
 from recorder.document.fields import FIELDS, handles_in
@@ -16,7 +16,7 @@ from recorder.language import lists, wording
 from recorder.language.messages import tr
 from recorder.language.terms import terms_of
 from recorder.merger.index import WordingIndex
-from recorder.merger.matching import Likeness, compare
+from recorder.merger.likeness import Likeness, compare
 from recorder.merger.replay import new_details
 from recorder.model import Action, Statement
 from recorder.text.sub_lines import undated
@@ -159,7 +159,7 @@ def _apply(draft: Draft, entry: Entry, statement: Statement, step: int | None) -
     if step is not None and (action or statement.kind not in (Kind.DONE, Kind.NOTE)):
         raise RecorderError(tr("Only Done: acts on a single step of {}.", describe(entry)))
     if action is Action.REOPENED and (entry.kind is Kind.DONE or entry not in draft.progress):
-        lifecycle.reopen(draft, entry, why, date)
+        task_lifecycle.reopen(draft, entry, why, date)
     elif action in _RETIRING and not entry.retired:
         first = len(draft.changes)
         _cancel(draft, entry, why or action)
@@ -201,9 +201,9 @@ def _note_or_advance(draft: Draft, entry: Entry, statement: Statement, step: int
     remark = statement.text if step is not None and statement.remark else statement.remark
     details = lifecycle.remarks(entry, [remark], date) + new_details(entry, statement)
     if step is not None and statement.kind is Kind.DONE:
-        lifecycle.tick(draft, entry, step, details)
+        task_lifecycle.tick(draft, entry, step, details)
     elif statement.kind in (Kind.DOING, Kind.DONE):
-        lifecycle.advance(draft, entry, statement.kind, statement.fields, details, date)
+        task_lifecycle.advance(draft, entry, statement.kind, statement.fields, details, date)
     else:
         new = lifecycle.with_fields(entry, statement.fields)
         if "after" in statement.fields:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from recorder.archiver import by_age
-from recorder.document import lifecycle
+from recorder.document import lifecycle, task_lifecycle
 from recorder.document.draft import Draft
 from recorder.document.entry import ARCHIVED_SECTIONS, Entry, Fate, number_of, quoted
 from recorder.document.findings import unexplained_twins
@@ -13,7 +13,7 @@ from recorder.document.lookup import archived, id_of
 from recorder.kinds import HISTORY, OPEN, Kind
 from recorder.language import wording
 from recorder.language.messages import tr
-from recorder.merger.matching import Likeness, compare
+from recorder.merger.likeness import Likeness, compare
 
 
 def reconcile_with_archive(draft: Draft) -> None:
@@ -31,7 +31,7 @@ def reconcile_with_archive(draft: Draft) -> None:
             _keep_cancelled(draft, task, dropped[-1])
         else:
             # Another clone gave out the same ID, and dropped its task before the merge.
-            lifecycle.renumber(draft, task)
+            task_lifecycle.renumber(draft, task)
 
 
 def _end_what_ended_under_its_old_id(draft: Draft) -> None:
@@ -126,6 +126,6 @@ def _resolve_twin(draft: Draft, task: Entry, twin: Entry) -> None:
     elif _is_same_task(draft, task, twin):
         lifecycle.retire(draft, task, Fate.MERGED, tr("already finished as #{id}", id=twin.label))
     else:
-        lifecycle.renumber(draft, task)
+        task_lifecycle.renumber(draft, task)
         return
     draft.report("repaired", task, tr("already in the archive; finished the move"))

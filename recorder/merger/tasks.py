@@ -1,6 +1,6 @@
 """Merging one task statement: update a task, move it forward, or add a new one."""
 
-from recorder.document import lifecycle, lookup
+from recorder.document import lifecycle, lookup, task_lifecycle
 from recorder.document.draft import Draft
 from recorder.document.entry import DEFAULT_PRIORITY, Entry, entry_for, moved
 from recorder.document.fields import refs_in
@@ -11,12 +11,12 @@ from recorder.language import wording
 from recorder.language.messages import tr
 from recorder.language.terms import terms_of
 from recorder.merger.index import LiveIndex, WordingIndex
-from recorder.merger.matching import Likeness, compare, says_more
+from recorder.merger.likeness import Likeness, compare, says_more
 from recorder.merger.replay import Holdings, new_details, spell_a_name_differently
 from recorder.model import Statement
 
 
-class Tasks:
+class TaskMerger:
     def __init__(self, draft: Draft, holdings: Holdings) -> None:
         self._draft = draft
         self._holdings = holdings
@@ -75,7 +75,7 @@ class Tasks:
         date = said.date or self._draft.today
         if said.kind is Kind.DOING and task.kind is Kind.TODO and "owner" in said.fields:
             try:
-                lifecycle.claim(self._draft, task, said.fields["owner"])
+                task_lifecycle.claim(self._draft, task, said.fields["owner"])
             except RecorderError as error:
                 self._draft.warnings.append(tr("line {}: {}", statement.line, error))
                 return

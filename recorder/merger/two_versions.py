@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import replace
 
 from recorder.document.entry import Entry, Form, quoted
+from recorder.document.entry_writer import sub_line
 from recorder.document.fields import refs_in
 from recorder.document.links import note_text, question_on_reopening
 from recorder.document.progress import Progress
 from recorder.document.steps import steps_of, ticked
-from recorder.document.writing import sub_line
 from recorder.kinds import HISTORY, KIND_NAMES, PROTECTED, TASKS, Kind
 from recorder.language import wording
 from recorder.language.messages import in_language

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from recorder.checks.forbid import NEED_A_SCOPE, forbidden_in
 from recorder.deltas.tags import DOUBTED_VALUE, from_doubt
-from recorder.document import lifecycle, lookup
+from recorder.document import lifecycle, lookup, task_lifecycle
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, Fate, describe, moved
 from recorder.document.fields import FIELDS, handles_in, is_scope, split_fields
@@ -151,11 +151,11 @@ def advance(draft: Draft, refs: Refs, kind: Kind, values: Values, note: str | No
         if step and (kind is not Kind.DONE or not step.isdecimal()):
             raise RecorderError(tr("{}.{} is not a task's ID. A step is ticked with `recorder done 7.2`.", ref, step))
         if step:
-            lifecycle.tick(
+            task_lifecycle.tick(
                 draft, task, int(step[:9]), _remarks(draft, task, note) + _remarks(draft, task, values.get("evidence"))
             )
         else:
-            lifecycle.advance(draft, task, kind, _checked(draft, kind, values), _remarks(draft, task, note))
+            task_lifecycle.advance(draft, task, kind, _checked(draft, kind, values), _remarks(draft, task, note))
 
 
 def edit(
@@ -180,7 +180,7 @@ def edit(
         lifecycle.set_check(draft, old, _with(draft, old, None, values).fields.get("forbid", ""))
         return
     if kind and kind in OPEN and (old is gone or old.kind is Kind.DONE):
-        old = lifecycle.reopen(draft, old, typed(draft, values.get("reason") or note or ""), draft.today, kind)
+        old = task_lifecycle.reopen(draft, old, typed(draft, values.get("reason") or note or ""), draft.today, kind)
         note, values = note if values.get("reason") else None, {**values, "reason": None}
         if not any((text, note, *values.values())):
             return

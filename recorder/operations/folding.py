@@ -6,11 +6,12 @@ from recorder.document.archive import Archive
 from recorder.document.draft import Draft
 from recorder.document.progress import Progress
 from recorder.language.messages import tr
+from recorder.language.secrets import mask
 from recorder.merger.replay import marks_in
 from recorder.model import Change
 from recorder.operations.versions import is_a_pending_file, pending_files
 from recorder.pending.applied import Applied
-from recorder.pending.numbering import with_numbers
+from recorder.pending.task_numbers import number_tasks, with_numbers
 from recorder.storage.files import ChangedMeanwhile, Edit, as_stored
 from recorder.storage.locate import Location
 from recorder.storage.stamps import stamp_of
@@ -19,8 +20,8 @@ from recorder.storage.stamps import stamp_of
 def as_pending_file(location: Location, text_before: str, draft: Draft) -> list[Edit]:
     """The new file comes last, after any that hold words which are to be forgotten."""
     # They are slow to load, and only teams need them.
-    from recorder.pending.files import name_for, write_pending
-    from recorder.pending.writing import pending_file_for, without_what_is_forgotten
+    from recorder.pending.files import name_for, read_pending, write_pending
+    from recorder.pending.new_file import pending_file_for, without_what_is_forgotten
 
     edits = []
     if draft.forgotten:
@@ -31,7 +32,11 @@ def as_pending_file(location: Location, text_before: str, draft: Draft) -> list[
     file = pending_file_for(Progress(text_before), draft, os.urandom(6).hex())
     names = [path.name for path in location.pending.glob("*.*") if is_a_pending_file(path.name)]
     name = name_for(file, draft.now, names)
-    return [*edits, Edit(location.pending / name, None, write_pending(file, draft.progress.language))]
+    # It quotes old lines, and someone may have typed a secret into one.
+    text = mask(write_pending(file, draft.progress.language))
+    # A file that could not be read back is not written.
+    read_pending(text)
+    return [*edits, Edit(location.pending / name, None, text)]
 
 
 def fold_in(location: Location, applied: Applied, draft: Draft) -> tuple[list[Change], list[Edit]]:
@@ -55,8 +60,12 @@ def fold_in(location: Location, applied: Applied, draft: Draft) -> tuple[list[Ch
     return sorted(changes, key=lambda change: change.text), removals
 
 
-def archive_with_numbers(draft: Draft, stored: str) -> Archive:
-    """The lines that are stored already stay as they are."""
-    lines, count = draft.archive.old.split("\n"), stored.count("\n")
-    text = "\n".join([*lines[:count], *(with_numbers(line, draft) for line in lines[count:])])
-    return Archive(text, draft.progress.language, draft.progress.newline)
+def give_numbers(draft: Draft, applied: Applied, stored_archive: str) -> list[Change]:
+    """Number the pending tasks, also in the lines that the fold brings to the archive."""
+    number_tasks(draft, applied.refs)
+    numbered, draft.changes = draft.changes, []
+    if numbered:
+        lines, count = draft.archive.old.split("\n"), stored_archive.count("\n")
+        lines[count:] = [with_numbers(line, draft) for line in lines[count:]]
+        draft.archive = Archive("\n".join(lines), draft.progress.language, draft.progress.newline)
+    return numbered

@@ -3,7 +3,7 @@
 from recorder.document import lifecycle, lookup
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry
-from recorder.document.masking import without_words_of
+from recorder.document.masks import without_words_of
 from recorder.document.promises import Version
 from recorder.language.messages import tr
 from recorder.operations.editing import Refs, typed

@@ -5,8 +5,8 @@ from dataclasses import replace
 from recorder.kinds import TASKS
 from recorder.operations.store import Store
 from recorder.operations.versions import version_with_pending
+from recorder.recall.entry_history import Story, story
 from recorder.recall.record import Record
-from recorder.recall.story import Story, story
 from recorder.storage.repository import Git
 from recorder.text.markdown import escape
 

@@ -11,13 +11,13 @@ from recorder.language.messages import tr
 from recorder.language.secrets import MASK
 from recorder.memory.updates import FactChange, Judge, Judgement, apply_facts, final_word, judge_by_rules
 from recorder.model import Turn
-from recorder.operations.recording import listen, with_gaps_marked
+from recorder.operations.record import listen, with_gaps_marked
 from recorder.operations.store import Store
 from recorder.parser.facts import find_facts, is_heard
 from recorder.storage.result import Result
 
 
-class Helper(NamedTuple):
+class FactModel(NamedTuple):
     """A model's way to find facts, and to compare one with those that are stored."""
 
     find: Callable[[str, Iterable[Turn], list[str]], list[str]]
@@ -25,7 +25,7 @@ class Helper(NamedTuple):
 
 
 def remember(
-    store: Store, turns: Iterable[Turn], strategy: str, model: Helper | None = None, dry_run: bool = False
+    store: Store, turns: Iterable[Turn], strategy: str, model: FactModel | None = None, dry_run: bool = False
 ) -> tuple[Result, list[str], list[FactChange]]:
     """The result, the facts that were found, and what became of each."""
     warnings: list[str] = []

@@ -1,7 +1,7 @@
 """Switching a project to pending changes, and back."""
 
 from recorder.language.messages import tr
-from recorder.operations.repairing import add_missing_sections
+from recorder.operations.fix import add_missing_sections
 from recorder.operations.store import Destination, Store
 from recorder.storage.files import save
 from recorder.storage.settings_files import with_setting

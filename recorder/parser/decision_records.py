@@ -34,7 +34,7 @@ _TITLE = worded(r"\[?«decision_record»(?![a-z])")
 _LINK = regex(r"\[([^\[\]]*)\]\([^()]*\)")
 
 
-class _Part(NamedTuple):
+class _Passage(NamedTuple):
     line: int
     text: str
 
@@ -72,7 +72,7 @@ def read_decision_record(turn: Turn, lexicon: Lexicon, today: datetime.date) -> 
     decision = Statement(
         Kind.DECISION,
         text,
-        parts.get("outcome", parts.get("title", _Part(turn.line, ""))).line,
+        parts.get("outcome", parts.get("title", _Passage(turn.line, ""))).line,
         ("decision record",),
         given,
         date=date,
@@ -81,7 +81,7 @@ def read_decision_record(turn: Turn, lexicon: Lexicon, today: datetime.date) -> 
     return [decision], tr("the rest of a decision record")
 
 
-def _parts_of(turn: Turn) -> dict[str, _Part] | None:
+def _parts_of(turn: Turn) -> dict[str, _Passage] | None:
     """Its title and its sections, by the names of [decision_records]. A section may also be one line, "Status: …"."""
     if turn.is_rule_file or turn.origin:
         return None
@@ -96,7 +96,7 @@ def _parts_of(turn: Turn) -> dict[str, _Part] | None:
     is_named_so = bool(_TITLE.match(fold(title)) or _FOLDER.search(turn.path))
     if not _has_the_form(names, is_named_so) or not (title or is_named_so):
         return None
-    parts = {"title": _Part(turn.line + starts[names.index("heading")][0], title)} if title else {}
+    parts = {"title": _Passage(turn.line + starts[names.index("heading")][0], title)} if title else {}
     for (index, name, words), (end, _, _) in zip(starts, [*starts[1:], (len(lines), "", "")], strict=True):
         is_one_line = words and name in ("status", "date")
         if is_one_line and any(map(TABLE_RULE.match, lines[index + 1 : index + 2])) and index + 2 < len(lines):
@@ -105,7 +105,7 @@ def _parts_of(turn: Turn) -> dict[str, _Part] | None:
         body = words if is_one_line else "\n".join([words, *lines[index + 1 : end]])
         if name not in parts or not parts[name].text.strip():
             blank = len(body) - len(body.lstrip("\n"))
-            parts[name] = _Part(turn.line + index + blank, body.lstrip("\n"))
+            parts[name] = _Passage(turn.line + index + blank, body.lstrip("\n"))
     return parts
 
 
@@ -122,7 +122,7 @@ def _has_the_form(names: list[str], is_named_so: bool) -> bool:
     return "status" in names and (is_named_so or {"options", "consequences"} <= arguments)
 
 
-def _stated_by_title(parts: dict[str, _Part], lexicon: Lexicon) -> str:
+def _stated_by_title(parts: dict[str, _Passage], lexicon: Lexicon) -> str:
     """Where no section gives the outcome, the title may. "Choice of a database" only names the subject."""
     title = tidy(_NUMBER.sub("", plain(parts["title"].text))) if "title" in parts else ""
     clauses = [clause for sentence in read_sentences(title, lexicon) for clause in sentence]
@@ -154,7 +154,7 @@ def _is_accepted(status: str) -> bool:
     return any(word in status for word in words["accepted"]) and not any(word in status for word in words["other"])
 
 
-def _outcome_in(part: _Part, lexicon: Lexicon) -> str:
+def _outcome_in(part: _Passage, lexicon: Lexicon) -> str:
     """Its first sentences, with the list that they lead into."""
     # Here a line break within a paragraph is only wrapping.
     text = re.sub(r"(?<=[^\n:：|`])\n(?=[^\W\d]|[\[(\"`](?!``))", " ", _LINK.sub(r"\1", part.text))

@@ -15,7 +15,7 @@ from recorder.parser.judge import NOTHING, Place, Verdict, demoted, is_question,
 from recorder.parser.labels import Label, is_crossed, read_label, read_mark, read_refs, read_state
 from recorder.parser.layout import Block
 from recorder.parser.spans import Span, read_spans
-from recorder.parser.topics import INVERTING, Scope, is_name, split_lead, topic_for, words_of
+from recorder.parser.topics import INVERTING, Heritage, is_name, split_lead, topic_for, words_of
 from recorder.parser.wording import capitalised, end_of_words, plain, tidy
 from recorder.text.cleaning import CHINESE
 
@@ -25,43 +25,43 @@ _TURNED_DOWN = worded(r"(?:\(| [-–—] )«turned_down»(?:[,:;.)]|$)")
 _UNDONE_BY_A_CROSS = (Kind.DONE, Kind.DOING, Kind.DECISION)
 
 
-def read_prose(block: Block, scope: Scope, lexicon: Lexicon) -> list[Candidate]:
+def read_prose(block: Block, heritage: Heritage, lexicon: Lexicon) -> list[Candidate]:
     whole = plain(block.text)
-    if label := _label_of(whole, scope, lexicon):
+    if label := _label_of(whole, heritage, lexicon):
         return [_labelled(label, block.line, lexicon)] if label.text else []
     mark, is_box, text = read_mark(whole)
-    if not mark and scope.place.topic not in ("people", "plain", *INVERTING):
+    if not mark and heritage.place.topic not in ("people", "plain", *INVERTING):
         mark, text = read_state(text)
-    if mark is Kind.DONE and not is_box and (scope.place.topic == "forbidden" or scope.warning):
+    if mark is Kind.DONE and not is_box and (heritage.place.topic == "forbidden" or heritage.warning):
         # A tick in front sets the right way beside the wrong ones. One at the end only ticks the line off.
         if whole.startswith(text):
             mark = None
         else:
-            scope = scope.under("allowed", scope.place.topic_cue)
-    if scope.place.in_rule_file:
+            heritage = heritage.under("allowed", heritage.place.topic_cue)
+    if heritage.place.in_rule_file:
         # There a tick or a box marks what is to be done each time.
         mark = None
-    if mark := _meaning_of(mark, is_box, text, scope.place.topic):
+    if mark := _meaning_of(mark, is_box, text, heritage.place.topic):
         cue = "[ ]" if mark is Kind.TODO else "✓"
-        scope = replace(scope, place=replace(scope.place, topic=mark.value, topic_cue=cue, direct=True))
+        heritage = replace(heritage, place=replace(heritage.place, topic=mark.value, topic_cue=cue, direct=True))
     if _TURNED_DOWN.search(fold(text)):
-        scope = replace(scope, place=replace(scope.place, topic="set_aside"))
+        heritage = replace(heritage, place=replace(heritage.place, topic="set_aside"))
     if not (mark and is_box):
-        text, scope = _without_lead(text, scope, lexicon)
-    spans = read_spans(read_sentences(text, lexicon), scope.place)
+        text, heritage = _without_lead(text, heritage, lexicon)
+    spans = read_spans(read_sentences(text, lexicon), heritage.place)
     if mark and is_box:
-        spans = _as_one_task(spans, Verdict(mark, (scope.place.topic_cue,), CHECKBOX))
-    elif scope.place.in_rule_file and scope.place.listed:
+        spans = _as_one_task(spans, Verdict(mark, (heritage.place.topic_cue,), CHECKBOX))
+    elif heritage.place.in_rule_file and heritage.place.listed:
         spans = _as_one_rule(spans)
     candidates = []
     for span in spans:
-        if scope.place.topic == "people" and _only_names_people(span, scope.place):
+        if heritage.place.topic == "people" and _only_names_people(span, heritage.place):
             continue
         if _is_no_statement(span, text):
             span.verdict = NOTHING
         # Emphasis was removed, so positions are only proportional; that is near enough to find the line.
         offset = (len(whole) - len(text) + span.core.start) * len(block.text) // len(whole)
-        candidates.append(_candidate(span, text, block.line_at(offset), scope))
+        candidates.append(_candidate(span, text, block.line_at(offset), heritage))
     return candidates
 
 
@@ -74,9 +74,9 @@ def _only_names_people(span: Span, place: Place) -> bool:
     return not any(clause.has("finite", "negated", "imperative") for clause in span.clauses) or span.size < 3
 
 
-def _label_of(whole: str, scope: Scope, lexicon: Lexicon) -> Label | None:
+def _label_of(whole: str, heritage: Heritage, lexicon: Lexicon) -> Label | None:
     """The line's own label, also after a mark or a person's name, or the bare label that it stands under."""
-    if not scope.takes_labels:
+    if not heritage.takes_labels:
         return None
     mark, is_box, text = read_mark(whole)
     lead, rest = split_lead(text)
@@ -84,10 +84,10 @@ def _label_of(whole: str, scope: Scope, lexicon: Lexicon) -> Label | None:
         return label
     if read_label(rest) and is_name(lead, lexicon):
         return read_label(rest)
-    if scope.prefix and read_refs(text)[0] and (label := read_label(f"{scope.prefix}: {text}")):
+    if heritage.prefix and read_refs(text)[0] and (label := read_label(f"{heritage.prefix}: {text}")):
         return label
-    if scope.label:
-        return Label(mark if is_box and mark else scope.label, text)
+    if heritage.label:
+        return Label(mark if is_box and mark else heritage.label, text)
     return None
 
 
@@ -124,22 +124,22 @@ def _meaning_of(mark: Kind | None, is_box: bool, text: str, topic: str) -> Kind 
     return Kind.DOING if re.search(r"(?<![\d.])\d\d?%$", text) and mark is Kind.DONE else mark
 
 
-def _without_lead(text: str, scope: Scope, lexicon: Lexicon) -> tuple[str, Scope]:
+def _without_lead(text: str, heritage: Heritage, lexicon: Lexicon) -> tuple[str, Heritage]:
     """Take "Resolution:" as a topic, and "Ana:" as a speaker or an owner."""
     lead, rest = split_lead(text)
-    place = scope.place
+    place = heritage.place
     if lead and place.topic != "set_aside" and (topic := topic_for(lead, place.speaker, lexicon, 4)):
         # "Rule:" states a rule. "Naming rules:" may only be a term in a list of definitions.
         is_term = topic == "pinned" and size_of(words_of(lead, lexicon)) > 1
-        place = replace(scope.under(topic, lead).place, direct=True, remote=is_term)
+        place = replace(heritage.under(topic, lead).place, direct=True, remote=is_term)
         if topic in ("plain", "reference", "options", "allowed", "hedged", "status", *INVERTING):
-            return text, replace(scope, place=place, prefix="")
-        return rest, replace(scope, place=place)
+            return text, replace(heritage, place=place, prefix="")
+        return rest, replace(heritage, place=place)
     if lead and place.speaker != ASSISTANT and is_name(lead, lexicon):
         speaks = any("@we" in token.tags for token in lexicon.tokens(rest[:20])[:1])
         if speaks or lead[0] == "@" or not lead.isascii() or place.topic in ("todo", "doing", "done"):
-            return rest, replace(scope, owner=lead)
-    return text, scope
+            return rest, replace(heritage, owner=lead)
+    return text, heritage
 
 
 def _as_one_task(spans: list[Span], verdict: Verdict) -> list[Span]:
@@ -174,20 +174,20 @@ def _is_no_statement(span: Span, text: str) -> bool:
     return span.size < 8 if span.verdict.kind in PROTECTED else span.verdict.kind in TASKS and span.size < 5
 
 
-def _candidate(span: Span, text: str, line: int, scope: Scope) -> Candidate:
-    candidate = Candidate(span.verdict, _wording_of(span, text, scope), line, span, signs_of(span, scope.place))
+def _candidate(span: Span, text: str, line: int, heritage: Heritage) -> Candidate:
+    candidate = Candidate(span.verdict, _wording_of(span, text, heritage), line, span, signs_of(span, heritage.place))
     ends_its_line = span.clauses[-1].end + 1 >= len(text)
     if candidate.kind and candidate.kind is not Kind.PINNED and candidate.has("leads_in") and ends_its_line:
         # "You have these choices:" is nothing without them.
         candidate.needs_details = "announces" in span.clauses[-1] or span.clauses[-1].size < 3
     elif not candidate.kind:
         only_leads_in = candidate.has("leads_in") and ends_its_line and (span.size < 12 or candidate.has(ASSISTANT))
-        is_fragment = span.size < _SHORTEST_NOTE and not scope.prefix
+        is_fragment = span.size < _SHORTEST_NOTE and not heritage.prefix
         candidate.needs_details = only_leads_in or is_fragment or _is_caption(span)
     # "Ana: we need a runbook" and "Ana: please review it" give Ana no work.
     is_for_others = "request" in span.core or ("@we" in span.core.tokens[0].tags and not candidate.has("first_person"))
-    if scope.owner and candidate.kind in OPEN and not is_for_others:
-        candidate.fields["owner"] = scope.owner.lstrip("@")
+    if heritage.owner and candidate.kind in OPEN and not is_for_others:
+        candidate.fields["owner"] = heritage.owner.lstrip("@")
     last = span.clauses[-1]
     is_signed = len(span.clauses) > 1 and span.clauses[-2].mark == "-"
     if is_signed and candidate.kind in OPEN and all("@name" in token.tags for token in last.tokens):
@@ -222,7 +222,7 @@ def _is_caption(span: Span) -> bool:
     return sum(token.tags.isdisjoint(("@link", "@number", "@name", "@calendar", "@day")) for token in span.tokens) < 2
 
 
-def _wording_of(span: Span, text: str, scope: Scope) -> str:
+def _wording_of(span: Span, text: str, heritage: Heritage) -> str:
     """The span's words without "Also," or "Please", and with the lead-in that they depend on."""
     clauses = span.clauses
     while len(clauses) > 1 and all("@aside" in token.tags for token in clauses[0].tokens):
@@ -240,13 +240,13 @@ def _wording_of(span: Span, text: str, scope: Scope) -> str:
     if last.mark == "?" and not is_order:
         words += text[last.end : last.end + 1]
     reads_as_an_order = span.verdict.kind is Kind.PINNED or first.has("instructs", "imperative")
-    prefix = scope.prefix or (scope.warning if reads_as_an_order else "")
-    is_marked_against = is_crossed(text) and scope.place.topic == "pinned"
+    prefix = heritage.prefix or (heritage.warning if reads_as_an_order else "")
+    is_marked_against = is_crossed(text) and heritage.place.topic == "pinned"
     if prefix and not is_marked_against and not (span.verdict.kind and _has_its_own_polarity(span)):
         words = _after(prefix, words)
     elif start:
         words = capitalised(words)
-    return _after(scope.occasion, words) if scope.occasion and span.verdict.kind is Kind.PINNED else words
+    return _after(heritage.occasion, words) if heritage.occasion and span.verdict.kind is Kind.PINNED else words
 
 
 def _after(lead: str, words: str) -> str:

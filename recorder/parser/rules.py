@@ -19,7 +19,7 @@ class NoKind(Enum):
     NOISE = "noise"
 
 
-class Rule(NamedTuple):
+class SortingRule(NamedTuple):
     sign: str
     gives: Kind | NoKind
     # Further signs, separated by spaces. All of `needs` must be there, where "a|b" means either; none of `unless`.
@@ -48,86 +48,92 @@ _NO_ORDER = f"assistant not_needed prediction recurring under_status {_EXPLAININ
 
 RULES = (
     # What is not said to the project.
-    Rule("narration", NoKind.NOISE, unless="decided assumption"),
-    Rule("agent_narration", NoKind.NOISE, needs="assistant", unless="decided assumption proposal"),
-    Rule("offer", NoKind.NOISE, needs="assistant"),
-    Rule("assistant", NoKind.NOISE, needs="asked|after_narration"),
-    Rule("after_narration", NoKind.NOISE, unless="need decided should must"),
-    Rule("pleasantry", NoKind.NOISE),
-    Rule("under_set_aside", NoKind.PLAIN),
-    Rule("under_logistics", NoKind.NOISE, unless="decided commitment need must risk"),
+    SortingRule("narration", NoKind.NOISE, unless="decided assumption"),
+    SortingRule("agent_narration", NoKind.NOISE, needs="assistant", unless="decided assumption proposal"),
+    SortingRule("offer", NoKind.NOISE, needs="assistant"),
+    SortingRule("assistant", NoKind.NOISE, needs="asked|after_narration"),
+    SortingRule("after_narration", NoKind.NOISE, unless="need decided should must"),
+    SortingRule("pleasantry", NoKind.NOISE),
+    SortingRule("under_set_aside", NoKind.PLAIN),
+    SortingRule("under_logistics", NoKind.NOISE, unless="decided commitment need must risk"),
     # A question is a polite request, a proposal, or nothing.
-    Rule("request", Kind.TODO, needs="asked", unless="real_question"),
-    Rule("joint_request", Kind.TODO, needs="asked user"),
-    Rule("proposal", Kind.TODO, needs="asked"),
-    Rule("asked", NoKind.PLAIN),
+    SortingRule("request", Kind.TODO, needs="asked", unless="real_question"),
+    SortingRule("joint_request", Kind.TODO, needs="asked user"),
+    SortingRule("proposal", Kind.TODO, needs="asked"),
+    SortingRule("asked", NoKind.PLAIN),
     # The user's own cues, from the settings.
-    *(Rule(f"own_{kind}", kind) for kind in Kind),
+    *(SortingRule(f"own_{kind}", kind) for kind in Kind),
     # Private errands, and what a notice tells its readers.
-    Rule("personal", NoKind.NOISE, needs="myself need|commitment", unless="user assistant"),
-    Rule("boilerplate", NoKind.NOISE, needs="unnamed", unless="in_rule_file"),
+    SortingRule("personal", NoKind.NOISE, needs="myself need|commitment", unless="user assistant"),
+    SortingRule("boilerplate", NoKind.NOISE, needs="unnamed", unless="in_rule_file"),
     # In an agent's instruction file, any order is a lasting one.
-    Rule("binds", Kind.PINNED, needs="in_rule_file", unless="among_definitions"),
-    Rule("instructs", Kind.PINNED, needs="in_rule_file opening", unless="among_definitions"),
+    SortingRule("binds", Kind.PINNED, needs="in_rule_file", unless="among_definitions"),
+    SortingRule("instructs", Kind.PINNED, needs="in_rule_file opening", unless="among_definitions"),
     # History, hearsay, conditions and speculation about causes.
-    Rule("background", NoKind.PLAIN, unless_after="request decided commitment finished must need imperative risk"),
-    Rule("after_background", NoKind.PLAIN, unless="risk request decided commitment lasting"),
-    Rule("recurring", Kind.PINNED, needs=_OBLIGING, unless=f"{_DESCRIBING} assistant complains"),
-    Rule(
+    SortingRule(
+        "background", NoKind.PLAIN, unless_after="request decided commitment finished must need imperative risk"
+    ),
+    SortingRule("after_background", NoKind.PLAIN, unless="risk request decided commitment lasting"),
+    SortingRule("recurring", Kind.PINNED, needs=_OBLIGING, unless=f"{_DESCRIBING} assistant complains"),
+    SortingRule(
         "after_recurring",
         Kind.PINNED,
         needs=f"{_OBLIGING}|imperative",
         unless=f"{_DESCRIBING} assistant",
     ),
-    Rule("condition", NoKind.PLAIN, unless="risk assumption request need"),
-    Rule("assumption", Kind.ASSUMPTION, unless="no_risk"),
-    Rule("risk", Kind.RISK, unless="no_risk", unless_after="imperative finished request"),
-    Rule("consequence", Kind.RISK, needs="after_condition"),
-    Rule("guess", NoKind.PLAIN, needs="hedge", unless="proposal"),
+    SortingRule("condition", NoKind.PLAIN, unless="risk assumption request need"),
+    SortingRule("assumption", Kind.ASSUMPTION, unless="no_risk"),
+    SortingRule("risk", Kind.RISK, unless="no_risk", unless_after="imperative finished request"),
+    SortingRule("consequence", Kind.RISK, needs="after_condition"),
+    SortingRule("guess", NoKind.PLAIN, needs="hedge", unless="proposal"),
     # Rules. One that is meant for a single occasion is a task.
-    Rule("must", Kind.TODO, needs="one_off", unless="lasting under_pinned error_text negated assistant"),
-    Rule("must", Kind.TODO, needs="under_todo", unless="standing error_text negated assistant"),
-    Rule("must", Kind.PINNED, needs="lasting|under_pinned", unless="error_text"),
-    Rule("must", Kind.PINNED, unless=f"{_NO_RULE} relative_must"),
-    Rule("lasting", Kind.PINNED, needs="long", unless="error_text need not_needed risk decided"),
-    Rule("after_lasting", Kind.PINNED, unless="decided finished"),
-    Rule("general", Kind.PINNED, needs="opening", unless=_NO_RULE),
-    Rule("bare_ban", Kind.PINNED, needs="opening", unless=_NO_RULE),
-    Rule("ban", Kind.PINNED, needs="opening standing", unless=_NO_RULE),
-    Rule("ban", Kind.PINNED, needs="first", unless=f"{_NO_RULE} user assistant"),
-    Rule("stance", Kind.PINNED, needs="user", unless="error_text"),
-    Rule("decided", Kind.DECISION, unless="condition after_condition undecided"),
-    Rule("proposal", Kind.DECISION, needs="choice", unless="advice", unless_after="finished request"),
+    SortingRule("must", Kind.TODO, needs="one_off", unless="lasting under_pinned error_text negated assistant"),
+    SortingRule("must", Kind.TODO, needs="under_todo", unless="standing error_text negated assistant"),
+    SortingRule("must", Kind.PINNED, needs="lasting|under_pinned", unless="error_text"),
+    SortingRule("must", Kind.PINNED, unless=f"{_NO_RULE} relative_must"),
+    SortingRule("lasting", Kind.PINNED, needs="long", unless="error_text need not_needed risk decided"),
+    SortingRule("after_lasting", Kind.PINNED, unless="decided finished"),
+    SortingRule("general", Kind.PINNED, needs="opening", unless=_NO_RULE),
+    SortingRule("bare_ban", Kind.PINNED, needs="opening", unless=_NO_RULE),
+    SortingRule("ban", Kind.PINNED, needs="opening standing", unless=_NO_RULE),
+    SortingRule("ban", Kind.PINNED, needs="first", unless=f"{_NO_RULE} user assistant"),
+    SortingRule("stance", Kind.PINNED, needs="user", unless="error_text"),
+    SortingRule("decided", Kind.DECISION, unless="condition after_condition undecided"),
+    SortingRule("proposal", Kind.DECISION, needs="choice", unless="advice", unless_after="finished request"),
     # Work that is finished, under way or asked for.
-    Rule("completed", Kind.DONE, unless=f"{_NO_REPORT} request need"),
-    Rule("progress", Kind.DOING, unless="after_condition", unless_after=_ASKING),
-    Rule("finished", Kind.DONE, unless=_NO_REPORT, unless_after=f"{_ASKING} embedded_condition"),
-    Rule("request", Kind.TODO, unless="assistant not_needed"),
-    Rule("need", Kind.TODO, unless="assistant not_needed"),
-    Rule("commitment", Kind.TODO, unless="assistant not_needed"),
-    Rule("should", Kind.TODO, unless="assistant not_needed"),
-    Rule("proposal", Kind.TODO, unless="advice"),
+    SortingRule("completed", Kind.DONE, unless=f"{_NO_REPORT} request need"),
+    SortingRule("progress", Kind.DOING, unless="after_condition", unless_after=_ASKING),
+    SortingRule("finished", Kind.DONE, unless=_NO_REPORT, unless_after=f"{_ASKING} embedded_condition"),
+    SortingRule("request", Kind.TODO, unless="assistant not_needed"),
+    SortingRule("need", Kind.TODO, unless="assistant not_needed"),
+    SortingRule("commitment", Kind.TODO, unless="assistant not_needed"),
+    SortingRule("should", Kind.TODO, unless="assistant not_needed"),
+    SortingRule("proposal", Kind.TODO, unless="advice"),
     # What only the shape of the clause suggests.
-    Rule("chooses", Kind.DECISION, "user", "after_condition undecided", is_weak=True),
-    Rule("past", Kind.DONE, "opening", f"{_NO_REPORT} {_EXPLAINING} user_order", _ASKING, is_weak=True),
-    Rule("past_anywhere", Kind.DONE, "opening listed", f"{_NO_REPORT} {_EXPLAINING} user_order", _ASKING, is_weak=True),
-    Rule("gerund", Kind.DOING, "opening under_doing|under_done|under_status", "finite user assistant", is_weak=True),
-    Rule(
+    SortingRule("chooses", Kind.DECISION, "user", "after_condition undecided", is_weak=True),
+    SortingRule("past", Kind.DONE, "opening", f"{_NO_REPORT} {_EXPLAINING} user_order", _ASKING, is_weak=True),
+    SortingRule(
+        "past_anywhere", Kind.DONE, "opening listed", f"{_NO_REPORT} {_EXPLAINING} user_order", _ASKING, is_weak=True
+    ),
+    SortingRule(
+        "gerund", Kind.DOING, "opening under_doing|under_done|under_status", "finite user assistant", is_weak=True
+    ),
+    SortingRule(
         "in_report",
         Kind.DONE,
         "first imperative|maybe_imperative|loose_order tenseless|assistant",
         "finite future",
         is_weak=True,
     ),
-    Rule("need", Kind.TODO, "first", f"not_needed {_EXPLAINING}", is_weak=True),
-    Rule("imperative", Kind.TODO, "user", _NO_ORDER, is_weak=True),
-    Rule("imperative", Kind.TODO, "opening", f"{_NO_ORDER} finite", is_weak=True),
-    Rule("maybe_imperative", Kind.TODO, "user opening", f"{_NO_ORDER} finite", is_weak=True),
-    Rule("loose_order", Kind.TODO, "user", _NO_ORDER, is_weak=True),
-    Rule("wish", Kind.TODO, "user", _NO_ORDER, is_weak=True),
-    Rule("passive_need", Kind.TODO, "", _NO_ORDER, is_weak=True),
+    SortingRule("need", Kind.TODO, "first", f"not_needed {_EXPLAINING}", is_weak=True),
+    SortingRule("imperative", Kind.TODO, "user", _NO_ORDER, is_weak=True),
+    SortingRule("imperative", Kind.TODO, "opening", f"{_NO_ORDER} finite", is_weak=True),
+    SortingRule("maybe_imperative", Kind.TODO, "user opening", f"{_NO_ORDER} finite", is_weak=True),
+    SortingRule("loose_order", Kind.TODO, "user", _NO_ORDER, is_weak=True),
+    SortingRule("wish", Kind.TODO, "user", _NO_ORDER, is_weak=True),
+    SortingRule("passive_need", Kind.TODO, "", _NO_ORDER, is_weak=True),
     # A doubtful claim about some work is worth confirming, even without a cue of its own.
-    Rule("hedge", Kind.TODO, "first verb", "assistant in_document hedged_detail"),
+    SortingRule("hedge", Kind.TODO, "first verb", "assistant in_document hedged_detail"),
 )
 
 

@@ -4,7 +4,7 @@ import datetime
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby, takewhile
+from itertools import groupby
 
 from recorder.kinds import Kind
 from recorder.language import fold, lists
@@ -17,6 +17,7 @@ from recorder.parser.fields import field_line
 from recorder.parser.judge import NOTHING, Place
 from recorder.parser.labels import is_crossed, read_label, read_mark
 from recorder.parser.layout import Block, Shape, read_parts
+from recorder.parser.lists import defines_terms, footer_of, heritage_of_group, place_by_majority, qualified
 from recorder.parser.machine import worth_keeping
 from recorder.parser.own_date import days_in
 from recorder.parser.prose import read_prose
@@ -24,8 +25,7 @@ from recorder.parser.rules import HEADINGS
 from recorder.parser.tables import read_row
 from recorder.parser.topics import (
     INVERTING,
-    Scope,
-    is_name,
+    Heritage,
     speaks_against,
     split_lead,
     state_of,
@@ -36,11 +36,8 @@ from recorder.parser.whole_rules import completed
 from recorder.parser.wording import plain, tidy
 from recorder.settings import Settings
 from recorder.text.cleaning import one_line
-from recorder.text.regex import regex
 
 _A_FEW_LINES = 200
-_LONGEST_FOOTER = 8
-_TERM = regex(r"(?:`[^`]{1,60}`|[^:：,，。`]{1,24}?) ?(?:[(（][^()（）]*[)）])? ?(?:[:：]|\s[-–—]\s)\s*(?=\S)")
 
 
 def sort_turn(
@@ -78,8 +75,8 @@ class Sorter:
         self.sentences: list[Candidate] = []
         self._place = place
         self._lexicon = lexicon
-        # The level and the scope of each heading that is still open.
-        self._headings: list[tuple[int, Scope]] = []
+        # The level and the heritage of each heading that is still open.
+        self._headings: list[tuple[int, Heritage]] = []
         # The sentence that reported finished work, whose steps may follow as a list.
         self._summary: Candidate | None = None
 
@@ -87,14 +84,14 @@ class Sorter:
         self.candidates, self.sentences = [], []
         if not self._headings:
             has_headings = any(block.shape is Shape.HEADING for block in blocks)
-            self._headings = [(0, Scope(replace(self._place, in_document=has_headings)))]
-        # A list or table takes `scope`. Its plain items, and any output, become details of `host`.
-        scope, host, after_title = self._section, None, False
+            self._headings = [(0, Heritage(replace(self._place, in_document=has_headings)))]
+        # A list or table inherits `heritage`. Its plain items, and any output, become details of `host`.
+        heritage, host, after_title = self._section, None, False
         runs: list[list[Block]] = [
             list(run) for _, run in groupby(blocks, lambda block: block.shape is Shape.ITEM or block)
         ]
         taken: list[Block] = []
-        footer = self._footer_of(blocks)
+        footer = footer_of(blocks, self._place, self._lexicon)
         for run, below in zip(runs, [*runs[1:], []], strict=False):
             block, following = run[0], next(iter(below), None)
             if run is taken:
@@ -103,20 +100,20 @@ class Sorter:
                 self.candidates += self._prose(block, self._section.under("logistics", ""))
                 continue
             if block.shape is Shape.PARAGRAPH and self._takes_whole_rule(block, below, self._section):
-                scope, host, after_title, taken = self._section, None, False, below
+                heritage, host, after_title, taken = self._section, None, False, below
             elif block.shape is Shape.HEADING and not self._is_labelled_line(block):
-                scope, host, after_title = self._heading(block), None, True
+                heritage, host, after_title = self._heading(block), None, True
             elif block.shape in (Shape.HEADING, Shape.PARAGRAPH):
-                scope, host, after_title = self._paragraph(block, scope, after_title, following)
+                heritage, host, after_title = self._paragraph(block, heritage, after_title, following)
             elif block.shape is Shape.ROW:
-                self.candidates += read_row(block, scope.place, self._lexicon)
+                self.candidates += read_row(block, heritage.place, self._lexicon)
                 after_title = False
             else:
-                self._list(run, scope, host)
+                self._list(run, heritage, host)
                 after_title = False
 
     @property
-    def _section(self) -> Scope:
+    def _section(self) -> Heritage:
         return self._headings[-1][1]
 
     def _is_labelled_line(self, heading: Block) -> bool:
@@ -126,27 +123,19 @@ class Sorter:
     def _topic(self, title: str, longest: float = 9) -> str:
         return topic_for(title, self._place.speaker, self._lexicon, longest)
 
-    def _prose(self, block: Block, scope: Scope) -> list[Candidate]:
-        sentences = read_prose(block, scope, self._lexicon)
+    def _prose(self, block: Block, heritage: Heritage) -> list[Candidate]:
+        sentences = read_prose(block, heritage, self._lexicon)
         self.sentences += sentences
         return [sentence for sentence in sentences if not sentence.verdict.is_noise]
 
-    def _footer_of(self, blocks: list[Block]) -> list[Block]:
-        """The last paragraphs after a list, if any of them tells the reader how to join or subscribe."""
-        last = list(takewhile(lambda block: block.shape is Shape.PARAGRAPH, reversed(blocks)))
-        if self._place.speaker or self._place.in_rule_file or len(last) == len(blocks) or len(last) > _LONGEST_FOOTER:
-            return []
-        clauses = (clause for block in last for said in read_sentences(block.text, self._lexicon) for clause in said)
-        return last if any("boilerplate" in clause for clause in clauses) else []
-
-    def _takes_whole_rule(self, block: Block, below: list[Block], scope: Scope) -> bool:
+    def _takes_whole_rule(self, block: Block, below: list[Block], heritage: Heritage) -> bool:
         """Take a rule that ends in a colon as one with the list or the sample below it."""
         text = plain(block.text)
         if not below or below[0].shape not in (Shape.ITEM, Shape.MACHINE) or not text.endswith((":", "：")):
             return False
         if self._place.speaker == ASSISTANT or read_label(text) or self._topic(text, 9) in ("pinned", *INVERTING):
             return False
-        found = [said for said in read_prose(block, scope, self._lexicon) if not said.verdict.is_noise]
+        found = [said for said in read_prose(block, heritage, self._lexicon) if not said.verdict.is_noise]
         rule = found[-1] if found else None
         if (
             not rule
@@ -168,40 +157,42 @@ class Sorter:
         self.candidates += found
         return True
 
-    def _heading(self, heading: Block) -> Scope:
+    def _heading(self, heading: Block) -> Heritage:
         while self._headings[-1][0] >= heading.depth:
             self._headings.pop()
         title, parent, top = plain(heading.text), self._section, self._headings[0][1]
         if topic := self._topic(title) or state_of(title, self._lexicon):
-            scope = parent.under(topic, tidy(title))
+            heritage = parent.under(topic, tidy(title))
         else:
             # Under "Decisions", a sub-heading usually names one decision, and the lines below it explain that.
             ends_topic = parent.place.topic in ("people", "plain", "reference", "decision", "hedged")
-            scope = top if ends_topic else parent.beyond(tidy(title))
+            heritage = top if ends_topic else parent.beyond(tidy(title))
             self._read_title(replace(heading, text=without_numbering(title)[:300]), parent)
-        scope = (
-            self._qualified(scope, title) if self._place.in_rule_file else scope.warned_by(tidy(title), self._lexicon)
+        heritage = (
+            qualified(heritage, title, self._lexicon)
+            if self._place.in_rule_file
+            else heritage.warned_by(tidy(title), self._lexicon)
         )
-        self._headings.append((heading.depth, scope))
+        self._headings.append((heading.depth, heritage))
         if self._place.speaker != ASSISTANT:
             self._summary = None
-        return scope
+        return heritage
 
-    def _read_title(self, heading: Block, parent: Scope) -> None:
+    def _read_title(self, heading: Block, parent: Heritage) -> None:
         """Minutes and decision logs may state the decision in a heading, and only explain it below."""
         clauses = [clause for sentence in read_sentences(heading.text, self._lexicon) for clause in sentence]
         chooses = parent.place.topic == "decision" and any(clause.has("choice", "habit", "ban") for clause in clauses)
         is_open = any("undecided" in clause for clause in clauses)
-        for title in self._prose(heading, Scope(replace(parent.place, direct=True) if chooses else self._place)):
+        for title in self._prose(heading, Heritage(replace(parent.place, direct=True) if chooses else self._place)):
             title.signs.add("title")
             is_stated = chooses or title.has("decided")
             if title.kind is Kind.DECISION and is_stated and not is_open and not title.has("size<3"):
                 self.candidates.append(title)
 
     def _paragraph(
-        self, block: Block, scope: Scope, after_title: bool, following: Block | None
-    ) -> tuple[Scope, Candidate | None, bool]:
-        """Returns the scope and the host for what follows, and whether the paragraph was only a title."""
+        self, block: Block, heritage: Heritage, after_title: bool, following: Block | None
+    ) -> tuple[Heritage, Candidate | None, bool]:
+        """Returns the heritage and the host for what follows, and whether the paragraph was only a title."""
         text, section = plain(block.text), self._section
         label = read_label(text) if section.takes_labels else None
         if label and not label.text:
@@ -219,10 +210,10 @@ class Sorter:
         if is_roll_call:
             return section, None, False
         # Lines without list marks, straight under a lead-in, are its items.
-        if is_title or not (after_title or scope.label or scope.place.topic == "people"):
-            scope = section
-        scope = replace(scope, place=replace(scope.place, direct=after_title and not is_title))
-        found = self._prose(block, scope)
+        if is_title or not (after_title or heritage.label or heritage.place.topic == "people"):
+            heritage = section
+        heritage = replace(heritage, place=replace(heritage.place, direct=after_title and not is_title))
+        found = self._prose(block, heritage)
         if self._is_unmarked_title(block, text, following) and len(found) == 1 and found[0].verdict.is_weak:
             found[0].verdict = NOTHING
         self.candidates += found
@@ -238,8 +229,8 @@ class Sorter:
             return *self._lead_in(text, host), False
         # A bare label or "Attendees:" holds for the unbroken run of lines below it.
         is_unbroken = following and following.line == block.line + len(block.parts) and not label
-        goes_on = (is_unbroken and scope.label) or (scope.place.topic == "people" and not found)
-        return scope if goes_on else section, host if following and following.shape is Shape.MACHINE else None, False
+        goes_on = (is_unbroken and heritage.label) or (heritage.place.topic == "people" and not found)
+        return heritage if goes_on else section, host if following and following.shape is Shape.MACHINE else None, False
 
     def _is_unmarked_title(self, block: Block, text: str, following: Block | None) -> bool:
         """Such as "Design review" at the top of minutes, which reads like an order."""
@@ -247,8 +238,8 @@ class Sorter:
         names_a_meeting = any(fold(text).endswith(word) for word in lists("dates")["meeting"])
         return is_first and following is not None and names_a_meeting
 
-    def _lead_in(self, text: str, host: Candidate | None) -> tuple[Scope, Candidate | None]:
-        """The scope that a sentence gives the list below it, and the host of that list."""
+    def _lead_in(self, text: str, host: Candidate | None) -> tuple[Heritage, Candidate | None]:
+        """The heritage that a sentence gives the list below it, and the host of that list."""
         section, sentences = self._section, read_sentences(text, self._lexicon)
         if not sentences:
             return section, host
@@ -276,66 +267,37 @@ class Sorter:
         elif kind and kind is not Kind.DONE:
             # The lead-in is the statement, and its items only spell it out.
             return replace(section, place=replace(section.place, topic="")), host
-        scope = section.under(topic, words) if topic else section.beyond(words)
+        heritage = section.under(topic, words) if topic else section.beyond(words)
         if self._place.in_rule_file and not topic:
-            return self._qualified(scope, text[sentences[-1][0].start :]), None
-        return scope.warned_by(words, self._lexicon), host
+            return qualified(heritage, text[sentences[-1][0].start :], self._lexicon), None
+        return heritage.warned_by(words, self._lexicon), host
 
-    def _qualified(self, scope: Scope, title: str) -> Scope:
-        """The rules below "When you edit a migration:" hold only then."""
-        clauses = (clause for sentence in read_sentences(title, self._lexicon) for clause in sentence)
-        if any(clause.has("condition", "qualifies") for clause in clauses):
-            return replace(scope, occasion=tidy(title))
-        return scope.warned_by(tidy(title), self._lexicon)
-
-    def _list(self, items: list[Block], scope: Scope, host: Candidate | None) -> None:
-        if not scope.place.topic and not scope.label:
-            scope = replace(scope, place=self._place_by_majority(items, scope))
-        if scope.place.topic == "reference" or (scope.place.topic != "forbidden" and self._defines_terms(items)):
-            scope = replace(scope, place=replace(scope.place, among_definitions=True))
+    def _list(self, items: list[Block], heritage: Heritage, host: Candidate | None) -> None:
+        if not heritage.place.topic and not heritage.label:
+            follows_a_report = self._place.speaker == ASSISTANT and bool(self._summary)
+            heritage = replace(heritage, place=place_by_majority(items, heritage, follows_a_report, self._lexicon))
+        if heritage.place.topic == "reference" or (
+            heritage.place.topic != "forbidden" and defines_terms(items, self._lexicon)
+        ):
+            heritage = replace(heritage, place=replace(heritage.place, among_definitions=True))
         for item in items:
             if item.shape is not Shape.MACHINE:
-                self._item(item, scope, host)
+                self._item(item, heritage, host)
             elif host:
                 # "We chose this layout:" is incomplete without the one line that follows it.
                 lines = list(filter(None, map(one_line, item.parts)))
                 completes = host.kind is Kind.DECISION and host.has("leads_in") and len(lines) == 1
                 host.details += lines if completes else worth_keeping(item.parts)
 
-    def _defines_terms(self, items: list[Block]) -> bool:
-        """Whether most items are like "email: must be unique". "Imports: always use aliases" gives an order instead."""
-        texts = [plain(item.text) for item in items[:12] if item.shape is Shape.ITEM]
-        terms = definitions = 0
-        for text in texts:
-            term = _TERM.match(text)
-            sentences = read_sentences(text[term.end() :], self._lexicon) if term else []
-            terms += bool(sentences)
-            if sentences and not sentences[0][0].has("instructs", "has_subject"):
-                definitions += 1
-        return len(texts) > 1 and definitions * 2 >= len(texts) and terms * 2 > len(texts)
-
-    def _place_by_majority(self, items: list[Block], scope: Scope) -> Place:
-        """Items agree with each other. Verbs may have no tense, so a list that is mostly finished work is a report."""
-        listed = replace(scope, place=replace(scope.place, listed=True))
-        kinds: Counter[Kind | None] = Counter()
-        for item in items[:12]:
-            found = read_prose(item, listed, self._lexicon)
-            kinds[found[0].kind if found and not found[0].is_labelled else None] += 1
-        if (self._place.speaker == ASSISTANT and self._summary) or kinds[Kind.DONE] * 3 >= kinds.total() > 1:
-            return replace(scope.place, topic="report", topic_cue="in a report")
-        if kinds[Kind.PINNED] * 2 > kinds.total() > 3:
-            return replace(scope.place, topic="pinned", topic_cue="among rules")
-        return scope.place
-
-    def _item(self, block: Block, scope: Scope, host: Candidate | None) -> None:
+    def _item(self, block: Block, heritage: Heritage, host: Candidate | None) -> None:
         text = plain(block.text)
         if host and host.kind and (pair := field_line(text, host.kind)):
             host.fields.setdefault(*pair)
             return
-        listed = replace(scope, place=replace(scope.place, listed=True))
+        listed = replace(heritage, place=replace(heritage.place, listed=True))
         if block.children and not (host and host.kind) and self._takes_whole_rule(block, block.children, listed):
             return
-        if block.children and (inner := self._scope_of_group(text, scope)):
+        if block.children and (inner := heritage_of_group(text, heritage, self._lexicon)):
             self._list(block.children, inner, None)
             return
         if host and host.is_labelled and block.depth > 0 and not read_label(read_mark(text)[2]):
@@ -345,9 +307,9 @@ class Sorter:
             if own and own is not host and self._takes_sub_rules(own, block):
                 return
             host = own
-        inner = replace(scope, label=None)
+        inner = replace(heritage, label=None)
         if host and host.kind:
-            inner = Scope(replace(scope.place, topic="detail"), owner=scope.owner)
+            inner = Heritage(replace(heritage.place, topic="detail"), owner=heritage.owner)
         self._list(block.children, inner, host)
 
     def _takes_sub_rules(self, rule: Candidate, block: Block) -> bool:
@@ -358,12 +320,12 @@ class Sorter:
         rule.text = whole or rule.text
         return bool(whole)
 
-    def _place_item(self, block: Block, scope: Scope, host: Candidate | None) -> Candidate | None:
+    def _place_item(self, block: Block, heritage: Heritage, host: Candidate | None) -> Candidate | None:
         """Make it a detail of its host, or a candidate of its own. Returns the host of its sub-items."""
-        found = self._prose(block, scope)
+        found = self._prose(block, heritage)
         if host and all(self._is_detail(said, host, block) for said in found):
             words = read_mark(plain(block.text))[2]
-            if words and scope.place.topic != "people":
+            if words and heritage.place.topic != "people":
                 host.details.append(tidy(words))
             return host
         for said in found:
@@ -381,23 +343,6 @@ class Sorter:
         return (
             bool(host.kind) and is_nested and not item.is_labelled and (item.kind is host.kind or item.verdict.is_weak)
         )
-
-    def _scope_of_group(self, text: str, scope: Scope) -> Scope | None:
-        """The scope that an item gives its children, if it is only a title or a person's name."""
-        if scope.takes_labels and (label := read_label(text)):
-            return None if label.text else replace(scope, label=label.kind)
-        title = tidy(text)
-        if ":" in title or "：" in title:
-            return None
-        if topic := self._topic(text, 4):
-            return scope.under(topic, title).warned_by(title, self._lexicon)
-        if self._place.in_rule_file or scope.place.topic in ("pinned", "forbidden"):
-            clauses = [clause for sentence in read_sentences(title, self._lexicon) for clause in sentence]
-            if not any(clause.has("instructs", "binds", "finite") for clause in clauses) or clauses[0].has("condition"):
-                return self._qualified(scope.beyond(title), title) if len(clauses) < 2 else None
-        if self._place.speaker != ASSISTANT and is_name(title, self._lexicon):
-            return replace(scope, owner=title)
-        return None
 
 
 def _as_step(text: str) -> str:

@@ -24,7 +24,7 @@ _LEAD = regex(r"([^:：,，。`\"]{1,48}?)\s?(?:：|:(?!//|\d)|\s[-–—]\s)\s*
 
 
 @dataclass(frozen=True)
-class Scope:
+class Heritage:
     """What the lines under a heading, a lead-in or a parent item inherit."""
 
     place: Place
@@ -43,19 +43,19 @@ class Scope:
         """A label in an agent's reply may be quoted from anywhere."""
         return not (self.place.in_conversation and self.place.speaker == ASSISTANT)
 
-    def under(self, topic: str, words: str) -> "Scope":
+    def under(self, topic: str, words: str) -> "Heritage":
         if topic == "allowed":
             topic = "pinned" if self.place.topic in ("pinned", "forbidden") else ""
         place = replace(self.place, topic=topic, topic_cue=words.lower(), remote=False)
         prefix = shorten(without_numbering(words), _LONGEST_PREFIX) if topic in INVERTING else ""
-        return Scope(place, prefix=prefix, owner=self.owner)
+        return Heritage(place, prefix=prefix, owner=self.owner)
 
-    def beyond(self, words: str) -> "Scope":
-        """The scope past a title that gives no topic. Those words may qualify a ban, so they join it."""
+    def beyond(self, words: str) -> "Heritage":
+        """The heritage past a title that gives no topic. Those words may qualify a ban, so they join it."""
         prefix = self.prefix and shorten(f"{self.prefix} › {words}", _LONGEST_PREFIX)
         return replace(self, place=replace(self.place, remote=True), prefix=prefix)
 
-    def warned_by(self, title: str, lexicon: Lexicon) -> "Scope":
+    def warned_by(self, title: str, lexicon: Lexicon) -> "Heritage":
         """A title that no list knows may still forbid its items. If it has a word against them, an order keeps it."""
         if self.prefix or not speaks_against(title, lexicon):
             return self

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from recorder.document.archive import FORGOTTEN, Archive
 from recorder.document.boxes import read_live_entry
 from recorder.document.entry import Entry, Form
-from recorder.document.masking import without_quotes
+from recorder.document.masks import without_quotes
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
 from recorder.pending.differences import Difference
@@ -48,7 +48,8 @@ class PendingFile:
     @property
     def seal(self) -> str:
         """A file that was made by imitation lacks this, so it cannot end a rule. Masking words leaves it as it is."""
-        return fingerprint(self.mark, *(entry.first_ref for entry in self.entries))
+        changed = [entry.first_ref for difference in self.differences for entry in difference if entry]
+        return fingerprint(self.mark, *changed, *(old.label or old.stored_ref for old in self.retired))
 
     def without(self, forgotten: Mapping[str, list[str]]) -> "PendingFile":
         """Without the entries of these first REFs, and without quotations of their wordings."""

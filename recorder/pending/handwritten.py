@@ -4,7 +4,7 @@ import datetime
 from contextlib import suppress
 from dataclasses import replace
 
-from recorder.conversation.listening import hear
+from recorder.conversation.listener import hear
 from recorder.document.draft import Draft
 from recorder.document.names import iso_date
 from recorder.errors import RecorderError

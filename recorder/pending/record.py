@@ -4,17 +4,17 @@ from collections.abc import Mapping
 
 from recorder.deltas.decoding import decode
 from recorder.document.draft import Draft
-from recorder.document.lifecycle import follow_replacements
 from recorder.document.migration import migrate
+from recorder.document.task_lifecycle import follow_replacements
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
 from recorder.merger.references import Confirm
 from recorder.merger.replay import marks_in
 from recorder.pending.applied import Applied
-from recorder.pending.applying import Applier
+from recorder.pending.applier import Applier
 from recorder.pending.files import PendingFile, is_tombstone, is_written_by_recorder, read_pending
 from recorder.pending.handwritten import apply_lines
-from recorder.pending.numbering import follow_numbers
+from recorder.pending.task_numbers import follow_numbers
 from recorder.text.cleaning import fingerprint
 from recorder.text.markdown import conflict_line
 

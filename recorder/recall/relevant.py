@@ -23,15 +23,15 @@ _ENOUGH_COVERAGE = 0.2
 _WORTH_OF_DONE = 0.55
 
 
-class Allowance(NamedTuple):
+class Quota(NamedTuple):
     entries: int
     # What an entry must be worth, as a share of the best match.
     share_of_best: float
 
 
 # The first message with a subject sets the session's, so it brings more.
-_FIRST = Allowance(18, 0.25)
-_LATER = Allowance(6, 0.45)
+_FIRST = Quota(18, 0.25)
+_LATER = Quota(6, 0.45)
 
 
 def for_message(
@@ -49,10 +49,10 @@ def for_message(
         return items
     rules = _current_items(index, [match.row for match in plain if match.row.item.kind == Kind.PINNED], ())
     items += [rule for rule in rules if rule.ref in faded][:_MOST_RULES_AGAIN]
-    allowance = _FIRST if is_first else _LATER
+    quota = _FIRST if is_first else _LATER
     matches.sort(key=_worth, reverse=True)
-    best = [match.row for match in matches if _worth(match) >= allowance.share_of_best * _worth(matches[0])]
-    return items + [item for item in _current_items(index, best, told) if item not in items][: allowance.entries]
+    best = [match.row for match in matches if _worth(match) >= quota.share_of_best * _worth(matches[0])]
+    return items + [item for item in _current_items(index, best, told) if item not in items][: quota.entries]
 
 
 def rules_in(index: Index) -> list[Item]:

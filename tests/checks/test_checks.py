@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+from recorder.checks.shell import commands_in
+
 RULES = """\
 Pinned: Never touch the seeds (Scope: `db/seeds/**`, Forbid: edit)
 Pinned: No new Markdown files (Scope: `**/*.md`, Forbid: create)
@@ -208,3 +210,17 @@ def test_the_other_agents_are_wired_in_and_out(shop, agent):
     assert shop.files() == installed != before
     shop.run("uninstall", agent)
     assert shop.files() == before
+
+
+@pytest.mark.parametrize(
+    ("command", "is_run"),
+    [('echo "$(make wipe)"', True), ("echo '$(make wipe)'", False), (r'echo "\$(make wipe)"', False)],
+)
+def test_a_command_in_double_quotes_still_runs(command, is_run):
+    assert (["make", "wipe"] in commands_in(command)) == is_run
+
+
+def test_a_patch_cannot_end_a_rule(repo):
+    repo.project.add("pinned", "Never log emails")
+    patch = "*** Begin Patch\n*** Update File: progress.md\n@@\n+  - Ended: 2026-03-02\n*** End Patch"
+    assert "only the owner" in repo.run("hook", "tool", stdin=json.dumps({"tool_input": {"command": patch}})).stdout

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from recorder import RecorderError
 from recorder.deltas.formats import read_delta
-from recorder.operations.recording import ingest, listen
+from recorder.operations.record import ingest, listen
 
 fuzz = settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", 80)))
 PIECES = [

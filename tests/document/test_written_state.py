@@ -231,3 +231,13 @@ def test_the_first_write_stores_the_migration_and_only_adds_lines(repo, language
         (item.ref, item.superseded) for item in repo.project.entries()
     }
     repo.commit()
+
+
+def test_a_file_that_has_grown_does_not_act_again_with_its_old_lines(folder):
+    folder.project.add("todo", "Add CSV export")
+    folder.write("Done: #1\n", "delta.txt")
+    folder.run("record", "delta.txt")
+    folder.project.edit(1, state="open")
+    folder.write("Done: #1\nNote: Figs split\n", "delta.txt")
+    folder.run("record", "delta.txt")
+    assert [entry.kind for entry in folder.project.entries()] == ["todo", "note"]

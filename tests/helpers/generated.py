@@ -70,6 +70,8 @@ def record(files, delta, day, keep=None):
     merge(draft, recorder.parse(delta))
     if keep is not None or (draft.changes and day % 2):
         archiver.archive(draft, keep=1 if keep is None else keep)
+    if not draft.changes and not draft.archived:
+        return str(draft.progress), files[1]
     after = draft.finish()
     verify(old, draft.archive, *after)
     return after

@@ -1,7 +1,7 @@
 import pytest
 from helpers.samples import pairs
 
-from recorder.merger.matching import Likeness, compare
+from recorder.merger.likeness import Likeness, compare
 
 MINIMAL_PAIRS = [
     ("Add the banner", "Remove the banner"),

@@ -257,3 +257,8 @@ def test_accuracy_keeps_its_floor(name, precision, recall):
         found += [(line, kind) in said for line in labels for kind in labels[line]["need"] if kind != "noise"]
     assert 100 * sum(right) / len(right) >= precision
     assert 100 * sum(found) / len(found) >= recall
+
+
+def test_a_tick_after_a_ban_does_not_lift_it():
+    [rule] = recorder.parse("## Never\n- Deploy on Fridays ✅")
+    assert (rule.kind, rule.text) == ("pinned", "Never: Deploy on Fridays")

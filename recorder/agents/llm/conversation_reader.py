@@ -31,7 +31,7 @@ _MOST_CHANGES = 40
 _LONGEST_TEXT = 400
 
 
-class Judging:
+class ConversationReader:
     def __init__(self, model: Model, origin: str, live: list[Item], warn: Callable[[str], object]) -> None:
         self._model, self._origin, self._warn = model, origin, warn
         self._live = {item.handle: item for item in live if not item.superseded}

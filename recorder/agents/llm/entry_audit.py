@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from recorder.agents.llm.client import TooLong, ask, list_of, record_of
 from recorder.agents.llm.model_choice import Model
 from recorder.agents.llm.tasks import TEXT, said
-from recorder.document import lifecycle, lookup
+from recorder.document import lifecycle, lookup, task_lifecycle
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, quoted
 from recorder.document.fields import handle_of
@@ -42,12 +42,12 @@ class Ruling:
 
 
 @dataclass
-class Review:
+class Audit:
     verdicts: list[Ruling] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
-def review_by_model(model: Model, record: Record, commits: list[Item]) -> Review:
+def review_by_model(model: Model, record: Record, commits: list[Item]) -> Audit:
     held = [item for item in (*record.live, *record.archived(only_recent=True)) if not item.superseded]
     history = [item for item in (*held, *reversed(commits)) if not item.is_history]
     history.sort(key=lambda item: (item.date, item.kind == COMMIT, item.id or 0))
@@ -57,7 +57,7 @@ def review_by_model(model: Model, record: Record, commits: list[Item]) -> Review
         if item.file == record.names[0] and item.kind != Kind.DONE and "about" not in item.fields
     ]
     known = {item.handle: item for item in history}
-    review = Review()
+    review = Audit()
     for asked, reply in _replies(model, judged, history, Index.of(history)):
         entry, evidence = (known.get(_handle(reply[name], known)) for name in ("ref", "evidence"))
         if not entry or entry not in asked:
@@ -116,7 +116,7 @@ def _request(judged: list[Item], history: list[Item]) -> dict[str, list[str]]:
     return {"history": lines, "judge": [item.handle for item in judged]}
 
 
-def apply_review(draft: Draft, review: Review) -> None:
+def apply_review(draft: Draft, review: Audit) -> None:
     """What the model is sure of is changed. The rest goes to the owner, and so does every rule."""
     draft.warnings += review.warnings
     for verdict in {verdict.entry.ref: verdict for verdict in review.verdicts}.values():
@@ -130,7 +130,7 @@ def apply_review(draft: Draft, review: Review) -> None:
             _ask(draft, entry, why, evidence, verdict.is_finished)
         elif verdict.is_finished:
             remarks = lifecycle.remarks(entry, [verdict.why], witness.date)
-            lifecycle.advance(draft, entry, Kind.DONE, {"evidence": evidence}, remarks, witness.date)
+            task_lifecycle.advance(draft, entry, Kind.DONE, {"evidence": evidence}, remarks, witness.date)
         elif entry.kind is Kind.DECISION:
             lifecycle.withdraw(draft, entry, why)
         else:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from recorder.agents.llm.conversation_reader import Judging
+from recorder.agents.llm.conversation_reader import ConversationReader
 from recorder.agents.llm.model_choice import Model
 from recorder.agents.llm.tasks import sort_by_model
 from recorder.model import Statement, Turn
@@ -21,6 +21,6 @@ class Advice:
         return sort_by_model(self.model, clock.now().date(), self.warn, turn, by_rules)
 
     def judge(self, origin: str, exchanges: list[list[Turn]]) -> list[Statement]:
-        judging = Judging(self.model, origin, self.store.read().live, self.warn)
-        judging.read(list(enumerate(exchanges, 1)))
-        return judging.changes
+        reader = ConversationReader(self.model, origin, self.store.read().live, self.warn)
+        reader.read(list(enumerate(exchanges, 1)))
+        return reader.changes

@@ -10,7 +10,7 @@ from recorder.cli.options import (
 )
 from recorder.cli.reports import report
 from recorder.model import Change
-from recorder.operations.repairing import add_missing_sections
+from recorder.operations.fix import add_missing_sections
 from recorder.operations.store import Destination
 from recorder.storage.files import save
 from recorder.storage.locate import choice_of

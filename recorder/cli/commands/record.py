@@ -30,7 +30,7 @@ from recorder.errors import UsageError
 from recorder.git.commits import record_commits
 from recorder.language import headlines
 from recorder.language.messages import tr
-from recorder.operations.recording import ingest, listen
+from recorder.operations.record import ingest, listen
 
 
 def run(

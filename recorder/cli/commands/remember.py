@@ -54,7 +54,7 @@ def run(
     turns = read_turns(store.location, deltas, format_from(format), speaker, encoding)
     helper = None
     if chosen:
-        helper = remembering.Helper(partial(facts_by_model, chosen), partial(judge_by_model, chosen))
+        helper = remembering.FactModel(partial(facts_by_model, chosen), partial(judge_by_model, chosen))
     result, facts, events = remembering.remember(store, turns, strategy.value, helper, dry_run)
     memory = [{key: value for key, value in asdict(event).items() if value is not None} for event in events]
     idle = "Nothing new to remember." if facts else "Nothing remembered: the text held no facts of that kind."

@@ -18,7 +18,7 @@ from recorder.language.messages import tr
 from recorder.model import Suspect
 from recorder.operations import editing
 from recorder.operations.store import Store
-from recorder.operations.tidying import carry_out, history_of
+from recorder.operations.tidy import carry_out, history_of
 from recorder.recall.audit import ToCheck, batch_to_check
 from recorder.recall.lines import as_data, line_for
 from recorder.recall.suspects import suspects_in

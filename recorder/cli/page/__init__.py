@@ -68,7 +68,7 @@ def _rendered(record: Record, status: Status, options: str) -> str:
     )
 
 
-class _Row(NamedTuple):
+class _PageEntry(NamedTuple):
     item: Item
     # A task's earlier forms share its REF, which links to the one that still holds.
     anchor: str
@@ -77,7 +77,7 @@ class _Row(NamedTuple):
     covers: str
 
 
-def _rows(entries: list[Item]) -> list[_Row]:
+def _rows(entries: list[Item]) -> list[_PageEntry]:
     owners = {item.ref: item for item in sorted(entries, key=lambda item: not item.superseded)}
     masked = (Item(item.kind, None, "", safe(" ".join(searched_text(item)))) for item in entries)
     stems = Index.of(masked).stems()
@@ -85,7 +85,7 @@ def _rows(entries: list[Item]) -> list[_Row]:
     for number, item in enumerate(entries, 1):
         covers = _for_javascript(item.fields["scope"]) if "scope" in item.fields else ""
         anchor = item.ref if owners[item.ref] is item else ""
-        rows.append(_Row(item, anchor, " ".join(sorted(stems.get(number, ()))), covers))
+        rows.append(_PageEntry(item, anchor, " ".join(sorted(stems.get(number, ()))), covers))
     return rows
 
 

@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 
 from recorder.document.entry import DEFAULT_PRIORITY, Entry, Form, number_of
+from recorder.document.entry_reader import BLOCK_FIELD, column_roles, named_values, row_number
 from recorder.document.fields import ORDER
 from recorder.document.line import DATED, STATE_TAGS, write_body, write_tags, write_text
 from recorder.document.names import column_named, is_numbering, state_in, state_named
-from recorder.document.reading import BLOCK_FIELD, column_roles, named_values, row_number
 from recorder.kinds import OPEN, TASKS, Kind
 from recorder.text.markdown import BULLET, CHECKBOX, HEADING, cells, escape, indent_of
 from recorder.text.regex import regex

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from itertools import count, groupby
 from typing import Protocol
 
-from recorder.conversation.accounting import Accounts
 from recorder.conversation.chat import claims_in_chat
 from recorder.conversation.exact import answer_in, things_to_remember
 from recorder.conversation.exchange import Exchange, exchanges
 from recorder.conversation.ledger import Ledger
+from recorder.conversation.left_out import Accounts
 from recorder.conversation.messages import Talk
 from recorder.conversation.outcome import judge_claims, standing_objections
 from recorder.deltas.echo import without_echo
@@ -164,8 +164,8 @@ class _Listener:
             guesses = self._adviser.judge(origin, [_speech_in(one) for one in talk if not one.events(Event.RECORDED)])
         else:
             ledger = Ledger(claims_in_chat(turns, self._lexicon)) if is_chat else self._followed(talk)
-            verdicts = judge_claims(ledger.claims, origin, self._settings, self._today)
-            guesses, self._reasons = verdicts.guesses, self._reasons + verdicts.left_out
+            conclusion = judge_claims(ledger.claims, origin, self._settings, self._today)
+            guesses, self._reasons = conclusion.guesses, self._reasons + conclusion.left_out
             self.heard.objections += standing_objections(ledger.objections, ledger.claims, origin)
         self.heard.guesses += guesses
         statements = [*guesses, *(said for delta in exact for said in delta)]

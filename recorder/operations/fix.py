@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from recorder.document import lifecycle
+from recorder.document import lifecycle, task_lifecycle
 from recorder.document.draft import Draft
 from recorder.document.entry import SECTIONS, Entry, Fate
 from recorder.document.findings import duplicate_ids, hand_edits, identity, shared_refs
@@ -36,14 +36,14 @@ def repair(draft: Draft, old: Version | None, ever_used: Callable[[int], bool]) 
             draft.report("repaired", behind, tr("already recorded"))
         else:
             # The task that was there first keeps its ID.
-            lifecycle.renumber(
+            task_lifecycle.renumber(
                 draft, next((task for task in reversed(twins) if task.verbatim not in old_lines), twins[-1])
             )
     for entry in [finding.entry for finding in shared_refs(draft.progress) if finding.entry]:
         draft.progress.add_state_line(entry, "Ref", draft.new_ref(entry))
         draft.report("repaired", entry)
     for task in [finding.entry for finding in hand_edits(draft.progress) if finding.entry]:
-        lifecycle.file_properly(draft, task)
+        task_lifecycle.file_properly(draft, task)
 
 
 def _restore(draft: Draft, old: Version, ever_used: Callable[[int], bool]) -> None:
@@ -56,7 +56,7 @@ def _restore(draft: Draft, old: Version, ever_used: Callable[[int], bool]) -> No
         if not (entry := finding.entry):
             continue
         if finding.code == "reused-id":
-            lifecycle.renumber(draft, entry)
+            task_lifecycle.renumber(draft, entry)
             continue
         rewritten = [
             other for other in draft.progress.entries if other.kind is entry.kind and other.said not in old_lines

@@ -6,7 +6,7 @@ from recorder.deltas.formats import turns_in
 from recorder.deltas.git_log import LOG_FORMAT, last_touched, read_commits
 from recorder.model import Suspect
 from recorder.operations.checks import own_files
-from recorder.operations.recording import ingest, listen
+from recorder.operations.record import ingest, listen
 from recorder.operations.store import Store
 from recorder.recall.items import Item
 from recorder.recall.suspects import COMMIT, suspects_in

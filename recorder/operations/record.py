@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from recorder import archiver
-from recorder.conversation.listening import Adviser, Heard, hear
+from recorder.conversation.listener import Adviser, Heard, hear
 from recorder.document.draft import Draft
 from recorder.language.messages import tr
 from recorder.language.secrets import MASK

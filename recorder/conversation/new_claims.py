@@ -160,7 +160,7 @@ def titles_of_work(talk: Talk, answered: list[Claim]) -> list[Claim]:
 
 
 def _title_from_request(request: Claim, talk: Talk) -> Claim:
-    title = replace(request, kind=Kind.DONE, odds=max(request.odds, LIKELY), ending=None, touched=0)
+    title = replace(request, kind=Kind.DONE, odds=max(request.odds, LIKELY), closure=None, touched=0)
     echo = band("echoed", share(request.terms, talk.reply.terms), 0.2, 0.5, 0.8)
     title.length, title.context = talk.length, {*talk.signs, f"request: {request.outcome}", echo}
     return title

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from recorder.document import lifecycle, lookup
+from recorder.document import lookup, task_lifecycle
 from recorder.document.boxes import read_live_entry
 from recorder.document.draft import Draft
 from recorder.document.fields import PENDING_HANDLE
@@ -17,7 +17,7 @@ def number_tasks(draft: Draft, handles_in_order: list[str]) -> None:
     order = {handle: number for number, handle in enumerate(dict.fromkeys(handles_in_order))}
     tasks = [task for task in draft.progress.entries if task.is_unnumbered]
     for task in sorted(tasks, key=lambda task: order.get(task.label, -1)):
-        lifecycle.give_number(draft, task)
+        task_lifecycle.give_number(draft, task)
 
 
 def follow_numbers(draft: Draft) -> None:

@@ -6,12 +6,12 @@ from recorder.document import lookup
 from recorder.document.archive import Archive
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, Fate, quoted
+from recorder.document.entry_writer import sub_line
 from recorder.document.links import question_on_close_call
-from recorder.document.masking import without_words_of
+from recorder.document.masks import without_words_of
 from recorder.document.order import circle_through
 from recorder.document.progress import Progress
 from recorder.document.refs import unused_ref
-from recorder.document.writing import sub_line
 from recorder.kinds import ASKS_TO_DROP, ASKS_TO_EDIT, OPEN, PROTECTED, TASKS, Kind
 from recorder.language import wording
 from recorder.language.messages import in_language
