@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from recorder.kinds import Kind
     from recorder.model import Statement
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = ["Kind", "Project", "RecorderError", "Statement", "parse"]
 
 _HOMES = {"Kind": "kinds", "Project": "api", "RecorderError": "errors", "Statement": "model", "parse": "api"}

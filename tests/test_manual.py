@@ -37,11 +37,11 @@ def undated(text):
     return re.sub(r"\d{4}-\d\d-\d\d( \d\d:00)?", "DATE", text)
 
 
-@pytest.mark.parametrize(("page", "sample"), [("README.md", 2), ("docs/quickstart.zh.md", 0)])
-def test_the_sample_gives_the_file_that_is_shown_and_the_commands_run(folder, page, sample):
+@pytest.mark.parametrize("page", ["README.md", "docs/quickstart.zh.md"])
+def test_the_sample_gives_the_file_that_is_shown_and_the_commands_run(folder, page):
     first, *later = blocks(page, "sh")
     arguments = first.partition(".venv/bin/recorder ")[2].split()
-    assert (ROOT / arguments[1]).read_text("utf-8") == blocks(page, "text")[sample]
+    assert (ROOT / arguments[1]).read_text("utf-8") == blocks(page, "text")[0]
     shutil.copytree(ROOT / "fixtures", folder.path / "fixtures")
     folder.git("init")
     folder.run(*arguments, env={"RECORDER_TODAY": "2026-03-02"})
@@ -58,11 +58,18 @@ def test_the_picture_shows_the_real_output(folder):
     assert "".join(output.split()) in picture
 
 
-def test_the_readmes_decision_is_recalled_as_shown(folder):
-    recorded, recalled = blocks("README.md", "text")[:2]
+def test_the_readmes_rule_stops_the_call_as_shown(folder):
+    recorded, refusal = blocks("README.md", "text")[1:]
     folder.run("record", stdin=recorded, env={"RECORDER_TODAY": "2026-03-02"})
-    asked = json.dumps({"prompt": re.search(r'you ask: "(.*?)"', PAGES["README.md"])[1]})
-    assert recalled.strip() in folder.run("hook", "prompt", stdin=asked, env={"RECORDER_TODAY": "2026-06-08"}).stdout
+    call = json.dumps({"tool_input": {"command": re.search("about to run `(.*?)`", PAGES["README.md"])[1]}})
+    reply = json.loads(folder.run("hook", "tool", stdin=call).stdout)
+    assert reply["hookSpecificOutput"]["permissionDecisionReason"].startswith(refusal)
+
+
+def test_the_manuals_decision_is_recalled(folder):
+    folder.run("record", stdin=blocks("docs/recall.md", "text")[0], env={"RECORDER_TODAY": "2026-03-02"})
+    asked = json.dumps({"prompt": re.search(r'you ask, "(.*?)"', PAGES["docs/recall.md"])[1]})
+    assert "half to even" in folder.run("hook", "prompt", stdin=asked, env={"RECORDER_TODAY": "2026-06-08"}).stdout
 
 
 def test_ci_runs_the_readmes_test_command():

@@ -47,7 +47,7 @@ def main() -> None:
             run(day, "record", "--text", "\n".join(map(str.strip, lines.splitlines())))
         run(max(DAYS), "status", "--html", "status.html")
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1180, "height": 652})
+        page = browser.new_page(viewport={"width": 1180, "height": 700})
         page.goto((shop / "status.html").as_uri())
         page.screenshot(path=Path(__file__).parent.parent / "docs" / "status.png")
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from copy import copy
 from functools import lru_cache
 
 from recorder.document.entry import Entry, Form
@@ -39,7 +38,7 @@ _DEPENDS = worded(
 
 def read_entry(lines: list[str], section: str, form: Form = Form.BULLET, header: tuple[str, ...] = ()) -> Entry:
     """`section` may be "assumptions", or "" in an archive whose headings say nothing."""
-    entry = copy(_remembered(tuple(lines), section, form, header))
+    entry = Entry(**vars(_remembered(tuple(lines), section, form, header)))
     entry.lines, entry.fields = list(entry.lines), dict(entry.fields)
     return entry
 

@@ -1,7 +1,8 @@
 """The bracketed fields at the end of an entry: "(Owner: Ana, Added: 2026-03-02)"."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from recorder.checks.forbid import FORMS, forbidden_in
@@ -31,36 +32,49 @@ _PATHS = rf"{_PATH}(?:(?:[,，、;；] ?| ){_PATH})*+(?:$|[,，;；] ?[^\W\d]{{2
 
 
 class Field(NamedTuple):
-    # The kinds that may carry it, and those for which it is also picked out of prose.
-    allowed: tuple[Kind, ...]
-    usual: tuple[Kind, ...]
+    # The kinds that a command may give it to. Once given, it stays through any change of state.
+    allowed: tuple[Kind, ...] = ()
+    # The kinds for which it is also picked out of prose, as in "…, owner: Ana".
+    in_prose: tuple[Kind, ...] = ()
     # What its value starts with, where its name is an everyday word.
     opening: str = ""
+    # Whether its value is a few words at most, so that a comma ends it. Such a field is read from a delta's tables too.
+    is_short: bool = False
 
 
+_ANY = tuple(Kind)
 # In the order that they are written. An open task has its priority in front instead.
 FIELDS = {
-    "priority": Field(OPEN, OPEN, r"P\d(?:$|[,，])"),
-    "scope": Field(tuple(Kind), tuple(Kind), _PATHS),
-    "forbid": Field((Kind.PINNED,), (Kind.PINNED,), rf"{FORMS}(?:$|[,，] ?[^\W\d]{{2,12}}[:：])"),
-    "owner": Field(tuple(Kind), (*TASKS, Kind.RISK)),
-    "context": Field(tuple(Kind), OPEN),
-    "due": Field(TASKS, OPEN),
-    "reason": Field(tuple(Kind), PROTECTED),
-    "mitigation": Field((Kind.RISK,), (Kind.RISK,)),
-    "confidence": Field((Kind.ASSUMPTION,), (Kind.ASSUMPTION,)),
-    "evidence": Field(TASKS, (Kind.DONE,)),
-    "after": Field(OPEN, OPEN, r"#?\d+(?:$|[,，、 ]+#)|#\d|#?t-[0-9a-f]{5}"),
-    "waiting": Field(OPEN, OPEN),
-    "replaces": Field(tuple(Kind), tuple(Kind), REF),
-    "about": Field((), (), REF),
+    "priority": Field(allowed=OPEN, in_prose=OPEN, opening=r"P\d(?:$|[,，])"),
+    "scope": Field(allowed=_ANY, in_prose=_ANY, opening=_PATHS),
+    "forbid": Field(
+        allowed=(Kind.PINNED,), in_prose=(Kind.PINNED,), opening=rf"{FORMS}(?:$|[,，] ?[^\W\d]{{2,12}}[:：])"
+    ),
+    "owner": Field(allowed=_ANY, in_prose=(*TASKS, Kind.RISK), is_short=True),
+    "context": Field(allowed=_ANY, in_prose=OPEN),
+    "due": Field(allowed=TASKS, in_prose=OPEN, is_short=True),
+    "reason": Field(allowed=_ANY, in_prose=PROTECTED),
+    "mitigation": Field(allowed=(Kind.RISK,), in_prose=(Kind.RISK,)),
+    "confidence": Field(allowed=(Kind.ASSUMPTION,), in_prose=(Kind.ASSUMPTION,), is_short=True),
+    "evidence": Field(allowed=TASKS, in_prose=(Kind.DONE,)),
+    "after": Field(allowed=OPEN, in_prose=OPEN, opening=r"#?\d+(?:$|[,，、 ]+#)|#\d|#?t-[0-9a-f]{5}"),
+    "waiting": Field(allowed=OPEN, in_prose=OPEN),
+    "replaces": Field(allowed=_ANY, in_prose=_ANY, opening=REF),
+    "about": Field(opening=REF),
     # In the Note on a renumbered task: its old ID and its title.
-    "was": Field((), (), r"#\d+ "),
-    "source": Field((), (), rf"(?:{'|'.join(Guessed)})(?:[,，]|$)"),
-    "kind": Field((), (Kind.NEEDS_CONFIRMATION,)),
-    "added": Field((), ()),
-    "ref": Field((), (), f"{NAMED_REF}$"),
+    "was": Field(opening=r"#\d+ "),
+    "source": Field(opening=rf"(?:{'|'.join(Guessed)})(?:[,，]|$)"),
+    "kind": Field(in_prose=(Kind.NEEDS_CONFIRMATION,)),
+    "added": Field(),
+    "ref": Field(opening=f"{NAMED_REF}$"),
 }
+# Add nothing here. A line without a Ref field owes its REF to which of its words were fields in format 4.
+_FIELDS_OF_FORMAT_4 = (
+    *("priority", "scope", "forbid", "owner", "context", "due", "reason", "mitigation", "confidence", "evidence"),
+    *("after", "waiting", "replaces", "about", "was", "source", "kind", "added", "ref"),
+)
+# Enough of a value to tell whether it is one.
+_LOOKED_AT = 400
 ORDER = tuple(FIELDS)
 
 _MAY_BE_PATHS = ("context", "evidence")
@@ -73,6 +87,7 @@ _KEY = regex(r"(?:^|[,，;；][ \xa0]?)([^\W\d]{2,12})[:：][ \xa0]?")
 _BRACKET = regex(r"(?P<item>(?<![^\s:：,，;；])\w\w?[)）])|(?<!\\)[()（）]")
 
 
+@lru_cache(maxsize=256)
 def field_named(name: str) -> str | None:
     return meanings("fields").get(fold(name))
 
@@ -80,13 +95,12 @@ def field_named(name: str) -> str | None:
 def field_at(key: re.Match[str], kind: Kind | None = None) -> str | None:
     """The field whose name a match captured, if a fitting value follows, and entries of the `kind` usually have it."""
     name = field_named(key[1])
-    if not name or (kind and kind not in FIELDS[name].usual):
+    if not name or (kind and kind not in FIELDS[name].in_prose):
         return None
     if not FIELDS[name].opening:
         return name
-    value = re.split("[)）]", _with_forbidden_text_hidden(key.string[key.start() : key.end() + 600])[len(key[0]) :])[0][
-        :400
-    ].replace("\xa0", " ")
+    ahead = _with_forbidden_text_hidden(key.string[key.start() : key.end() + 2 * _LOOKED_AT])
+    value = re.split("[)）]", ahead.removeprefix(key[0]))[0][:_LOOKED_AT].replace("\xa0", " ")
     if kind and name == "scope" and not is_scope(value):
         return None
     return name if re.match(FIELDS[name].opening, value) else None
@@ -137,7 +151,7 @@ def words_for_ref(text: str) -> str:
     This is for a line without a Ref field, and can never change: only the last bracket holds fields, Scope,
     Priority and Forbid open none, and any Source that starts with "auto" is one.
     """
-    rest, fields = _split_last_bracket(text)
+    rest, fields = _split_last_bracket(text, _FIELDS_OF_FORMAT_4)
     if next(iter(fields), "") in ("scope", "priority", "forbid"):
         return wording(text)
     if (
@@ -162,15 +176,19 @@ def unescape_brackets(text: str) -> str:
     return _ESCAPED_OPENING.sub(lambda match: match[1] if field_named(match[1][1:-1]) else match[0], text)
 
 
-def _split_last_bracket(text: str) -> tuple[str, dict[str, str]]:
+def _split_last_bracket(text: str, names: Container[str] = FIELDS) -> tuple[str, dict[str, str]]:
     if not text.endswith((")", "）")):
         return text, {}
     outline = _with_forbidden_text_hidden(text)
-    opening = next(filter(field_at, reversed(list(_OPENING.finditer(outline)))), None)
+    opening = next((key for key in reversed(list(_OPENING.finditer(outline))) if field_at(key) in names), None)
     if not opening or not _balanced(outline[opening.start() + 1 : -1]):
         return text, {}
     inner = text[opening.start() + 1 : -1]
-    keys = [(name, match) for match in _KEY.finditer(outline[opening.start() + 1 : -1]) if (name := field_at(match))]
+    keys = [
+        (name, match)
+        for match in _KEY.finditer(outline[opening.start() + 1 : -1])
+        if (name := field_at(match)) and name in names
+    ]
     ends = [match.start() for _, match in keys[1:]] + [len(inner)]
     fields: dict[str, str] = {}
     for (name, match), end in zip(keys, ends, strict=False):

@@ -31,6 +31,7 @@ OWN_TAGS = (
     rf"(?:\[#(?P<id>\d{{1,9}}|{PENDING_HANDLE})\] )?"
 )
 
+_TAGS_OF_AN_OPEN_TASK = regex(r"\[(?P<priority>P\d)\]\[(?P<state>OPEN|DOING)\]\[(?P<id>#\d{1,9})\] (?=\w)")
 # Any one tag, as people write them.
 _TAG = worded(
     r"(?:\*\*)?(?:\[(?P<box>[ xX✓~/-])\](?=\s)"
@@ -134,6 +135,12 @@ def _take_tags(entry: Entry, head: str) -> str:
     # Where a field gives the date, a date in front is text. But a task that was finished by hand has both.
     if "added" in entry.fields and entry.section not in TASK_SECTIONS:
         taken.add("date")
+    # Most of a large record's lines have these, and one match takes a third of the time of three.
+    if entry.section in TASK_SECTIONS and (own := _TAGS_OF_AN_OPEN_TASK.match(head)):
+        for role, value in own.groupdict().items():
+            take(entry, role, value)
+            taken.add(role)
+        head = head[own.end() :]
     while (tag := _TAG.match(head)) and tag.end() < len(head):
         role = _role_of(tag, entry)
         if not role or role in taken or (role == "date" and taken - {"box"} and not _stands_beside_the_id(tag, entry)):

@@ -27,6 +27,7 @@ def state_named(word: str) -> Kind | None:
     return Kind(name) if name else None
 
 
+@lru_cache(maxsize=256)
 def state_in(words: str) -> Kind | None:
     """The state that a cell or a field starts with, as in "Done (v1.2)" or "✅"."""
     return state_named(re.split(r"[(（,，:：]| [-–—]", words)[0]) or STATE_MARKS.get(words[:1])
@@ -37,6 +38,7 @@ def kind_named(word: str) -> Kind | None:
     return Kind(name) if name else None
 
 
+@lru_cache(maxsize=256)
 def priority_named(word: str) -> str:
     return word.upper() if re.fullmatch(r"[Pp]\d", word) else meanings("priorities").get(_bare(word), "")
 

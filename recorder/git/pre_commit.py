@@ -57,7 +57,7 @@ def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], No
         try:
             watched += [
                 *names,
-                str(location.pending),
+                git.name_of(location.pending),
                 str(location.delta),
                 *(str((location.home or git.root) / name) for name in SETTINGS_FILES),
             ]

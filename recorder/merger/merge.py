@@ -20,7 +20,6 @@ from recorder.merger.references import Confirm, act, replaced_in
 from recorder.merger.replay import Holdings, new_details
 from recorder.merger.tasks import TaskMerger
 from recorder.model import LATER_ENTRIES, LONGEST_TEXT, Action, Statement
-from recorder.text.cleaning import fingerprints_of_prefixes
 
 
 def merge(
@@ -34,20 +33,14 @@ def merge(
     A file or a transcript `may_be_replay`. Otherwise, a line that names a REF acts on that entry as it now stands.
     """
     merger = Merger(draft)
-    # "Done: #7" may rightly come again after a reopening, so it is a whole delta that is known as a replay. The file
-    # may have grown since.
-    marks = fingerprints_of_prefixes(
-        f"{said.action or said.kind} {wording(said.text)} {said.fields}" for said in statements
-    )
-    known = max((count for count, mark in enumerate(marks, 1) if merger.holdings.knows(mark)), default=0)
-    replayed = {id(statement) for statement in statements[:known]}
+    replayed = merger.holdings.replayed_among(statements)
     written_before = len(draft.progress.written)
     for statement, steps in _with_their_steps(statements):
         names_a_ref = bool(statement.refs or "replaces" in statement.fields)
         acts_once = may_be_replay if names_a_ref else bool(statement.action)
         if acts_once:
-            merger.holdings.learn(marks[-1])
-        if acts_once and id(statement) in replayed and not _confirms_anew(draft, statement):
+            merger.holdings.learn(replayed.mark_of_the_whole)
+        if acts_once and any(statement is old for old in replayed.statements) and not _confirms_anew(draft, statement):
             to_merge = steps
             draft.skip_statement(
                 statement, tr("this delta was recorded before; to do it again, use the command, or other words")

@@ -2,9 +2,10 @@
 
 import datetime
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
+from typing import NamedTuple
 
 from recorder.document.archive import Archive
 from recorder.document.draft import Draft
@@ -15,12 +16,18 @@ from recorder.kinds import OPEN, PROTECTED, TASKS, Kind
 from recorder.language import wording
 from recorder.language.messages import tr
 from recorder.model import Statement
-from recorder.text.cleaning import fingerprint
+from recorder.text.cleaning import fingerprint, fingerprints_of_prefixes
 from recorder.text.regex import regex
 
 _UNTIL_A_TASK_RECURS = datetime.timedelta(weeks=4)
 _NAME_IN_CODE = regex(r"\b(?:[A-Za-z0-9]+(?:_[A-Za-z0-9]+)+|[a-z]{2,}(?:[A-Z][a-z0-9]*)+)\b", re.ASCII)
 _MERGED = regex(r"<!-- recorder: merged ([0-9a-f ]+) -->")
+
+
+class Replayed(NamedTuple):
+    statements: Sequence[Statement]
+    # By this, the whole delta is known the next time.
+    mark_of_the_whole: str
 
 
 class Holdings:
@@ -78,8 +85,16 @@ class Holdings:
             return tr("already finished; `recorder add` makes it a new task")
         return tr("already recorded") if entry in self._draft.progress else tr("already in the archive")
 
+    def replayed_among(self, statements: Sequence[Statement]) -> Replayed:
+        """A line may rightly come again after a reopening, so only a whole delta is known again. It may have grown."""
+        marks = fingerprints_of_prefixes(
+            f"{said.action or said.kind} {wording(said.text)} {said.fields}" for said in statements
+        )
+        known = max((count for count, mark in enumerate(marks, 1) if mark in self._known), default=0)
+        return Replayed(statements[:known], marks[-1] if marks else "")
+
     def was_merged(self, statement: Statement) -> bool:
-        return self.knows(_fingerprint(statement))
+        return _fingerprint(statement) in self._known
 
     def remember(self, statement: Statement) -> None:
         self.learn(_fingerprint(statement))
@@ -89,9 +104,6 @@ class Holdings:
         differs = wording(entry.text) != wording(statement.text) or new_details(entry, statement)
         if differs or _replaces_another(statement, entry):
             self.remember(statement)
-
-    def knows(self, mark: str) -> bool:
-        return mark in self._known
 
     def learn(self, mark: str) -> None:
         if mark not in self._known:

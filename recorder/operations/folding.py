@@ -20,8 +20,9 @@ from recorder.storage.stamps import stamp_of
 def as_pending_file(location: Location, text_before: str, draft: Draft) -> list[Edit]:
     """The new file comes last, after any that hold words which are to be forgotten."""
     # They are slow to load, and only teams need them.
-    from recorder.pending.files import name_for, read_pending, write_pending
+    from recorder.pending.files import name_for, write_pending
     from recorder.pending.new_file import pending_file_for, without_what_is_forgotten
+    from recorder.pending.record import content_of
 
     edits = []
     if draft.forgotten:
@@ -35,7 +36,7 @@ def as_pending_file(location: Location, text_before: str, draft: Draft) -> list[
     # It quotes old lines, and someone may have typed a secret into one.
     text = mask(write_pending(file, draft.progress.language))
     # A file that could not be read back is not written.
-    read_pending(text)
+    content_of(text.encode(), name)
     return [*edits, Edit(location.pending / name, None, text)]
 
 

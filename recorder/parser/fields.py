@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from recorder.checks.forbid import forbidden_in
-from recorder.document.fields import field_at, handles_in, is_scope, split_fields
+from recorder.document.fields import FIELDS, field_at, handles_in, is_scope, split_fields
 from recorder.document.names import column_named, priority_named
 from recorder.kinds import OPEN, Kind
 from recorder.language import fold, lists, meanings
@@ -92,7 +92,7 @@ def stated_fields(kind: Kind, text: str) -> tuple[str, dict[str, str]]:
             break
         if name == "forbid" and not forbidden_in(value):
             break
-        if name in ("owner", "due", "confidence") and re.search("[,，;；。]|\\. ", value.replace(", 20", "")):
+        if FIELDS[name].is_short and re.search("[,，;；。]|\\. ", value.replace(", 20", "")):
             break
         fields[str(name)], rest = value, rest[: match.start()].rstrip(" ,，;；.。")
     return rest, fields

@@ -10,7 +10,7 @@ _LOG_LINES_KEPT = 10
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns))
+    return regex("|".join(patterns))
 
 
 _FRAME = _any_of(

@@ -1,5 +1,6 @@
 """Table rows, where a column's header or one cell gives the kind."""
 
+from recorder.document.fields import FIELDS
 from recorder.document.names import column_named, priority_named, state_named
 from recorder.kinds import Kind
 from recorder.language.lexicon import Lexicon
@@ -28,11 +29,15 @@ def read_row(row: Block, place: Place, lexicon: Lexicon) -> list[Candidate]:
             verdict = Verdict(state, (cell.lower(),))
         elif role == "priority" and priority_named(cell):
             fields[role] = priority_named(cell)
-        elif role in ("owner", "due", "mitigation", "reason") and texts and cell.strip("-—"):
+        elif _is_a_field(role) and texts and cell.strip("-—"):
             fields[role] = cell
         elif cell.strip("-—") and not (cell.isdigit() and not texts):
             texts.append(cell)
     return [Candidate(verdict, " · ".join(texts), row.line, fields=fields, signs={"row"})] if texts else []
+
+
+def _is_a_field(role: str) -> bool:
+    return role in ("mitigation", "reason") or (role in FIELDS and FIELDS[role].is_short)
 
 
 def _verdict_of_table(row: Block, place: Place, lexicon: Lexicon) -> Verdict:

@@ -7,6 +7,7 @@ from recorder.document.archive import Archive
 from recorder.document.draft import Draft
 from recorder.document.entry import Entry, Fate, quoted
 from recorder.document.entry_writer import sub_line
+from recorder.document.fields import FIELDS
 from recorder.document.links import question_on_close_call
 from recorder.document.masks import without_words_of
 from recorder.document.order import circle_through
@@ -153,7 +154,7 @@ class Applier:
 
     def _offer(self, task: Entry, version: Entry) -> None:
         """Keep the version that did not stand, for the owner to choose."""
-        fields = {name: value for name, value in version.fields.items() if name in ("owner", "context", "due")}
+        fields = {name: value for name, value in version.fields.items() if version.kind in FIELDS[name].allowed}
         fields |= {"priority": version.priority, "about": task.handle, "kind": ASKS_TO_EDIT}
         fields["reason"] = in_language(self.draft.progress.language, "another branch has these words for it")
         lines = ["", sub_line(version.said[0], "", "")]

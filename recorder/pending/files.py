@@ -3,11 +3,13 @@
 import datetime
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from recorder.document.archive import FORGOTTEN, Archive
 from recorder.document.boxes import read_live_entry
 from recorder.document.entry import Entry, Form
+from recorder.document.fields import handle_of
 from recorder.document.masks import without_quotes
 from recorder.errors import RecorderError
 from recorder.language.messages import tr
@@ -79,14 +81,14 @@ def is_written_by_recorder(text: str) -> bool:
 
 def name_for(file: PendingFile, now: datetime.datetime, names: Iterable[str]) -> str:
     """It sorts after every file that its writer has read, whatever the clocks say."""
-    last = max(names, default="")
-    opening, time = "", now.strftime(_TIME)
-    if last >= time and (ours := _NAME.fullmatch(last)):
-        opening = ours[1]
-        time = max(time, (datetime.datetime.strptime(ours[2], _TIME) + datetime.timedelta(seconds=1)).strftime(_TIME))
-    elif last >= time:
-        opening = last.removesuffix(".md") + "_"
-    return f"{opening}{time}-{file.mark}.md"
+    last, time = max(names, default=""), now.strftime(_TIME)
+    if last < time:
+        return f"{time}-{file.mark}.md"
+    with suppress(ValueError, OverflowError):
+        if ours := _NAME.fullmatch(last):
+            next_second = datetime.datetime.strptime(ours[2], _TIME) + datetime.timedelta(seconds=1)
+            return f"{ours[1]}{max(time, next_second.strftime(_TIME))}-{file.mark}.md"
+    return f"{last.removesuffix('.md')}_{time}-{file.mark}.md"
 
 
 def write_pending(file: PendingFile, language: str) -> str:
@@ -99,7 +101,7 @@ def write_pending(file: PendingFile, language: str) -> str:
         else:
             parts.append(_entry_fence("before" if before else "after", difference.entry))
     parts += ["## " + tr("Forgets the words of {}", old.handle) for old in file.retired if is_tombstone(old)]
-    parts += ["## " + tr("Confirms that {} still holds", ref) for ref in file.confirmed]
+    parts += ["## " + tr("Confirms that {} still holds", handle_of(ref)) for ref in file.confirmed]
     if file.retired:
         archive = Archive("", language)
         for old in file.retired:

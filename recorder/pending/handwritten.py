@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from recorder.conversation.listener import hear
+from recorder.deltas.dialogue import turns_of
 from recorder.document.draft import Draft
 from recorder.document.names import iso_date
 from recorder.errors import RecorderError
@@ -14,7 +15,7 @@ from recorder.language.messages import tr
 from recorder.language.secrets import MASK
 from recorder.merger.merge import merge
 from recorder.merger.references import Confirm
-from recorder.model import Statement, Turn
+from recorder.model import Statement
 from recorder.text.markdown import HEADING
 
 
@@ -24,7 +25,7 @@ def apply_lines(draft: Draft, name: str, text: str, confirm: Confirm) -> list[st
     with suppress(ValueError):
         now = min(now, datetime.datetime.fromisoformat(iso_date(name)))
     lines = ["" if line.strip() == MASK else line for line in text.split("\n")]
-    heard = hear([Turn("\n".join(lines))], draft.settings, now.date())
+    heard = hear(turns_of("\n".join(lines)), draft.settings, now.date(), as_document=True)
     if heard.refusals:
         raise RecorderError(heard.refusals[0])
     if MASK not in text and not any(statement.is_exact for statement in heard.statements):

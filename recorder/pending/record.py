@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from recorder.deltas.decoding import decode
+from recorder.deltas.limits import LARGEST_PIECE
 from recorder.document.draft import Draft
 from recorder.document.migration import migrate
 from recorder.document.task_lifecycle import follow_replacements
@@ -17,8 +18,6 @@ from recorder.pending.handwritten import apply_lines
 from recorder.pending.task_numbers import follow_numbers
 from recorder.text.cleaning import fingerprint
 from recorder.text.markdown import conflict_line
-
-_LARGEST_FILE = 5_000_000
 
 
 def with_pending(draft: Draft, files: Mapping[str, bytes], confirm: Confirm) -> Applied:
@@ -46,8 +45,8 @@ def with_pending(draft: Draft, files: Mapping[str, bytes], confirm: Confirm) -> 
 
 def content_of(raw: bytes, name: str) -> PendingFile | str:
     """A file that recorder wrote, or the text of one that was written by hand."""
-    if len(raw) > _LARGEST_FILE:
-        raise RecorderError(tr("it is larger than {} MB", _LARGEST_FILE // 10**6))
+    if len(raw) > LARGEST_PIECE:
+        raise RecorderError(tr("it is larger than {} MB", LARGEST_PIECE // 10**6))
     if not raw:
         raise RecorderError(tr("it is empty, or a folder or a link"))
     try:

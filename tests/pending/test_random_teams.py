@@ -1,5 +1,7 @@
 """Several clones work at random, and meet on a main branch with no merge driver."""
 
+import datetime
+import itertools
 import os
 import random
 import re
@@ -8,6 +10,7 @@ import pytest
 from helpers.folder import Folder
 
 from recorder import RecorderError
+from recorder.storage import clock
 
 SEEDS = range(int(os.environ.get("TEAM_SEEDS", "4")))
 _SYLLABLES = ["ka", "lo", "mi", "ru", "ze", "fo", "bu", "ni", "xa", "we", "py", "qo"]
@@ -51,6 +54,8 @@ class Team:
             lambda: project.record(f"Reopened: {task if task[0] == 't' else '#' + task} {word}"),
             lambda: project.drop(other, reason=word),
             lambda: project.confirm(doubt),
+            lambda: project.edit(task, priority=self.random.choice(["P0", "P1", "P2"]), waiting=word),
+            lambda: project.add("todo", word, replaces=task),
             lambda: clone.write(f"TODO: {word}\n", f"progress.d/{word}.md"),
         ]
         try:
@@ -96,7 +101,10 @@ class Team:
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_no_conflict_no_loss_no_renumbering(tmp_path, seed):
+def test_no_conflict_no_loss_no_renumbering(tmp_path, seed, monkeypatch):
+    # The clock orders the files, so it must be the same in each run.
+    moments = (datetime.datetime(2026, 3, 2) + datetime.timedelta(minutes=10 * count) for count in itertools.count())
+    monkeypatch.setattr(clock, "now", lambda: next(moments))
     team = Team(tmp_path, seed)
     for _ in range(70):
         clone, draw = team.random.choice(team.clones), team.random.random()

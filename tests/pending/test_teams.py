@@ -1,8 +1,10 @@
 """With pending = true, a write only adds a file, and everything works before it is folded."""
 
 import json
+import os
 import re
 import shutil
+from unittest.mock import patch
 
 import pytest
 from helpers.folder import Folder
@@ -39,7 +41,9 @@ def on_branches(team, *works):
     """Each piece of work on a branch of its own. All are then merged, with no driver."""
     for number, work in enumerate(works):
         team.git("checkout", "-q", "-b", f"work{number}", "main")
-        work(team.project)
+        # A day apart, so that their files sort in this order.
+        with patch.dict(os.environ, RECORDER_TODAY=f"2099-01-0{number + 1}"):
+            work(team.project)
         team.commit()
     team.git("checkout", "-q", "main")
     for number in range(len(works)):
@@ -448,3 +452,12 @@ def test_install_suggests_the_team_where_there_is_a_remote(repo):
     assert "recorder install team" in repo.run("install").stdout
     repo.run("install", "team")
     assert "install team" not in repo.run("install").stdout
+
+
+def test_a_formatter_may_format_pending_files(team):
+    team.project.record(
+        "Done: #1 shipped\nCancelled: #2 no wood\nPinned: Leave them (Scope: src/**/*.py, Forbid: edit)"
+    )
+    expected, [file] = team.project.entries(), files_in(team)
+    pytest.importorskip("mdformat").file(file, options={"wrap": 30})
+    assert team.project.entries() == expected

@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from recorder.cli.listings import kind_of
+from recorder.document.fields import FIELDS
 from recorder.errors import RecorderError
 from recorder.kinds import OPEN
 from recorder.language import LANGUAGES, items, table
@@ -25,7 +26,9 @@ from recorder.text.globs import globs_in
 _FOLDER = Path(__file__).parent
 _MARK = b'<meta name="generator" content="recorder">'
 _LINK = re.compile(r"""(https?://[!#-&*-;=?-~]*[\w/=#-])""", re.ASCII)
-_SHOWN_FIELDS = ("reason", "mitigation", "owner", "due", "evidence", "context")
+# The page says these in other ways.
+_NO_NOTES = ("priority", "scope", "forbid", "after", "waiting", "replaces")
+_SHOWN_FIELDS = [name for name, field in FIELDS.items() if field.allowed and name not in _NO_NOTES]
 
 
 def write_page(path: Path, record: Record, status: Status, options: str) -> None:
