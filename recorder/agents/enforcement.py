@@ -9,10 +9,10 @@ from recorder.agents import check_cache
 from recorder.agents.call import Call
 from recorder.agents.dialects import refusal
 from recorder.agents.session_log import ALLOWED_MARK, SessionLog
-from recorder.agents.tool_call import ToolCall
+from recorder.agents.tool_call import ToolCall, text_of
 from recorder.checks.checker import Breach, Check, FileChange, breaches_in
 from recorder.checks.forbid import forbidden_in
-from recorder.checks.shell import commands_in
+from recorder.checks.shell import Command, commands_in, message_files_of
 from recorder.kinds import Kind
 from recorder.language.messages import speak, tr
 from recorder.language.secrets import safe
@@ -65,9 +65,7 @@ def answer(payload: dict[str, object], breaches: list[Breach], watched: list[Che
     if breaches := [breach for breach in breaches if breach.check.ref not in allowed]:
         return refusal(payload, _report(tr("recorder refused this call:"), breaches))
     commits = [words for words in commands_in(tool.command) if words[0] == "git" and "commit" in words]
-    # A message may also come from a here-document.
-    messages = "\n".join([tool.command, *(word for words in commits for word in words)])
-    claimed = [ref for ref in allowances_in(messages) if ref not in allowed]
+    claimed = [ref for ref in allowances_in(_possible_messages(tool, commits)) if ref not in allowed]
     if commits and claimed:
         reason = tr("recorder refused this commit: the owner has not allowed an exception to {}.", claimed[0])
         return refusal(payload, f"{reason} {tr(_ASK_THE_OWNER, claimed[0])}")
@@ -88,6 +86,12 @@ def answer(payload: dict[str, object], breaches: list[Breach], watched: list[Che
         state.remember(call.location.clone_state, _snapshot_name(call), {"base": base, "breaches": list(before)})
         state.keep_newest(call.location.clone_state, "before-*.json", _SNAPSHOTS_KEPT)
     return {}
+
+
+def _possible_messages(tool: ToolCall, commits: list[Command]) -> str:
+    """A commit's message may also come from a here-document, or from a file that the same command writes."""
+    texts = [tool.command.replace("\\n", "\n"), *(word for words in commits for word in words)]
+    return "\n".join([*texts, *(text_of(os.path.join(tool.folder, name)) for name in message_files_of(commits))])
 
 
 def after_command(payload: dict[str, object], checks: list[Check]) -> str:

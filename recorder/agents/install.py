@@ -216,7 +216,9 @@ def _wired(location: Location, agent: str, language: str) -> tuple[list[Edit], l
     elif agent == "gemini":
         lines.append(f"{policy_file()}: " + tr("left your own as it is"))
     if command != shared_command:
-        lines.append(tr("recorder is not on PATH, so the files that name its path are kept out of git"))
+        lines.append(
+            tr("without its virtual environment, recorder is not on PATH, so files that name its path stay out of git")
+        )
     return edits + _exclusion(location, is_local), lines
 
 

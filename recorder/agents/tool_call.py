@@ -58,7 +58,7 @@ class ToolCall:
     def _change_by(self, edit: "Payload", path: str) -> list[FileChange]:
         is_new = not os.path.lexists(path)
         if any(key in edit for key in _WHOLE_TEXTS) or self._name == "Delete":
-            return [FileChange(path, _first(edit, _WHOLE_TEXTS), _text_of(path), is_new)]
+            return [FileChange(path, _first(edit, _WHOLE_TEXTS), text_of(path), is_new)]
         if any(key in edit for key in _NEW_TEXTS):
             return [FileChange(path, _first(edit, _NEW_TEXTS), _first(edit, _OLD_TEXTS), is_new)]
         return []
@@ -83,7 +83,7 @@ def _first(given: "Payload", keys: tuple[str, ...]) -> str:
     return next((str(given[key]) for key in keys if given.get(key)), "")
 
 
-def _text_of(path: str) -> str:
+def text_of(path: str) -> str:
     if not os.path.isfile(path):
         return ""
     with open(path, encoding="utf-8", errors="replace") as file:

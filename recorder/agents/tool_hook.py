@@ -6,7 +6,7 @@ from itertools import islice
 from recorder.agents.check_cache import Checks, cached, home_of
 from recorder.agents.tool_call import ToolCall
 from recorder.checks.checker import Check, breaches_in
-from recorder.checks.shell import Command, commands_in
+from recorder.checks.shell import Command, commands_in, message_files_of
 
 _MOST_PATHS = 20
 _ONLY_READ = {
@@ -42,7 +42,7 @@ def before_tool(payload: dict[str, object]) -> dict[str, object]:
         breaches += breaches_in(own.checks, covered, [])
         edits_the_record |= len(covered) < len(edits) and bool(own.own_files)
     is_watched = may_write(commands) and any(check.is_about_files for check in checks)
-    claims_leave = checks and "p-" in tool.command
+    claims_leave = checks and ("p-" in tool.command or message_files_of(commands))
     if not (breaches or edits_the_record or is_watched or claims_leave):
         return {}
     from recorder.agents import enforcement

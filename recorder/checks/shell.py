@@ -66,11 +66,18 @@ def commands_in(line: str, depth: int = 0) -> list[Command]:
 def runs(command: Command, forbidden: str) -> bool:
     """Whether it has the forbidden program, options and first arguments. A * stands for anything."""
     program, *wanted = forbidden.split()
-    if not _fits(command[0], program.rpartition("/")[2]):
+    # npx takes a version, as in prisma@latest.
+    if not any(_fits(name, program.rpartition("/")[2]) for name in (command[0], command[0].partition("@")[0])):
         return False
     options = [word for word in wanted if word.startswith("-")]
     arguments = [word for word in wanted if word not in options]
     return all(_has_option(command[1:], option) for option in options) and _opens_with(command[1:], arguments)
+
+
+def message_files_of(commands: list[Command]) -> list[str]:
+    """The files from which `git commit` would take its message."""
+    commits = (" ".join(words) for words in commands if words[0] == "git" and "commit" in words)
+    return [name for commit in commits for name in re.findall(r" (?:-[a-z]*F ?|--file[ =])(\S+)", commit)]
 
 
 def _has_option(words: Command, option: str) -> bool:

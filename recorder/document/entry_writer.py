@@ -1,6 +1,7 @@
 """Writing one entry in the form of its neighbours."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from recorder.document.entry import DEFAULT_PRIORITY, Entry, Form, number_of
@@ -11,6 +12,7 @@ from recorder.document.names import column_named, is_numbering, state_in, state_
 from recorder.kinds import OPEN, TASKS, Kind
 from recorder.text.markdown import BULLET, CHECKBOX, HEADING, cells, escape, indent_of
 from recorder.text.regex import regex
+from recorder.text.sub_lines import REMARK
 
 _LETTERED = regex(r"(\*\*|\[|)((?:T|TODO|TASK|ID)-?\d+)((?:\*\*|\])?[:：]?(?:\*\*)? ?)")
 
@@ -30,7 +32,7 @@ def write_entry(entry: Entry, style: Style) -> list[str]:
     if style.neighbour and form is Form.ROW:
         return [_row(entry, style, style.neighbour) + style.newline]
     below = [_restated(line, entry, style) for line in entry.lines[1:]] if entry.form is Form.BLOCK else entry.lines[1:]
-    below = [sub_line(detail, "", style.newline) for detail in _unread_cells(entry)] + below
+    below = [sub_line(detail, "", style.newline) for detail in (*_unread_cells(entry), *_remarks_in_row(entry))] + below
     if style.neighbour and form is Form.BLOCK:
         head, *fields = _block(entry, style, style.neighbour)
         return [head + style.newline, *(field + style.newline for field in fields), *below]
@@ -123,7 +125,8 @@ def _row(entry: Entry, style: Style, neighbour: Entry) -> str:
     label = f"[#{entry.label}] " if entry.label and not has_its_place else ""
     if entry.priority not in ("", DEFAULT_PRIORITY) and "priority" not in roles and entry.kind in OPEN:
         label = f"[{entry.priority}]{label or ' '}"
-    details = entry.details + ([] if same_table else _unread_cells(entry))
+    details = [detail for detail in entry.details if not REMARK.match(detail)]
+    details += [] if same_table else _unread_cells(entry)
     values = {
         **{name: escape(value) for name, value in entry.fields_to_write.items()},
         "id": _label_like(entry, sample.get("id", "")) if entry.label else "",
@@ -145,7 +148,14 @@ def _row(entry: Entry, style: Style, neighbour: Entry) -> str:
             row.append(cell or entry.label)
         else:
             row.append(values.get(role) or ("" if read_as in ORDER else cell))
+    row[-1] += "".join(f" <br>Remark: {escape(detail)}" for detail in entry.details if REMARK.match(detail))
     return style.indent + "| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |"
+
+
+def _remarks_in_row(entry: Entry) -> list[str]:
+    if entry.form is not Form.ROW:
+        return []
+    return [detail for detail in replace(entry, lines=entry.lines[:1]).details if REMARK.match(detail)]
 
 
 def _unread_cells(entry: Entry) -> list[str]:

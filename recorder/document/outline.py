@@ -9,6 +9,7 @@ from itertools import chain, pairwise
 from recorder.document.boxes import has_box, has_steps, read_live_entry
 from recorder.document.entry import Entry, Form
 from recorder.document.entry_reader import BLOCK_FIELD, read_entry, row_number
+from recorder.document.fields import split_fields
 from recorder.document.headings import (
     OWN_TASK,
     Headings,
@@ -172,7 +173,8 @@ class _SectionReader:
             self._leave(_ITEM + indent_of(line))
             stop, form = self._item(index, not self.everything and (self._is_roll_call or self._is_sample(index)))
             if stop < self.end and self.lines[stop][:1] in " \t\r\n":
-                self._path.append((_ITEM + indent_of(line), CHECKBOX.sub("", line[bullet.end() :]).strip(" *:：\r\n")))
+                words = split_fields(CHECKBOX.sub("", line[bullet.end() :]).strip())[0]
+                self._path.append((_ITEM + indent_of(line), words.strip(" *:：")))
             return stop, form
         if line.strip() and not self.everything:
             self._leave(_ITEM + indent_of(line))

@@ -1,6 +1,7 @@
 """The sub-lines that say how an entry stands: "Ended: 2026-03-02, By: d-91c70b2", "Reopened", "Ref" and "Forbid".
 
-A table's row can have no sub-line, so there they stand at the end of the last cell, each after a <br>.
+A table's row can have no sub-line, so there they stand at the end of the last cell, each after a <br>. So do
+its dated remarks.
 """
 
 from typing import NamedTuple
@@ -16,7 +17,10 @@ STATE_LINE = regex(
     r"(?P<word>Ended|Reopened)[:：] ?(?P<date>\d{4}-\d\d-\d\d|\?)[,，]? ?"
     rf"(?:By[:：] ?(?P<successor>{NAMED_REF}|#\d+)[,，]? ?)?(?:[^\W\d]{{2,8}}[:：] ?)?(?P<reason>.*)"
 )
-IN_A_ROW = regex(r" ?(?<!\\)<br>((?:Ended|Reopened|Ref|Forbid)[:：](?:\\.|(?!<br>)[^|\\])*?)(?= *(?:<br>|\||$))")
+IN_A_ROW = regex(
+    r" ?(?<!\\)<br>(?:Remark: (?=\d{4}-)|(?=(?:Ended|Reopened|Ref|Forbid)[:：]))"
+    r"((?:\\.|(?!<br>)[^|\\])*?)(?= *(?:<br>|\||$))"
+)
 
 
 class Ending(NamedTuple):

@@ -17,6 +17,7 @@ from recorder.git.broken_rules import broken_in_index, checks_at
 from recorder.git.checking import check_record
 from recorder.git.idle import mark_idle
 from recorder.git.records import records_in
+from recorder.language import headlines
 from recorder.language.messages import tr
 from recorder.operations.store import Store
 from recorder.storage import state
@@ -88,7 +89,7 @@ def pre_commit(tell: Warn, show_findings: Callable[[list[Finding], Location], No
         and not said
         and not has_checks
         and not os.environ.get("PRE_COMMIT")
-        and not any(record.settings.hook_commits for record in records)
+        and not any(record.settings.hook_commits or record.stand_in for record in records)
     ):
         mark_idle([*watched, str(git.own_folder / "MERGE_HEAD")])
     return status
@@ -143,11 +144,13 @@ def _update(location: Location, git: Git, warn: Warn, staged: list[str], show_re
     written = [result for result in results if result and result._edits]
     edited = [edit.path for result in written for edit in result._edits]
     pending = [git.name_of(path) for path in edited if path.parent == location.pending]
-    if written:
+    if written and location.is_ignored:
+        warn(tr(headlines.UPDATED_FILE, file=os.path.relpath(location.progress)))
+    elif written:
         files = pending if settings.pending else [git.name_of(path) for path in paths if path.exists()] + pending
         # Nobody can have edited a pending file that has just been written.
         may_stage = may_stage or (settings.pending and not os.environ.get("PRE_COMMIT"))
-        is_staged = may_stage and not location.stand_in and not git.ignores(location.progress) and _stage(git, files)
+        is_staged = may_stage and _stage(git, files)
         _report(warn, written, is_staged, files[0] if files else names[0], " ".join(files))
         if may_stage and not staged:
             warn(

@@ -25,6 +25,7 @@ _LARGEST_FILE = 2_000_000
 
 def allowances_in(text: str) -> dict[str, str]:
     """The REF of each rule that the text allows to be broken, and why."""
+    text = re.sub(r"(?s)```.*?```", "", text)
     return {ref: why.strip() for refs, why in _ALLOWED.findall(text) for ref in re.findall(_RULE, refs)}
 
 

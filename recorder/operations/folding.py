@@ -11,7 +11,7 @@ from recorder.merger.replay import marks_in
 from recorder.model import Change
 from recorder.operations.versions import is_a_pending_file, pending_files
 from recorder.pending.applied import Applied
-from recorder.pending.task_numbers import number_tasks, with_numbers
+from recorder.pending.task_numbers import TAG_OR_SUCCESSOR, number_tasks, with_numbers
 from recorder.storage.files import ChangedMeanwhile, Edit, as_stored
 from recorder.storage.locate import Location
 from recorder.storage.stamps import stamp_of
@@ -67,6 +67,6 @@ def give_numbers(draft: Draft, applied: Applied, stored_archive: str) -> list[Ch
     numbered, draft.changes = draft.changes, []
     if numbered:
         lines, count = draft.archive.old.split("\n"), stored_archive.count("\n")
-        lines[count:] = [with_numbers(line, draft) for line in lines[count:]]
+        lines[count:] = [with_numbers(line, draft, TAG_OR_SUCCESSOR) for line in lines[count:]]
         draft.archive = Archive("\n".join(lines), draft.progress.language, draft.progress.newline)
     return numbered

@@ -1,5 +1,6 @@
 """Switching a project to pending changes, and back."""
 
+from recorder.errors import RecorderError
 from recorder.language.messages import tr
 from recorder.operations.fix import add_missing_sections
 from recorder.operations.store import Destination, Store
@@ -10,6 +11,10 @@ from recorder.storage.settings_files import with_setting
 def install_team(store: Store) -> list[str]:
     """The record is created now, so that no two branches each create it."""
     location = store.location
+    if location.is_ignored:
+        raise RecorderError(
+            tr("Git ignores {}, so a team cannot share it. Stop ignoring it first.", location.progress.name)
+        )
     if not location.progress.exists():
         store.change(add_missing_sections, destination=Destination.IN_PLACE)
     edit = with_setting(location.home or location.root, "pending", True)

@@ -87,7 +87,7 @@ def problems_in(applied: Applied, location: Location) -> list[str]:
 
 def version_with_pending(location: Location, revision: str | None) -> Version:
     """An empty revision is the index, and None the working copy."""
-    if revision is None:
+    if revision is None or location.is_ignored:
         applied = applied_now(location, read_text(location.progress) or "", read_text(location.archive) or "")
     else:
         git = Git(location.root)

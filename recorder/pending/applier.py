@@ -67,16 +67,18 @@ class Applier:
             self.draft.archive.append_comment("confirmed", [file.date, ref])
         if file.merged:
             progress.set_comment("merged", list(dict.fromkeys(progress.comment("merged") + file.merged)))
+        self._ask_about_circles(file)
         self._ask_about_rivals(file)
+
+    def _ask_about_circles(self, file: PendingFile) -> None:
+        for _, after in file.differences:
+            task = _live(self.draft.progress, after.first_ref) if after and "after" in after.fields else None
+            if task and (circle := circle_through(self.draft, task)):
+                question = Entry(Kind.NEEDS_CONFIRMATION, circle, fields={"about": task.handle})
+                self._ask(question, f"{task.first_ref} circle")
 
     def _ask_about_rivals(self, file: PendingFile) -> None:
         progress = self.draft.progress
-        for _, after in file.differences:
-            task = _live(progress, after.first_ref) if after and "after" in after.fields else None
-            if task and (circle := circle_through(self.draft, task)):
-                self._ask(
-                    Entry(Kind.NEEDS_CONFIRMATION, circle, fields={"about": task.handle}), task.first_ref + "circle"
-                )
         for new, other in rivals_in(progress, self._binding, file.differences):
             if other.first_ref in file.beside:
                 continue
@@ -114,9 +116,10 @@ class Applier:
             self._retire(current or gone, old)
 
     def _remove(self, before: Entry, current: Entry | None, gone: Entry | None, retired: list[Entry]) -> bool:
-        """False if there is nothing to remove, or if the entry has changed since, and the owner is asked."""
+        """Whether its lines go to the archive. An entry that has changed since stays, and the owner is asked."""
         if not current:
-            return not gone or not gone.retired
+            # Two branches may have dropped it, each for its own reason.
+            return not gone or not gone.retired or any(old.retired_why != gone.retired_why for old in retired)
         if current.kind is Kind.NEEDS_CONFIRMATION or substance_of(current) == substance_of(before):
             self.draft.progress.remove(current)
             return True
@@ -141,26 +144,38 @@ class Applier:
         # Two branches may both have added it. Then what has happened to it here stands.
         first_kind = Kind.TODO if after.kind in TASKS else after.kind
         base = before or replace(after, kind=first_kind, fields={}, lines=after.lines[:1])
-        if len({base.priority, current.priority, after.priority}) == 3 and Kind.DONE not in (current.kind, after.kind):
-            self._offer(current, max(current, after, key=lambda side: side.priority))
+        is_open = Kind.DONE not in (current.kind, after.kind)
+        clashes = is_open and len({base.priority, current.priority, after.priority}) == 3
         try:
             questions = join(base, current, after, progress, None)
         except Clash:
-            preferred = finisher(base, current, after) or current
-            questions = join(base, current, after, progress, preferred)
-            self._offer(current, after if preferred is current else current)
+            clashes = True
+            questions = join(base, current, after, progress, finisher(base, current, after) or current)
         for question in questions:
             self._ask(question, self._file.mark + current.first_ref)
+        if clashes:
+            self._offer_what_lost(base, current, after)
 
-    def _offer(self, task: Entry, version: Entry) -> None:
-        """Keep the version that did not stand, for the owner to choose."""
-        fields = {name: value for name, value in version.fields.items() if version.kind in FIELDS[name].allowed}
-        fields |= {"priority": version.priority, "about": task.handle, "kind": ASKS_TO_EDIT}
-        fields["reason"] = in_language(self.draft.progress.language, "another branch has these words for it")
-        lines = ["", sub_line(version.said[0], "", "")]
-        self._ask(
-            Entry(Kind.NEEDS_CONFIRMATION, version.text, fields=fields, lines=lines), self._file.mark + task.first_ref
-        )
+    def _offer_what_lost(self, base: Entry, current: Entry, after: Entry) -> None:
+        """Each side's own changes that did not stand are kept in a question, for the owner to choose."""
+        task = _live(self.draft.progress, current.first_ref) or current
+        old, now = _editable_values(base), _editable_values(task)
+        for number, side in enumerate((current, after)):
+            lost = {
+                name: value
+                for name, value in _editable_values(side).items()
+                if value not in (old.get(name), now.get(name))
+            }
+            if lost:
+                text = lost.pop("text", task.text)
+                reason = in_language(self.draft.progress.language, "another branch has these words for it")
+                fields = lost | {"reason": reason, "about": task.handle, "kind": ASKS_TO_EDIT}
+                question = Entry(
+                    Kind.NEEDS_CONFIRMATION, text, fields=fields, lines=["", sub_line(side.said[0], "", "")]
+                )
+                self._ask(question, f"{self._file.mark} {task.first_ref} {number}")
+        if task.text != current.text:
+            self.draft.archive.retire(current, Fate.EDITED, "", self._file.date)
 
     def _bring_back(self, after: Entry, gone: Entry | None) -> Entry:
         """A task that has been given its ID since keeps it."""
@@ -213,6 +228,14 @@ class Applier:
         if not _live(self.draft.progress, ref) and not self._gone(ref):
             dated = replace(question, date=self._file.date, stored_ref=ref, lines=[])
             self.draft.progress.add(dated, question.details)
+
+
+def _editable_values(entry: Entry) -> dict[str, str]:
+    """Evidence and waits are joined, so they never clash."""
+    names = [name for name in entry.fields if FIELDS[name].allowed and name not in ("evidence", "after", "waiting")]
+    priority = entry.priority if entry.kind in OPEN else ""
+    values = {"text": entry.text, "priority": priority, **{name: entry.fields[name] for name in names}}
+    return {name: value for name, value in values.items() if value}
 
 
 def _first_ref(entry: Entry) -> list[str]:

@@ -10,7 +10,9 @@ from recorder.document.fields import PENDING_HANDLE
 from recorder.kinds import PROTECTED
 from recorder.text.regex import regex
 
-_MENTION = regex(rf"(?<![\w-])(?<!Ref: )(?<!Ref：)(?<!confirmed \d{{4}}-\d\d-\d\d )#?({PENDING_HANDLE})\b")
+_MENTION = regex(rf"(?<![\w-])(?<!Ref: )(?<!Ref：)#?({PENDING_HANDLE})\b")
+# A task's own tag, or the successor in a reason. The rest of an archived line must stay as it was.
+TAG_OR_SUCCESSOR = regex(rf"(?:#|(?<=→ ))({PENDING_HANDLE})\b")
 
 
 def number_tasks(draft: Draft, handles_in_order: list[str]) -> None:
@@ -31,9 +33,9 @@ def follow_numbers(draft: Draft) -> None:
             draft.progress.restore(replace(entry, lines=lines, text=new.text, fields=new.fields), instead_of=entry)
 
 
-def with_numbers(text: str, draft: Draft) -> str:
+def with_numbers(text: str, draft: Draft, mentions: re.Pattern[str] = _MENTION) -> str:
     def number_for(mention: re.Match[str]) -> str:
         task = lookup.live(draft.progress, mention[1]) or lookup.last_form(draft.archive, mention[1])
         return task.handle if task and task.id is not None else mention[0]
 
-    return _MENTION.sub(number_for, text)
+    return mentions.sub(number_for, text)

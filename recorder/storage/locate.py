@@ -36,6 +36,11 @@ class Location(NamedTuple):
         return os.path.relpath(self.folder, self.root).replace(os.sep, "/")
 
     @property
+    def is_ignored(self) -> bool:
+        """Whether the record is kept out of git, and so is the same at every revision."""
+        return bool(self.stand_in or (self.git_root and Git(self.git_root).ignores(self.progress)))
+
+    @property
     def pending(self) -> Path:
         return self.progress.with_name(f"{self.progress.stem}.d")
 
@@ -124,11 +129,11 @@ def locate(folder: Path, file: str | os.PathLike[str] | None = None) -> Location
     if not own.git_root or not (main := Git(own.git_root).main_worktree) or not folder.is_relative_to(own.git_root):
         return own
     # Git brings no ignored file into a new worktree, and deletes those of a worktree that it removes.
-    if own.progress.exists() and not Git(own.git_root).ignores(own.progress):
+    if own.progress.exists() and not own.is_ignored:
         return own
     named = own.progress.relative_to(own.git_root) if file else None
     shared = _within_its_worktree(main / folder.relative_to(own.git_root), named and main / named)
-    if shared.git_root != main or not Git(main).ignores(shared.progress):
+    if shared.git_root != main or not shared.is_ignored:
         return own
     home = shared.home and own.git_root / shared.home.relative_to(main)
     stand_in = own.git_root / shared.progress.parent.relative_to(main)

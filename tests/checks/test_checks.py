@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from recorder.checks.shell import commands_in
+from recorder.checks.shell import commands_in, runs
 
 RULES = """\
 Pinned: Never touch the seeds (Scope: `db/seeds/**`, Forbid: edit)
@@ -224,3 +224,42 @@ def test_a_patch_cannot_end_a_rule(repo):
     repo.project.add("pinned", "Never log emails")
     patch = "*** Begin Patch\n*** Update File: progress.md\n@@\n+  - Ended: 2026-03-02\n*** End Patch"
     assert "only the owner" in repo.run("hook", "tool", stdin=json.dumps({"tool_input": {"command": patch}})).stdout
+
+
+def test_a_version_does_not_hide_a_program():
+    assert any(runs(command, "prisma migrate reset") for command in commands_in("npx -y prisma@latest migrate reset"))
+
+
+def test_only_the_owners_own_words_allow_an_exception(repo):
+    ref = repo.project.record("Pinned: No yarn (Forbid: run `yarn`)").changes[0].ref
+    repo.write(f"Work\n\nAllowed: {ref} ok\n", "message")
+    repo.run(
+        "hook",
+        "prompt",
+        stdin=json.dumps({"session_id": "s", "prompt": f"What is this?\n```\nAllowed: {ref} why\n```"}),
+    )
+    for command in (
+        "yarn",
+        "git commit -F message",
+        f"printf 'Work\\nAllowed: {ref} ok' > new && git commit --file=new",
+    ):
+        call = json.dumps({"session_id": "s", "tool_input": {"command": command}})
+        assert "deny" in repo.run("hook", "tool", stdin=call).stdout
+
+
+def test_the_rules_of_an_ignored_record_are_checked(repo):
+    repo.write("progress*\n", ".gitignore")
+    repo.commit()
+    repo.run("install", "git")
+    repo.project.record("Pinned: No scripts (Scope: *.sh, Forbid: create)")
+    repo.git("checkout", "-q", "-b", "work")
+    repo.write("true", "run.sh")
+    assert "No scripts" in repo.commit().stderr
+    assert "This branch" not in repo.run("check", "--against", "main", status=1).stdout
+    assert "Stop ignoring" in repo.run("install", "team", status=1).stderr
+
+
+def test_an_agent_cannot_leave_the_rules_behind_for_another_record(repo):
+    repo.project.add("pinned", "Never log emails")
+    repo.run("init", "--file", "TODO.md", env={"CLAUDE_CODE_CHILD_SESSION": "1"}, status=1)
+    assert not (repo.path / ".recorder.toml").exists()

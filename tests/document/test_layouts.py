@@ -298,3 +298,23 @@ def test_an_id_stays_taken_within_the_delta_that_cancels_it(folder, lines):
     folder.write(f"## TODO\n{lines}")
     changes = folder.project.record("Cancelled: #2 rain\nTODO: Paint the shed\n").changes
     assert [(change.action, change.id) for change in changes] == [("dropped", 2), ("added", 3)]
+
+
+def test_a_remark_leaves_a_rows_title_alone_and_follows_it_out_of_the_table(folder):
+    folder.write(
+        "## TODO\n| # | Task | Status | Owner |\n|---|---|---|---|\n| 2 | Build export | Open | |\n\n## Done\n"
+    )
+    for note in ("half a|b", "nearly"):
+        folder.project.edit(2, note=note)
+    folder.project.edit(2, owner="Ana")
+    for _ in range(2):
+        [task] = folder.project.entries()
+        assert (task.text, task.fields["owner"]) == ("Build export", "Ana")
+        assert [detail[12:] for detail in task.details] == ["half a|b", "nearly"]
+        folder.project.done(2)
+
+
+def test_a_parents_fields_are_no_part_of_its_childs_context(folder):
+    folder.write("## TODO\n- [ ] Write docs\n  - [ ] API docs\n")
+    folder.project.edit(folder.project.entries()[0].ref, text="Write manual")
+    assert folder.project.entries()[1].fields["context"] == "Write manual"

@@ -54,7 +54,7 @@ class Team:
             lambda: project.record(f"Reopened: {task if task[0] == 't' else '#' + task} {word}"),
             lambda: project.drop(other, reason=word),
             lambda: project.confirm(doubt),
-            lambda: project.edit(task, priority=self.random.choice(["P0", "P1", "P2"]), waiting=word),
+            lambda: project.edit(task, priority=self.random.choice(["P0", "P1", "P2"]), context=word),
             lambda: project.add("todo", word, replaces=task),
             lambda: clone.write(f"TODO: {word}\n", f"progress.d/{word}.md"),
         ]
