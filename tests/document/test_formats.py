@@ -7,7 +7,7 @@ import pytest
 from helpers.samples import FIXTURES
 
 
-@pytest.fixture(params=["1/en", "1/zh", "2/en", "2/zh", "3/en", "3/zh"])
+@pytest.fixture(params=["1/en", "1/zh", "2/en", "2/zh", "3/en", "3/zh", "4/en", "4/zh"])
 def sample(request, folder):
     shutil.copytree(FIXTURES / "formats" / request.param, folder.path, dirs_exist_ok=True)
     return FIXTURES / "formats" / request.param
@@ -53,14 +53,26 @@ def test_json_keeps_its_keys_and_their_types(folder, sample):
         assert holds(json.loads(output.stdout), frozen(sample, command), lambda new, old: type(new) is type(old))
 
 
-@pytest.mark.parametrize("sample", ["2/en", "2/zh", "3/en", "3/zh"], indirect=True)
+@pytest.mark.parametrize("sample", ["2/en", "2/zh", "3/en", "3/zh", "4/en", "4/zh"], indirect=True)
 def test_steps_and_waits_read_as_they_did(folder, sample):
     assert holds(json.loads(folder.run("show", "1", "--json").stdout), frozen(sample, "show"))
     assert [task.id for task in folder.project.entries(ready=True)] == [5]
 
 
-@pytest.mark.parametrize("sample", ["3/en", "3/zh"], indirect=True)
+@pytest.mark.parametrize("sample", ["3/en", "3/zh", "4/en", "4/zh"], indirect=True)
 @pytest.mark.parametrize("command", ["status", "tidy"])
 def test_the_owners_view_reads_as_it_did(folder, sample, command):
     output = folder.run(command, "--json", env={"RECORDER_TODAY": "2026-03-05"}).stdout
     assert holds(json.loads(output), frozen(sample, command))
+
+
+def test_frozen_pending_changes_read_as_they_did_and_fold(folder):
+    sample = FIXTURES / "formats" / "4" / "team"
+    shutil.copytree(sample, folder.path, dirs_exist_ok=True)
+    listed = folder.run("list", "--json", env={"RECORDER_TODAY": "2026-03-09"})
+    assert listed.stderr == ""
+    assert holds(json.loads(listed.stdout), frozen(sample, "list"))
+    before = [(entry.first_ref, entry.kind, entry.text) for entry in folder.project.entries()]
+    folder.project.fold()
+    assert [(entry.first_ref, entry.kind, entry.text) for entry in folder.project.entries()] == before
+    assert "closes at six" not in folder.read() + folder.read("progress.archive.md")
