@@ -84,6 +84,7 @@ _OPENING = regex(r"(?<!\\)[(（]([^\W\d]{2,12})[:：][ \xa0]?")
 _ESCAPED_OPENING = regex(r"\\([(（][^\W\d]{2,12}[:：])")
 _AUTO_SOURCE = regex(r"[(（][^\W\d]{2,12}[:：] ?auto[^()（）]*[)）]$")
 _KEY = regex(r"(?:^|[,，;；][ \xa0]?)([^\W\d]{2,12})[:：][ \xa0]?")
+_DAY = regex(r"\d{4}-\d\d-\d\d")
 _BRACKET = regex(r"(?P<item>(?<![^\s:：,，;；])\w\w?[)）])|(?<!\\)[()（）]")
 
 
@@ -143,6 +144,18 @@ def split_fields(text: str) -> tuple[str, dict[str, str]]:
             break
         text, fields = rest, earlier | fields
     return text, fields
+
+
+def has_stranded_fields(text: str) -> bool:
+    """Whether an entry's own words hold a bracket of fields. Only fields that prose would not have count."""
+    opening = next((key for key in _OPENING.finditer(text) if field_at(key)), None)
+    if not opening:
+        return False
+    for key in _KEY.finditer(text[opening.start() + 1 :]):
+        name = field_at(key)
+        if name in ("scope", "forbid", "ref") or (name == "added" and _DAY.match(key.string, key.end())):
+            return True
+    return False
 
 
 def words_for_ref(text: str) -> str:

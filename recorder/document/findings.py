@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from recorder.document.archive import Archive, without_stamp
 from recorder.document.entry import TASK_SECTIONS, Entry, describe
+from recorder.document.fields import has_stranded_fields
 from recorder.document.links import history_notes
 from recorder.document.names import is_placeholder
 from recorder.document.progress import Progress
@@ -69,8 +70,18 @@ def misspelt_headings(progress: Progress) -> Iterator[Finding]:
         )
 
 
+def stranded_fields(progress: Progress) -> Iterator[Finding]:
+    """Words typed after an entry's brackets turn its fields into text, and so turn off a rule's check."""
+    for entry in progress.entries:
+        # With a Ref of its own or an escaped bracket, the text is as recorder wrote it.
+        if not entry.stored_ref and has_stranded_fields(entry.text) and "\\(" not in entry.lines[0]:
+            message = tr("the fields here are read as text and have no effect; end the line with their brackets")
+            yield Finding("malformed", entry.line, message, False, entry=entry)
+
+
 def malformed_lines(progress: Progress) -> Iterator[Finding]:
     yield from misspelt_headings(progress)
+    yield from stranded_fields(progress)
     line = 1
     for section in progress.sections:
         for block in section.blocks:

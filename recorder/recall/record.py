@@ -4,10 +4,11 @@ import datetime
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 from recorder.document.archive import Archive
 from recorder.document.entry import DEFAULT_PRIORITY, Entry
-from recorder.document.findings import misspelt_headings
+from recorder.document.findings import misspelt_headings, stranded_fields
 from recorder.document.links import unfinished_tasks, waits_for
 from recorder.document.migration import add_links
 from recorder.document.progress import Progress
@@ -78,7 +79,7 @@ class Record:
 
     @property
     def not_understood(self) -> list[str]:
-        """A line on each damaged pending file, on the list items that are no entries, and on each misspelt heading."""
+        """A line on each damaged pending file, on list items that are no entries, and on misread lines."""
         unread, name = self.progress.unread, self.names[0]
         places = [f"{shorten(title, 40)} ({name}:{line})".lstrip() for title, line, _ in unread[:3]]
         lines = list(self.damaged)
@@ -91,7 +92,8 @@ class Record:
                     name=where,
                 )
             )
-        return lines + [f"{name}:{fault.line}: {fault.message}" for fault in misspelt_headings(self.progress)]
+        faults = [*misspelt_headings(self.progress), *islice(stranded_fields(self.progress), 3)]
+        return lines + [f"{name}:{fault.line}: {fault.message}" for fault in faults]
 
     def archived(self, only_recent: bool = False) -> list[Item]:
         entries = self.archive.recent if only_recent else self.archive.entries

@@ -116,3 +116,24 @@ def test_commits_close_tasks_and_neighbours_become_one_entry(kept):
     kept.run("record", "--git", f"{hashes[1]}..")
     assert kept.read() == text
     kept.run("record", "--git=--output=x", status=1)
+
+
+@pytest.mark.parametrize("typed", [".", " ask Ana", " (ask Ana)"])
+def test_words_after_the_fields_are_named_to_people_and_agents(folder, typed):
+    folder.write(
+        "## Pinned\n"
+        f"- Use the logger (Scope: `src/**`, Forbid: `print(`, Ref: p-8ef54ad){typed}\n"
+        f"- 不要改迁移文件（范围：db/**，禁止：edit）{typed}\n"
+        "## TODO\n"
+        f"- [P1][OPEN][#1] Mend the fence (Owner: Ana, Added: 2026-03-02){typed}\n"
+    )
+    for command in ("check", "recap"):
+        said = [line for line in folder.run(command).stdout.splitlines() if "are read as text" in line]
+        assert [line.split(":")[1] for line in said] == ["2", "3", "5"]
+
+
+def test_brackets_in_prose_are_not_taken_for_stranded_fields(folder):
+    folder.project.add("note", "Write (Scope: src/**) at the end of a rule")
+    folder.project.add("todo", "Count the rows (added: five) by hand")
+    edit(folder, "## Notes\n", "## Notes\n- Keep it (reason: cost) for now\n")
+    assert "read as text" not in folder.run("check").stdout
