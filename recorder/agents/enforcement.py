@@ -12,7 +12,7 @@ from recorder.agents.session_log import ALLOWED_MARK, SessionLog
 from recorder.agents.tool_call import ToolCall, text_of
 from recorder.checks.checker import Breach, Check, FileChange, breaches_in
 from recorder.checks.forbid import forbidden_in
-from recorder.checks.shell import Command, commands_in, message_files_of
+from recorder.checks.shell import Command, commands_in, commits_among, message_files_of
 from recorder.kinds import Kind
 from recorder.language.messages import speak, tr
 from recorder.language.secrets import safe
@@ -64,7 +64,7 @@ def answer(payload: dict[str, object], breaches: list[Breach], watched: list[Che
     allowed = _allowed_in(call)
     if breaches := [breach for breach in breaches if breach.check.ref not in allowed]:
         return refusal(payload, _report(tr("recorder refused this call:"), breaches))
-    commits = [words for words in commands_in(tool.command) if words[0] == "git" and "commit" in words]
+    commits = commits_among(commands_in(tool.command))
     claimed = [ref for ref in allowances_in(_possible_messages(tool, commits)) if ref not in allowed]
     if commits and claimed:
         reason = tr("recorder refused this commit: the owner has not allowed an exception to {}.", claimed[0])

@@ -74,9 +74,13 @@ def runs(command: Command, forbidden: str) -> bool:
     return all(_has_option(command[1:], option) for option in options) and _opens_with(command[1:], arguments)
 
 
+def commits_among(commands: list[Command]) -> list[Command]:
+    return [words for words in commands if words[0] == "git" and "commit" in words]
+
+
 def message_files_of(commands: list[Command]) -> list[str]:
     """The files from which `git commit` would take its message."""
-    commits = (" ".join(words) for words in commands if words[0] == "git" and "commit" in words)
+    commits = map(" ".join, commits_among(commands))
     return [name for commit in commits for name in re.findall(r" (?:-[a-z]*F ?|--file[ =])(\S+)", commit)]
 
 

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum
 from functools import lru_cache
@@ -277,6 +278,17 @@ def entry_for(statement: Statement) -> Entry:
     priority = fields.pop("priority", "")
     date = statement.date.isoformat() if statement.date else ""
     return Entry(statement.kind, statement.text, date=date, priority=priority, fields=fields)
+
+
+def not_among(entries: list[Entry], others: list[Entry]) -> list[Entry]:
+    """Those that `others` does not have byte for byte. Of two that are alike, each needs its own match."""
+    left = Counter((other.kind, other.verbatim) for other in others)
+    missing = []
+    for entry in entries:
+        left[entry.kind, entry.verbatim] -= 1
+        if left[entry.kind, entry.verbatim] < 0:
+            missing.append(entry)
+    return missing
 
 
 def quoted(text: str) -> str:

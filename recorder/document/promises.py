@@ -1,12 +1,11 @@
 """`recorder check`: the promises, whoever edited the files."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from recorder.document.archive import FORGOTTEN, Archive, without_stamp
-from recorder.document.entry import Entry, describe
+from recorder.document.entry import Entry, describe, not_among
 from recorder.document.findings import (
     Finding,
     duplicate_ids,
@@ -100,15 +99,16 @@ def _warnings(version: Version, settings: Settings) -> Iterator[Finding]:
             tr("over {} characters; finish, drop or archive some entries", format(_LARGE_FILE, ",")),
             False,
         )
-    for text, in_archive in ((version.text, False), (version.archive_text, True)):
-        for line in secret_lines(text):
-            message = tr("a likely secret; revoke it and replace it with {}", MASK)
-            yield Finding("secret", line, message, False, in_archive)
+    yield from likely_secrets(version.text)
+    yield from likely_secrets(version.archive_text, in_archive=True)
 
 
-def secret_lines(text: str) -> list[int]:
+def likely_secrets(text: str, in_archive: bool = False, path: str = "") -> Iterator[Finding]:
     pairs = zip(text.split("\n"), mask(text).split("\n"), strict=False)
-    return [line for line, (raw, masked) in enumerate(pairs, 1) if raw != masked and MASK in masked]
+    for line, (raw, masked) in enumerate(pairs, 1):
+        if raw != masked and MASK in masked:
+            message = tr("a likely secret; revoke it and replace it with {}", MASK)
+            yield Finding("secret", line, message, False, in_archive, path=path)
 
 
 def broken_promises(new: Version, old: Version, ever_used: Callable[[int], bool]) -> Iterator[Finding]:
@@ -116,7 +116,7 @@ def broken_promises(new: Version, old: Version, ever_used: Callable[[int], bool]
     old_lines = {entry.verbatim for entry in old.progress.entries}
     changed = [entry for entry in new.progress.entries if entry.verbatim not in old_lines]
     by_id = {identity(entry): entry for entry in new.progress.entries if entry.id is not None}
-    for entry in _not_kept(old, new):
+    for entry in not_among(old.progress.entries, new.progress.entries):
         if new.archive.forgot(entry.text) or _is_the_owners(entry, old.progress):
             continue
         if entry.kind in PROTECTED:
@@ -137,15 +137,6 @@ def lost_in_merge(merged: Version, parent: Version, base: Version) -> Iterator[F
     for finding in broken_promises(merged, parent, lambda _: False):
         if finding.code != "reused-id" and not (finding.entry and finding.entry.said in before):
             yield finding._replace(code="lost-in-merge", message=tr("{} in the merge", finding.message))
-
-
-def _not_kept(old: Version, new: Version) -> Iterator[Entry]:
-    """The old entries that the new version does not have byte for byte."""
-    left = Counter((entry.kind, entry.verbatim) for entry in new.progress.entries)
-    for entry in old.progress.entries:
-        left[entry.kind, entry.verbatim] -= 1
-        if left[entry.kind, entry.verbatim] < 0:
-            yield entry
 
 
 def _is_the_owners(entry: Entry, progress: Progress) -> bool:

@@ -23,7 +23,8 @@ def checks_at(location: Location, revision: str) -> list[Check]:
 def broken_on_branch(location: Location, against: str) -> list[Finding]:
     """By the rules of `against`, so that a branch cannot lift the rule that it breaks."""
     git = Git(location.root)
-    checks, fork = checks_at(location, git.commit(against)), git.line("merge-base", git.commit(against), "HEAD")
+    target = git.commit(against)
+    checks, fork = checks_at(location, target), git.line("merge-base", target, "HEAD")
     breaches = _breaches(location, checks, fork) if fork else []
     if not breaches:
         return []

@@ -66,6 +66,8 @@ def is_published(side: Version, other_side: Version, trunks: Sequence[str]) -> b
     """Where the two have given one ID to different tasks: whether it is this side's that everyone knows."""
     own, others = _ids_and_wordings(side.progress), _ids_and_wordings(other_side.progress)
     clashing = {number for number, _ in own - others} & {number for number, _ in others - own}
+    if not clashing:
+        return False
     for trunk in trunks:
         published = {task for task in _ids_and_wordings(Progress(trunk)) if task[0] in clashing}
         if published & (own | others):

@@ -8,7 +8,7 @@ from recorder.document.entry import Entry
 from recorder.document.findings import Finding
 from recorder.document.lookup import last_form
 from recorder.document.masks import may_quote
-from recorder.document.promises import Version, is_same_but_for_masks, secret_lines
+from recorder.document.promises import Version, is_same_but_for_masks, likely_secrets
 from recorder.errors import RecorderError
 from recorder.kinds import Kind
 from recorder.language.messages import tr
@@ -34,10 +34,7 @@ def pending_findings(location: Location, new: Version, staged: bool, old_commit:
             yield Finding("pending-damaged", 1, tr("this file is not read: {}", applied.damaged[name]), path=path)
         for warning in applied.warnings.get(name, ()):
             yield Finding("malformed", 1, warning, False, path=path)
-        for line in secret_lines(raw.decode(errors="replace")):
-            yield Finding(
-                "secret", line, tr("a likely secret; revoke it and replace it with {}", MASK), False, path=path
-            )
+        yield from likely_secrets(raw.decode(errors="replace"), path=path)
     folded = marks_in(new.progress, new.archive) | set(applied.marks.values())
     for name, raw in sorted(old_files.items()):
         path = f"{folder}/{name}"

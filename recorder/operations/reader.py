@@ -1,13 +1,14 @@
 """The one reader: both files with their pending changes, and what the rest of the clone knows."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextvars import copy_context
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from recorder.document.draft import Draft
+from recorder.document.entry import Entry
 from recorder.document.migration import migrate
 from recorder.errors import RecorderError
 from recorder.kinds import Kind
@@ -67,6 +68,7 @@ class Reader:
         location = self.location
         names = location.progress.name, location.archive.name
         memory = list(self._remembered())
+        elsewhere = cache(lambda: list(entries_elsewhere(location)))
         return Record(
             draft.progress,
             draft.archive,
@@ -74,12 +76,12 @@ class Reader:
             draft.now.date(),
             names,
             memory,
-            self._claims,
+            lambda: claims_among(elsewhere()),
             self.other_record(),
             self._inherited,
             self._personal,
             lambda: authorship.authors(location),
-            self._finished_elsewhere,
+            lambda: _finished_among(elsewhere()),
         )
 
     def _inherited(self) -> list[Item]:
@@ -97,16 +99,6 @@ class Reader:
         if path == self.location.progress or not path.is_file():
             return []
         return _rules_of(Location(path, Settings(), None), PERSONAL)
-
-    def _claims(self) -> dict[str, str]:
-        """The owner of each task that is in progress in another worktree."""
-        doing = (task for _, task in entries_elsewhere(self.location) if task.kind is Kind.DOING)
-        return {task.first_ref: task.fields["owner"] for task in doing if "owner" in task.fields}
-
-    def _finished_elsewhere(self) -> dict[str, tuple[str, str]]:
-        """The worktree and the day of each task that is finished in another worktree."""
-        tasks = entries_elsewhere(self.location)
-        return {task.first_ref: (root.name, task.date) for root, task in tasks if task.kind is Kind.DONE and task.label}
 
     def _remembered(self) -> Iterator[Item]:
         for path in sorted(self.location.memory.glob(f"*{SUFFIX}")):
@@ -145,6 +137,17 @@ class Reader:
     def _refuse_unfit(self, text: str, archive_text: str) -> None:
         for path, content in ((self.location.progress, text), (self.location.archive, archive_text)):
             refuse_markers(path, content, "Resolve them, or run `recorder check --fix`.")
+
+
+def claims_among(elsewhere: Iterable[tuple[Path, Entry]]) -> dict[str, str]:
+    """The owner of each task that is in progress in another worktree."""
+    doing = (task for _, task in elsewhere if task.kind is Kind.DOING)
+    return {task.first_ref: task.fields["owner"] for task in doing if "owner" in task.fields}
+
+
+def _finished_among(elsewhere: Iterable[tuple[Path, Entry]]) -> dict[str, tuple[str, str]]:
+    """The worktree and the day of each task that is finished in another worktree."""
+    return {task.first_ref: (root.name, task.date) for root, task in elsewhere if task.kind is Kind.DONE and task.label}
 
 
 def _rules_of(location: Location, shown_as: str) -> list[Item]:

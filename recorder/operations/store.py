@@ -22,8 +22,8 @@ from recorder.model import Change
 from recorder.operations import folding
 from recorder.operations.index_cache import ask_index
 from recorder.operations.new_checks import explain_new_checks
-from recorder.operations.reader import Reader, refuse_markers
-from recorder.operations.versions import applied_now, draft_of, problems_in
+from recorder.operations.reader import Reader, claims_among, refuse_markers
+from recorder.operations.versions import applied_now, draft_of, entries_elsewhere, problems_in
 from recorder.pending.applied import Applied
 from recorder.pending.task_numbers import follow_numbers
 from recorder.recall.items import Item
@@ -126,7 +126,7 @@ class Store(Reader):
         draft = draft_of(location, *texts, sample)
         draft.is_pending = location.settings.pending and destination is Destination.USUAL
         draft.highest_elsewhere = lambda: highest_elsewhere(location, dry_run)
-        draft.claims_elsewhere = cache(self._claims)
+        draft.claims_elsewhere = cache(lambda: claims_among(entries_elsewhere(location)))
         draft.memory, draft.warnings = self.memory(), problems
         if draft.progress.is_blank:
             draft.progress.fill_in(draft.project_name, draft.now)

@@ -218,7 +218,9 @@ class Applier:
     def _gone(self, ref: str) -> Entry | None:
         """The entry as it left progress.md."""
         last = self._retired.get(ref)
-        if not last and (ref.isdecimal() or len(ref) < len("n-1234567") or ref in self.draft.archive.old):
+        # A long REF is always written out, so a quick look at the text can spare reading the archive.
+        is_long = not ref.isdecimal() and len(ref) >= len("n-1234567")
+        if not last and (not is_long or ref in self.draft.archive.old):
             last = lookup.last_form(self.draft.archive, ref)
         return last if last and last.retired not in _NO_ENDING else None
 

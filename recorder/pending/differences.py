@@ -1,11 +1,10 @@
 """What tells two versions of the record apart, entry by entry, and how to say that to a reviewer."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from recorder.checks.forbid import forbidden_in
-from recorder.document.entry import Entry, Fate
+from recorder.document.entry import Entry, Fate, not_among
 from recorder.kinds import OPEN, Kind
 from recorder.language.messages import tr
 
@@ -76,22 +75,12 @@ class Difference(NamedTuple):
 
 def differences(before: list[Entry], after: list[Entry], retired: Iterable[Entry] = ()) -> list[Difference]:
     """`retired` are the lines that went to the archive meanwhile. They tell where an entry's REF has changed."""
-    gone, new = _not_among(before, after), _not_among(after, before)
+    gone, new = not_among(before, after), not_among(after, before)
     renamed = {old.ref: old.successor for old in retired if old.retired is Fate.EDITED and old.successor != old.ref}
     earlier_forms = {renamed.get(old.ref) or old.first_ref: old for old in gone}
     found = [Difference(earlier_forms.pop(entry.first_ref, None), entry) for entry in new]
     changed = {difference.before for difference in found}
     return found + [Difference(old, None) for old in gone if old not in changed]
-
-
-def _not_among(entries: list[Entry], others: list[Entry]) -> list[Entry]:
-    left = Counter((other.kind, other.verbatim) for other in others)
-    missing = []
-    for entry in entries:
-        left[entry.kind, entry.verbatim] -= 1
-        if left[entry.kind, entry.verbatim] < 0:
-            missing.append(entry)
-    return missing
 
 
 def substance_of(entry: Entry) -> tuple[object, ...]:
